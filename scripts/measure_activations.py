@@ -1,0 +1,64 @@
+"""Measure what flows into each linear layer of the default model, which its int8 conversion needs.
+
+python scripts/measure_activations.py FOLDER_OF_UNLABELLED_CLIPS
+"""
+
+import sys
+from pathlib import Path
+
+import av
+import numpy as np
+from huggingface_hub import hf_hub_download
+from safetensors import safe_open
+from safetensors.numpy import save_file
+from sentencepiece import SentencePieceProcessor
+
+from streamseek.sources.pictures import Scaler
+from streamseek.spaces import siglip
+from streamseek.spaces.networks import siglip as towers
+from streamseek.spaces.networks.convert import SIGLIP_ACTIVATIONS
+from streamseek.spaces.networks.graph import Graph
+from streamseek.spaces.runtime import Network, patches
+
+CLIPS = 64
+TEXTS = (
+    "dog|kitchen|rain|tennis|a red bus|an empty corridor at night|two children running across a lawn|a news studio|"
+    "someone opens the front door|a crowd at a concert, seen from above|smoke rising from a roof|cooking pasta|"
+    "a cartoon rabbit|a screen full of text|a woman in a yellow coat talks to the camera while walking in a city|"
+    "traffic jam|mountains under clouds|a video game|birds at a feeder|a worker without a helmet|close-up of hands|"
+    "una playa con mucha gente|ein hund im garten|une voiture garée|一只猫在睡觉|雪の山|человек на улице|قطار في المحطة"
+).split("|")
+
+
+def measure(tower, weights, samples):
+    graph = Graph()
+    tower(graph, weights)
+    # The first and last layers are small and sensitive, so they stay in float.
+    taps = {name: value for name, value in graph.linear_inputs.items() if ".encoder." in name}
+    network = Network(graph.model(*taps.values()).SerializeToString())
+    runs = [[(seen[0].mean(0), np.abs(seen[0]).max(0)) for seen in network.run(**sample)] for sample in samples]
+    for name, layer in zip(taps, zip(*runs)):
+        means, peaks = zip(*layer)
+        yield name, np.stack([np.mean(means, 0), np.max(peaks, 0)]).astype(np.float16)
+
+
+def middle_picture(path):
+    with av.open(path) as video:
+        frames = list(video.decode(video=0))
+    return np.asarray(Scaler().resized(frames[len(frames) // 2], 224, 224))
+
+
+def main(folder):
+    model = siglip.MODEL
+    checkpoint, vocabulary = (hf_hub_download(model.repo, name, revision=model.revision) for name in model.files)
+    weights = safe_open(checkpoint, "np").get_tensor
+    tokenizer, table = SentencePieceProcessor(model_file=vocabulary), weights(towers.TOKENS)
+    pictures = [middle_picture(path) for path in sorted(folder.glob("*.mp4"))[:CLIPS]]
+    images = [{"patches": patches(picture), "positions": weights(towers.POSITIONS)} for picture in pictures]
+    texts = [{"tokens": table[siglip.tokens(tokenizer, text)][None]} for text in TEXTS]
+    layers = [*measure(towers.image_tower, weights, images), *measure(towers.text_tower, weights, texts)]
+    save_file(dict(layers), SIGLIP_ACTIVATIONS)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

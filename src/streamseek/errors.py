@@ -1,0 +1,21 @@
+"""Every error that streamseek raises on purpose. Each message is one line, fit to show a user."""
+
+
+class StreamseekError(Exception):
+    """The root of all streamseek errors."""
+
+
+class InvalidInput(StreamseekError):
+    """A query, source, setting or file cannot be used as given."""
+
+
+class NotFound(StreamseekError):
+    """Nothing has that name."""
+
+
+class NameTaken(StreamseekError):
+    """Something already has that name."""
+
+
+class Unavailable(StreamseekError):
+    """The request is fine, but a part that it needs is not working now."""

@@ -1,0 +1,33 @@
+"""What every space provides: pictures and words as vectors whose dot product says how well they agree."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from streamseek.spaces.models import Model
+
+
+class ImageEncoder(Protocol):
+    def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
+        """One unit row for each square RGB picture. Several threads may call this at once."""
+
+
+class TextEncoder(Protocol):
+    def encode(self, text: str) -> np.ndarray:
+        """A unit vector. Several threads may call this at once."""
+
+
+class Space(ABC):
+    """A light description that can travel to another process; the encoders hold the weights."""
+
+    id: str  # recorded by whatever stores this space's vectors
+    models: tuple[Model, ...]  # to be prepared before an encoder is made
+    picture_side: int = 224
+
+    @abstractmethod
+    def image_encoder(self) -> ImageEncoder: ...
+
+    @abstractmethod
+    def text_encoder(self) -> TextEncoder: ...

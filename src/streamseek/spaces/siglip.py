@@ -1,0 +1,64 @@
+"""The default space: SigLIP 2 base, in int8 on ONNX Runtime."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from sentencepiece import SentencePieceProcessor
+
+from streamseek.arrays import unit
+from streamseek.spaces.base import Space
+from streamseek.spaces.models import Model
+from streamseek.spaces.runtime import Network, patches
+
+MODEL = Model(
+    repo="google/siglip2-base-patch16-224",
+    revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    files=("model.safetensors", "tokenizer.model"),
+    converter="streamseek.spaces.networks.convert:siglip",
+)
+TEXT_LENGTH, END_TOKEN, PADDING_TOKEN = 64, 1, 0
+
+
+class SiglipImages:
+    def __init__(self, folder: Path) -> None:
+        self._network = Network(folder / "image.onnx")
+        with safe_open(folder / "tables.safetensors", "np") as tables:
+            self._positions = tables.get_tensor("positions")
+
+    def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
+        # One at a time: a batch shares its int8 scales, which would let one stream colour another.
+        rows = [self._network.run(patches=patches(picture), positions=self._positions)[0] for picture in pictures]
+        return unit(np.concatenate(rows))
+
+
+class SiglipTexts:
+    def __init__(self, folder: Path) -> None:
+        self._network = Network(folder / "text.onnx")
+        self._tokenizer = SentencePieceProcessor(model_file=str(folder / "tokenizer.model"))
+        self._tables = folder / "tables.safetensors"
+
+    def encode(self, text: str) -> np.ndarray:
+        # The table of tokens is 400 MB. Mapped for one query at a time, it never adds up in memory.
+        with safe_open(self._tables, "np") as tables:
+            table = tables.get_slice("tokens")
+            rows = [table[token : token + 1] for token in tokens(self._tokenizer, text)]
+        return unit(self._network.run(tokens=np.concatenate(rows, dtype=np.float32)[None])[0][0])
+
+
+def tokens(tokenizer: SentencePieceProcessor, text: str) -> list[int]:
+    """The model was trained on lower-case text padded to a fixed length."""
+    words = tokenizer.encode(" ".join(text.lower().split()))[: TEXT_LENGTH - 1]
+    return [*words, END_TOKEN] + [PADDING_TOKEN] * (TEXT_LENGTH - 1 - len(words))
+
+
+class Siglip(Space):
+    id = MODEL.repo
+    models = (MODEL,)
+
+    def image_encoder(self) -> SiglipImages:
+        return SiglipImages(MODEL.folder)
+
+    def text_encoder(self) -> SiglipTexts:
+        return SiglipTexts(MODEL.folder)
