@@ -12,10 +12,27 @@ def sigmoid(values: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * values)
 
 
-def grown(array: np.ndarray, rows: int, fill: float = 0) -> np.ndarray:
-    """`array` itself if it has `rows` rows, or a copy with room for them and more, set to `fill`."""
+def grown(array: np.ndarray, rows: int) -> np.ndarray:
+    """`array` itself if it has `rows` rows, or a copy padded with zeros to that many or more."""
     if len(array) >= rows:
         return array
-    larger = np.full((max(rows, 2 * len(array)), *array.shape[1:]), fill, array.dtype)
+    larger = np.zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
+
+
+class RowPool:
+    """Hands out the row numbers of batched arrays, and reuses those given back."""
+
+    def __init__(self) -> None:
+        self._free: list[int] = []
+        self.size = 0
+
+    def take(self) -> int:
+        if self._free:
+            return self._free.pop()
+        self.size += 1
+        return self.size - 1
+
+    def give_back(self, row: int) -> None:
+        self._free.append(row)

@@ -19,3 +19,11 @@ class NameTaken(StreamseekError):
 
 class Unavailable(StreamseekError):
     """The request is fine, but a part that it needs is not working now."""
+
+
+class MissingExtra(Unavailable):
+    """A feature needs packages that the base install leaves out."""
+
+    def __str__(self) -> str:
+        feature, extra = self.args
+        return f"{feature} cannot be used without the `{extra}` extra. In the checkout, run: pip install '.[{extra}]'"

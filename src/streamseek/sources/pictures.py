@@ -1,10 +1,19 @@
 """Decoded frames as upright RGB pictures."""
 
 import io
+import math
 
+import numpy as np
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 from PIL import Image
+
+from streamseek.errors import InvalidInput
+
+Picture = np.ndarray | Image.Image
+Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the frame
+WHOLE: Box = (0, 0, 1, 1)
+DETAIL_FOR_MODEL = 3  # times the model's own resolution
 
 
 class Scaler:
@@ -28,6 +37,28 @@ class Scaler:
         width, height = (frame.height, frame.width) if _turn(frame) % 180 else (frame.width, frame.height)
         scale = min(1, longest_side / max(width, height))
         return self.resized(frame, max(1, round(width * scale)), max(1, round(height * scale)))
+
+    def region(self, frame: VideoFrame, side: int, box: Box = WHOLE) -> Image.Image:
+        """A part of the frame, with enough pixels to make a model picture of that `side` from."""
+        share = max(box[2] - box[0], box[3] - box[1])
+        return crop(self.fitted(frame, round(DETAIL_FOR_MODEL * side / share)), box)
+
+
+def crop(picture: Image.Image, box: Box) -> Image.Image:
+    left, top, right, bottom = (share * side for share, side in zip(box, picture.size * 2))
+    return picture.crop((math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)))
+
+
+def model_picture(picture: Image.Image, side: int) -> np.ndarray:
+    """Pillow takes the last step, as in the model's training. With FFmpeg's scaler the vectors drift by 1%."""
+    return np.asarray(picture.resize((side, side), Image.Resampling.BILINEAR))
+
+
+def as_rgb(picture: Picture) -> np.ndarray:
+    pixels = np.asarray(picture.convert("RGB") if isinstance(picture, Image.Image) else picture)
+    if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
+        raise InvalidInput("A picture must be a PIL image, or a uint8 array of height by width by 3, in RGB order.")
+    return np.ascontiguousarray(pixels)
 
 
 def jpeg(picture: Image.Image) -> bytes:

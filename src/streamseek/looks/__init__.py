@@ -1,0 +1,1 @@
+"""Which frame is worth the encoder's time."""

@@ -1,0 +1,35 @@
+"""How pictures differ, measured on sketches: 32 by 18 RGB cells, cheap enough to make of every stream all the time."""
+
+import numpy as np
+
+from streamseek.arrays import unit
+
+SKETCH_WIDTH, SKETCH_HEIGHT = 32, 18
+SKETCH_VALUES = SKETCH_WIDTH * SKETCH_HEIGHT * 3
+NOISE_LEVELS = 14
+# What a step must exceed, on top of the view's usual motion, to look like a cut: in levels, and in pattern.
+CUT_FLOORS = np.array([15.0, 0.2], np.float32)
+
+
+def changed_share(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The share of each sketch that differs by more than sensor and codec noise."""
+    return (np.abs(after - before) > NOISE_LEVELS).mean(axis=1)
+
+
+def step_size(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Two columns: the mean difference in levels, and one minus the correlation, which ignores exposure."""
+    patterns = [unit(sketch - sketch.mean(axis=1, keepdims=True)) for sketch in (before, after)]
+    return np.stack([np.abs(after - before).mean(axis=1), 1 - np.vecdot(*patterns)], axis=1)
+
+
+def cut_likelihood(step: np.ndarray, usual_step: np.ndarray) -> np.ndarray:
+    """From 0 to 1. A shaking camera takes large steps all the time; a new scene takes one out of the ordinary."""
+    surprise = np.sqrt(np.maximum(step / (usual_step + CUT_FLOORS), 0).prod(axis=1))
+    return np.clip(surprise - 0.9, 0, 1)
+
+
+def updated_usual_step(step: np.ndarray, usual_step: np.ndarray) -> np.ndarray:
+    """Quick to rise and slow to fall, since shake comes in bursts. Capped, so that one cut does not hide the next."""
+    return usual_step + np.where(step > usual_step, 0.35, 0.2) * (
+        np.minimum(step, 2 * usual_step + CUT_FLOORS) - usual_step
+    )

@@ -1,0 +1,23 @@
+"""How much of the machine this process may use."""
+
+import math
+import os
+import sys
+from pathlib import Path
+
+CONTAINER_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if CONTAINER_QUOTA.exists():
+        quota, period = CONTAINER_QUOTA.read_text().split()
+        if quota != "max":
+            cores = min(cores, math.ceil(int(quota) / int(period)))
+    return cores
+
+
+def lower_thread_priority(niceness: int) -> None:
+    """Let other threads go first. Only Linux has a priority for each thread."""
+    if sys.platform == "linux":
+        os.nice(niceness)

@@ -1,0 +1,133 @@
+"""What a user typed as a source, understood once: what to open, and what may be shown."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from urllib.parse import SplitResult, quote, unquote, urlsplit
+
+from streamseek.errors import InvalidInput
+
+HIDDEN = "***"
+NETWORK_SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "http", "https", "udp", "tcp", "rtp")
+DEVICE_FORMATS = ("v4l2", "avfoundation", "dshow")
+HOST_AND_PORT = re.compile(r"(\[[0-9a-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?")
+HOW_TO_ESCAPE = "In a password or path write @ as %40, / as %2F, ? as %3F, # as %23 and % as %25."
+
+
+class Kind(StrEnum):
+    FILE = "file"
+    DEVICE = "device"
+    NETWORK = "network"
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Kind
+    url: str = field(repr=False)  # may hold secrets
+    shown: str  # holds none
+
+    @property
+    def suggested_name(self) -> str:
+        if self.kind is Kind.NETWORK:
+            return urlsplit(self.shown).hostname or "stream"
+        return Path(self.shown).stem
+
+
+def parse_source(text: str) -> Source:
+    """No message here quotes a text that could be a mistyped address, since it may hold a password."""
+    text = text.strip()
+    if not text or not text.isprintable():
+        raise InvalidInput("The source is empty, or holds a line break or control character.")
+    scheme, separator, rest = text.partition("://")
+    scheme = scheme.lower()
+    if separator and scheme in NETWORK_SCHEMES:
+        url = urlsplit(f"{scheme}://{_with_escaped_credentials(rest)}")
+        return Source(Kind.NETWORK, url.geturl(), without_secrets(url))
+    if separator and scheme == "file":
+        return _local(unquote(rest))
+    if separator:
+        raise InvalidInput(f"That kind of address is not supported. Use one of: {', '.join(NETWORK_SCHEMES)}.")
+    if text.partition(":")[0] in DEVICE_FORMATS:
+        return Source(Kind.DEVICE, text, text)
+    return _local(text)
+
+
+def without_secrets(url: SplitResult) -> str:
+    """The address rebuilt from its harmless parts."""
+    credentials, _, host = url.netloc.rpartition("@")
+    segments = url.path.split("/")
+    if url.scheme.startswith("rtmp") and len(segments) > 2:
+        segments[2:] = [HIDDEN]  # the stream key
+    elif url.scheme.startswith("http") and len(segments) > 3 and Path(segments[-1]).stem.isdigit():
+        segments[-3:-1] = [HIDDEN, HIDDEN]  # IPTV services use /user/password/channel
+    path = "/".join(segment if _is_plain_word(segment) else HIDDEN for segment in segments)
+    return f"{url.scheme}://{HIDDEN + '@' if credentials else ''}{host}{path}{'?' + HIDDEN if url.query else ''}"
+
+
+def _is_plain_word(segment: str) -> bool:
+    """Some cameras put settings, or a generated key, in the path."""
+    stem = Path(segment).stem
+    generated = len(stem) >= 16 and not stem.replace("_", "").replace("-", "").isalpha()
+    generated |= len(stem) >= 16 and stem[1:] != stem[1:].lower()
+    return not generated and not set(segment) & set("=&;:")
+
+
+def _local(text: str) -> Source:
+    path = Path(text).expanduser().absolute()
+    if text.startswith("/dev/video"):
+        return Source(Kind.DEVICE, f"v4l2:{text}", text)
+    return Source(Kind.FILE, str(path), str(path))
+
+
+def require_present(source: Source) -> None:
+    """A file that is missing now is a typing mistake, so it is refused instead of retried."""
+    if source.kind is not Kind.FILE:
+        return
+    try:
+        if Path(source.url).is_file():
+            return
+    except OSError:
+        raise InvalidInput("The source is neither an address nor a file that can be read.") from None
+    if set(source.url[2:]) & set(":@?="):
+        raise InvalidInput("There is no such file. An address starts with its protocol, as in rtsp://host/path.")
+    raise InvalidInput(f"There is no such file: {source.shown}")
+
+
+def _with_escaped_credentials(rest: str) -> str:
+    """Accept a password typed raw or percent-encoded, wherever only one reading names a host."""
+    readings = [at for at in range(len(rest)) if rest[at] == "@" and _could_end_credentials(rest, at)]
+    if _starts_with_host(rest):
+        readings.append(-1)
+    # An @ that the reading leaves in the path may be the true end of a password, which would then be shown.
+    if not readings or (max(readings) < rest.rfind("@") and _could_hold_password(rest)):
+        raise InvalidInput(f"The address has no valid host and port. {HOW_TO_ESCAPE}")
+    if len(readings) > 1:
+        raise InvalidInput(f"The address can be read in more than one way. {HOW_TO_ESCAPE}")
+    if readings[0] <= 0:
+        return rest[readings[0] + 1 :]
+    user, colon, password = rest[: readings[0]].partition(":")
+    return f"{_escaped(user)}{colon}{_escaped(password)}{rest[readings[0] :]}"
+
+
+def _could_hold_password(rest: str) -> bool:
+    user, colon, _ = rest[: rest.rfind("@")].partition(":")
+    return bool(colon) and not set(user) & set("/?#[")
+
+
+def _could_end_credentials(rest: str, at: int) -> bool:
+    user = rest[:at].partition(":")[0]
+    return not set(user) & set("/?#[") and _starts_with_host(rest[at + 1 :])
+
+
+def _starts_with_host(rest: str) -> bool:
+    authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
+    try:
+        return bool(HOST_AND_PORT.fullmatch(authority)) and urlsplit(f"//{authority}").port != 0
+    except ValueError:
+        return False
+
+
+def _escaped(text: str) -> str:
+    already_encoded = not set(text) & set("@/?#") and not re.search(r"%(?![0-9a-fA-F]{2})", text)
+    return quote(text, safe="%" if already_encoded else "")

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from streamseek.looks.policy import LookPolicy
+
+TICK = 0.1
+
+
+def scene(seed, width=32):
+    coarse = np.random.default_rng(seed).integers(0, 256, (6, width // 4, 3))
+    return coarse.repeat(3, axis=0).repeat(4, axis=1).astype(np.uint8)
+
+
+def looks(views, seconds, look_seconds=0.05):
+    """When each view was looked at, by one encoder. A view is a function from a time to a sketch."""
+    policy, free_at, times = LookPolicy(), 0.0, [[] for _ in views]
+    for now in np.arange(0, seconds, TICK):
+        policy.observe(np.arange(len(views)), np.stack([view(now) for view in views]), np.full(len(views), now))
+        while free_at < now + TICK and (row := policy.choose(now)) is not None:
+            free_at = max(free_at, now) + look_seconds
+            policy.finish(row, np.ones(1), now, look_seconds)
+            times[row].append(round(now, 1))
+    return times
+
+
+def test_a_still_view_is_revisited_rarely_but_regularly():
+    (times,) = looks([lambda _: scene(0)], 60)
+    assert times[0] == 0
+    assert 8 <= np.diff(times).min() <= np.diff(times).max() < 10
+
+
+def test_a_cut_is_looked_at_at_once_and_doubted_until_then():
+    assert 3.1 in looks([lambda now: scene(int(now > 3.05))], 5)[0]
+    policy = LookPolicy()
+    for now in (0, 1):
+        policy.observe(np.array([0]), scene(now)[None], np.array([now]))
+    assert policy.doubts[0] == 1
+    policy.choose(1)
+    assert policy.doubts[0] == 0
+
+
+def test_a_small_subject_entering_a_still_view_is_noticed():
+    def view(now):
+        sketch = scene(0)
+        sketch[10:12, 5:7] ^= 128 if now > 3.05 else 0
+        return sketch
+
+    assert 3.1 in looks([view], 5)[0]
+
+
+def test_camera_shake_is_not_a_cut():
+    policy, wide, doubts = LookPolicy(), scene(0, 64), []
+    for step, shift in enumerate(np.random.default_rng(0).integers(0, 3, 100)):
+        policy.observe(np.array([0]), wide[None, :, shift : shift + 32], np.array([step * TICK]))
+        doubts.append(policy.doubts[0])
+        if (row := policy.choose(step * TICK)) is not None:
+            policy.finish(row, np.ones(1), step * TICK, 0)
+    assert np.mean(doubts[10:]) < 0.1
+
+
+@pytest.mark.parametrize(("busy_views", "look_seconds"), [(2, 0.1), (12, 0.1), (12, 0.3)])
+def test_no_view_starves_under_overload(busy_views, look_seconds):
+    busy = [lambda now, n=n: scene(100 * n + int(now)) for n in range(busy_views)]
+    for times in looks([*busy, lambda _: scene(0)], 45, look_seconds):
+        assert np.diff([0, *times, 45]).max() < 35

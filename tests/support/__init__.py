@@ -1,0 +1,51 @@
+"""Real peers on loopback, and small helpers, for the tests."""
+
+import os
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+from streamseek.sources.samples import sample_clips
+
+ROOT = Path(__file__).resolve().parents[2]
+FOOTAGE = ROOT.parent / "shared" / "data"
+CLIPS = sample_clips()
+QUERIES = {"rabbit": "a cartoon rabbit", "street": "a bicycle in a city street", "car": "a man talking in a car"}
+
+os.environ["PATH"] += os.pathsep.join(["", "/usr/sbin", str(ROOT / ".tools/bin"), str(ROOT / ".tools/sbin")])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(check, seconds=30):
+    """The first truthy result of `check`. The limit only ends a failing test; nothing is timed."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def ffmpeg(*arguments):
+    subprocess.run(["ffmpeg", "-v", "error", "-nostdin", "-y", *map(str, arguments)], check=True)
+
+
+def stream(engine, name):
+    return next(info for info in engine.streams() if info.name == name)
+
+
+def await_state(engine, name, state):
+    return eventually(lambda: (info := stream(engine, name)).state == state and info)
+
+
+def await_error(engine, name):
+    return eventually(lambda: stream(engine, name).error)

@@ -1,0 +1,54 @@
+"""The real command line, and a real server started by it."""
+
+import subprocess
+import sys
+
+import httpx
+
+from support import eventually, free_port, is_listening
+
+COMMAND = [sys.executable, "-m", "streamseek"]
+
+
+def run(*arguments, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+
+def refusal(*arguments, **options):
+    """The single line with which a command fails."""
+    done = run(*arguments, **options)
+    assert done.returncode == 1, done
+    (line,) = done.stderr.splitlines()
+    return line
+
+
+class Server:
+    def __init__(self, processes, folder, *arguments, port=None, **options):
+        self.port, self.data_dir, self._log = port or free_port(), folder / "data", folder / "server.log"
+        self.url = f"http://127.0.0.1:{self.port}"
+        command = [*COMMAND, "serve", "--port", self.port, "--data-dir", self.data_dir, *arguments]
+        with self._log.open("a") as log:
+            self.process = processes.start(*command, stdout=log, stderr=log, **options)
+        self.http = httpx.Client(base_url=self.url, timeout=30, trust_env=False)
+        eventually(lambda: self.process.poll() is not None or is_listening(self.port))
+        assert self.process.poll() is None, self.log
+        eventually(lambda: self.http.get("/api/search?q=ready").status_code != 503, 600)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def get(self, path, **parameters):
+        return self.http.get(f"/api/{path}", params=parameters).raise_for_status().json()
+
+    def post(self, path, **body):
+        return self.http.post(f"/api/{path}", json=body).raise_for_status().json()
+
+    def states(self):
+        return {stream["name"]: stream["state"] for stream in self.get("streams")["streams"]}
+
+    def await_live(self, *names):
+        eventually(lambda: all(self.states().get(name) == "live" for name in names))
+
+    def run(self, *arguments):
+        return run(*arguments, "--server", self.url)
