@@ -13,7 +13,7 @@ from safetensors import safe_open
 from safetensors.numpy import save_file
 from sentencepiece import SentencePieceProcessor
 
-from streamseek.sources.pictures import Scaler
+from streamseek.sources.pictures import Scaler, model_picture
 from streamseek.spaces import siglip
 from streamseek.spaces.networks import siglip as towers
 from streamseek.spaces.networks.convert import SIGLIP_ACTIVATIONS
@@ -21,13 +21,36 @@ from streamseek.spaces.networks.graph import Graph
 from streamseek.spaces.runtime import Network, patches
 
 CLIPS = 64
-TEXTS = (
-    "dog|kitchen|rain|tennis|a red bus|an empty corridor at night|two children running across a lawn|a news studio|"
-    "someone opens the front door|a crowd at a concert, seen from above|smoke rising from a roof|cooking pasta|"
-    "a cartoon rabbit|a screen full of text|a woman in a yellow coat talks to the camera while walking in a city|"
-    "traffic jam|mountains under clouds|a video game|birds at a feeder|a worker without a helmet|close-up of hands|"
-    "una playa con mucha gente|ein hund im garten|une voiture garée|一只猫在睡觉|雪の山|человек на улице|قطار في المحطة"
-).split("|")
+TEXTS = [
+    "dog",
+    "kitchen",
+    "rain",
+    "tennis",
+    "a red bus",
+    "an empty corridor at night",
+    "two children running across a lawn",
+    "a news studio",
+    "someone opens the front door",
+    "a crowd at a concert, seen from above",
+    "smoke rising from a roof",
+    "cooking pasta",
+    "a cartoon rabbit",
+    "a screen full of text",
+    "a woman in a yellow coat talks to the camera while walking in a city",
+    "traffic jam",
+    "mountains under clouds",
+    "a video game",
+    "birds at a feeder",
+    "a worker without a helmet",
+    "close-up of hands",
+    "una playa con mucha gente",
+    "ein hund im garten",
+    "une voiture garée",
+    "一只猫在睡觉",
+    "雪の山",
+    "человек на улице",
+    "قطار في المحطة",
+]
 
 
 def measure(tower, weights, samples):
@@ -45,7 +68,7 @@ def measure(tower, weights, samples):
 def middle_picture(path):
     with av.open(path) as video:
         frames = list(video.decode(video=0))
-    return np.asarray(Scaler().resized(frames[len(frames) // 2], 224, 224))
+    return model_picture(Scaler().region(frames[len(frames) // 2], 224), 224)
 
 
 def main(folder):

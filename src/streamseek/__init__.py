@@ -1,0 +1,21 @@
+"""Search live video streams by what they show right now."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from streamseek.errors import InvalidInput, NameTaken, NotFound, StreamseekError, Unavailable
+
+if TYPE_CHECKING:
+    from streamseek.engine import Engine
+    from streamseek.settings import Settings
+
+__all__ = ["Engine", "InvalidInput", "NameTaken", "NotFound", "Settings", "StreamseekError", "Unavailable"]
+
+# Loaded on first use, so that the command line starts without NumPy, FFmpeg or ONNX Runtime.
+_HOMES = {"Engine": "engine", "Settings": "settings"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'streamseek' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"streamseek.{_HOMES[name]}"), name)

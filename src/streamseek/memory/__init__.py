@@ -1,0 +1,1 @@
+"""What a stream shows now, judged from its looks so far."""

@@ -1,0 +1,56 @@
+"""The interface of every memory, and the bank that runs one over many streams."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from streamseek.arrays import grown
+
+State = tuple[np.ndarray, ...]
+
+
+class Memory(ABC):
+    """Turns each new look into a better account of what a stream shows now, from the past alone.
+
+    A memory holds no state of its own. The first axis of every array is the stream.
+    """
+
+    needs_non_negative = False  # if so, a space with signed vectors gives it a query's scores instead
+
+    @abstractmethod
+    def blank(self, count: int, width: int) -> State:
+        """The state of streams not yet seen: all zeros."""
+
+    @abstractmethod
+    def step(self, state: State, features: np.ndarray, elapsed_seconds: np.ndarray) -> tuple[State, np.ndarray]:
+        """The next state and the output. `elapsed_seconds` is a column, and infinite at a stream's first look."""
+
+
+class MemoryBank:
+    """One memory's state for numbered rows that are updated at different times."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._state: State | None = None
+        self._seconds = np.zeros(0)
+        self._known = np.zeros(0, bool)
+
+    def update(self, rows: np.ndarray, features: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        """Feed one look to each of these distinct rows, and return their outputs."""
+        size = rows.max() + 1
+        state = self._memory.blank(0, features.shape[1]) if self._state is None else self._state
+        self._state = tuple(grown(part, size) for part in state)
+        self._seconds, self._known = grown(self._seconds, size), grown(self._known, size)
+        elapsed = np.where(self._known[rows], np.maximum(seconds - self._seconds[rows], 0), np.inf)
+        before = tuple(part[rows] for part in self._state)
+        after, output = self._memory.step(before, features, elapsed.astype(np.float32)[:, None])
+        for part, values in zip(self._state, after):
+            part[rows] = values
+        self._seconds[rows], self._known[rows] = seconds, True
+        return output
+
+    def forget(self, row: int) -> None:
+        if row < len(self._known):
+            self._known[row] = False
+            for part in self._state or ():
+                part[row] = 0

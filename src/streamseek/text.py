@@ -1,0 +1,29 @@
+"""Checks on the words that users give to things."""
+
+import unicodedata
+
+from streamseek.errors import InvalidInput
+
+MAX_NAME_LENGTH = 100
+MAX_QUERY_LENGTH = 1000
+
+
+def checked_name(name: str, what: str = "name") -> str:
+    name = _checked(name.strip(), what, MAX_NAME_LENGTH)
+    if {".", ".."} & set(name.split("/")):
+        raise InvalidInput(f"A {what} cannot be or hold '.' or '..' as a part: no web address could carry it.")
+    return name
+
+
+def checked_query(text: str, what: str = "query") -> str:
+    return _checked(" ".join(text.split()), what, MAX_QUERY_LENGTH)
+
+
+def _checked(text: str, what: str, limit: int) -> str:
+    if not text:
+        raise InvalidInput(f"The {what} is empty.")
+    if len(text) > limit:
+        raise InvalidInput(f"The {what} is longer than {limit} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
+        raise InvalidInput(f"The {what} holds a control character.")
+    return text

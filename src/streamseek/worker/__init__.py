@@ -1,0 +1,1 @@
+"""Ingest and encoding behind one small interface: streams in; states, vectors and pictures out."""

@@ -1,0 +1,49 @@
+"""The far end of `ProcessWorker`. It ends when its standard input does, however the parent went."""
+
+import contextlib
+import os
+import pickle
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+
+def main() -> None:
+    # A terminal or a service manager signals the whole group, and the parent decides when to stop.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
+    from streamseek.errors import StreamseekError, Unavailable
+    from streamseek.worker.local import LocalWorker
+
+    # Whatever a library prints must not land among the replies.
+    replies, sending = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    os.dup2(2, 1)
+    worker: LocalWorker | None = None
+
+    def answer(number: int, method: str, arguments: tuple[Any, ...]) -> None:
+        nonlocal worker
+        result = failure = None
+        try:
+            if method == "start":
+                worker = LocalWorker(*arguments)
+            else:
+                result = getattr(worker, method)(*arguments)
+        except StreamseekError as error:
+            failure = error
+        except Exception as error:
+            failure = Unavailable(f"The video worker could not do `{method}`: {error!r}")
+        with sending:
+            replies.write(pickle.dumps((number, result, failure)))
+            replies.flush()
+
+    pool = ThreadPoolExecutor(64)
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            pool.submit(answer, *pickle.load(sys.stdin.buffer))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

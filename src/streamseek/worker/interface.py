@@ -1,0 +1,64 @@
+"""All that passes between the engine and a worker. Everything here can be pickled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from streamseek.errors import Unavailable
+from streamseek.sources.address import Source
+from streamseek.sources.pictures import Box
+from streamseek.sources.reader import Health
+
+
+class WorkerLost(Unavailable):
+    """The worker has died or hung, and the engine should start another."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A stream to watch. Keys are never reused, so a late report about a removed stream fits nothing."""
+
+    key: int  # of the stream, and of the view that is its whole frame
+    source: Source | None  # None for frames that are pushed
+    zones: dict[int, Box] = field(default_factory=dict)  # further views, by key
+
+
+@dataclass(frozen=True)
+class Looks:
+    """At most one for each view."""
+
+    views: np.ndarray
+    vectors: np.ndarray
+    seconds: np.ndarray  # when each frame arrived
+
+
+@dataclass(frozen=True)
+class Report:
+    """What changed since the last report."""
+
+    clock: float  # now, on the clock that `looks.seconds` uses
+    looks: Looks | None = None
+    doubts: dict[int, float] = field(default_factory=dict)  # view: likelihood that it changed since its last look
+    health: dict[int, Health] = field(default_factory=dict)  # by stream
+
+
+class Worker(Protocol):
+    def assign(self, assignment: Assignment) -> None:
+        """Start watching a stream, or change its zones."""
+
+    def release(self, key: int) -> None: ...
+
+    def push(self, key: int, picture: np.ndarray) -> None: ...
+
+    def report(self, wait_seconds: float) -> Report:
+        """Returns as soon as there is news. Only the newest look of a view is kept, so nothing piles up."""
+
+    def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
+        """The newest frame of each of these streams, as a JPEG."""
+
+    def encode(self, picture: np.ndarray) -> np.ndarray:
+        """The vector of a picture that is in no stream."""
+
+    def close(self) -> None: ...
