@@ -1,0 +1,3 @@
+from streamseek.cli import main
+
+main()

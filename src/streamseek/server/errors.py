@@ -1,0 +1,23 @@
+"""Every failure as a status and one line: `{"detail": "..."}`."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from streamseek.errors import InvalidInput, NameTaken, NotFound, StreamseekError, Unavailable
+
+STATUSES = {InvalidInput: 400, NotFound: 404, NameTaken: 409, Unavailable: 503}
+
+
+def install(app: FastAPI) -> None:
+    @app.exception_handler(StreamseekError)
+    async def refuse(request: Request, error: StreamseekError) -> JSONResponse:
+        status = next(STATUSES[kind] for kind in type(error).__mro__ if kind in STATUSES)
+        return JSONResponse({"detail": str(error)}, status)
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse_shape(request: Request, error: RequestValidationError) -> JSONResponse:
+        # FastAPI's own reply repeats the input, which may hold a password.
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][1:])) or first["loc"][0]
+        return JSONResponse({"detail": f"{place}: {first['msg']}"}, 422)

@@ -1,0 +1,53 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from support import CLIPS, QUERIES, eventually, free_port, is_listening
+from support.server import COMMAND, Server, refusal
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, streamseek.cli; assert not {'numpy', 'av', 'pydantic', 'httpx', 'rich'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_search(server):
+    assert server.run("search", QUERIES["car"]).stdout.splitlines()[1].startswith("car ")
+    assert json.loads(server.run("search", QUERIES["rabbit"], "--json").stdout)["results"][0]["stream"] == "rabbit"
+
+
+def test_streams(server):
+    server.run("streams", "add", f"[bold]door=rtsp://admin:SECRET@127.0.0.1:{free_port()}/a").check_returncode()
+    listing = server.run("streams", "list").stdout
+    assert "[bold]door" in listing and "SECRET" not in listing
+    server.run("streams", "remove", "[bold]door").check_returncode()
+    assert len(json.loads(server.run("streams", "list", "--json").stdout)["streams"]) == len(CLIPS)
+
+
+def test_mistakes_get_one_line(server, tmp_path):
+    assert "query is empty" in refusal("search", "", "--server", server.url)
+    assert "already a stream" in refusal("streams", "add", "car=rtsp://127.0.0.1:1/a", "--server", server.url)
+    assert "no such file" in refusal("serve", tmp_path / "missing.mp4")
+    assert "already in use" in refusal("serve", "--port", server.port, "--data-dir", tmp_path)
+    assert "No streamseek server" in refusal("search", "a dog", "--server", f"http://127.0.0.1:{free_port()}")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_everything_quietly(space, processes, tmp_path, stop):
+    server = Server(processes, tmp_path, CLIPS["street"], start_new_session=True)
+    server.await_live("bikes")
+    os.killpg(server.process.pid, stop)
+    assert server.process.wait(10) in (0, 130)
+    with pytest.raises(ProcessLookupError):
+        os.killpg(server.process.pid, 0)
+    assert "Traceback" not in server.log and "worker" not in server.log
+
+
+def test_demo(space, processes):
+    port = free_port()
+    demo = processes.start(*COMMAND, "demo", "--port", port, stdout=subprocess.PIPE, text=True)
+    assert [demo.stdout.readline() for _ in range(3)][2].startswith("rabbit")
+    eventually(lambda: is_listening(port))
