@@ -1,4 +1,4 @@
-"""Measure what flows into each linear layer of the default model, which its int8 conversion needs.
+"""Measure what flows into each linear layer of the models, which their int8 conversion needs.
 
 python scripts/measure_activations.py FOLDER_OF_UNLABELLED_CLIPS
 """
@@ -14,9 +14,10 @@ from safetensors.numpy import save_file
 from sentencepiece import SentencePieceProcessor
 
 from streamseek.sources.pictures import Scaler, model_picture
-from streamseek.spaces import siglip
+from streamseek.spaces import concepts, siglip
 from streamseek.spaces.networks import siglip as towers
-from streamseek.spaces.networks.convert import SIGLIP_ACTIVATIONS
+from streamseek.spaces.networks.concepts import concept_bank
+from streamseek.spaces.networks.convert import CONCEPT_ACTIVATIONS, SIGLIP_ACTIVATIONS
 from streamseek.spaces.networks.graph import Graph
 from streamseek.spaces.runtime import Network, patches
 
@@ -57,7 +58,7 @@ def measure(tower, weights, samples):
     graph = Graph()
     tower(graph, weights)
     # The first and last layers are small and sensitive, so they stay in float.
-    taps = {name: value for name, value in graph.linear_inputs.items() if ".encoder." in name}
+    taps = {name: value for name, value in graph.linear_inputs.items() if ".layers." in name or "blocks." in name}
     network = Network(graph.model(*taps.values()).SerializeToString())
     runs = [[(seen[0].mean(0), np.abs(seen[0]).max(0)) for seen in network.run(**sample)] for sample in samples]
     for name, layer in zip(taps, zip(*runs)):
@@ -81,6 +82,10 @@ def main(folder):
     texts = [{"tokens": table[siglip.tokens(tokenizer, text)][None]} for text in TEXTS]
     layers = [*measure(towers.image_tower, weights, images), *measure(towers.text_tower, weights, texts)]
     save_file(dict(layers), SIGLIP_ACTIVATIONS)
+
+    bank = concepts.BANK
+    weights = safe_open(hf_hub_download(bank.repo, bank.files[0], revision=bank.revision), "np").get_tensor
+    save_file(dict(measure(concept_bank, weights, [{"patches": i["patches"]} for i in images])), CONCEPT_ACTIVATIONS)
 
 
 if __name__ == "__main__":

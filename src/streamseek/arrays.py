@@ -5,11 +5,11 @@ import numpy as np
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Scale the last axis to length one. A zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors))[..., None], 1e-12)
 
 
 def sigmoid(values: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * values)
+    return 1 / (1 + np.exp(-np.maximum(values, -80)))
 
 
 def grown(array: np.ndarray, rows: int) -> np.ndarray:

@@ -18,6 +18,9 @@ class TextEncoder(Protocol):
     def encode(self, text: str) -> np.ndarray:
         """A unit vector. Several threads may call this at once."""
 
+    def unknown_words(self, text: str) -> list[str]:
+        """The words that `encode` has to leave out."""
+
 
 class Space(ABC):
     """A light description that can travel to another process; the encoders hold the weights."""
@@ -25,9 +28,16 @@ class Space(ABC):
     id: str  # recorded by whatever stores this space's vectors
     models: tuple[Model, ...]  # to be prepared before an encoder is made
     picture_side: int = 224
+    non_negative: bool = False  # whether picture vectors are scores, which max pooling and welling need
+    cut_distance: float  # one minus the cosine that separates two scenes from two looks at one
+    match_cosine: float  # where a picture starts to show a query, for a space that has no calibration
 
     @abstractmethod
     def image_encoder(self) -> ImageEncoder: ...
 
     @abstractmethod
     def text_encoder(self) -> TextEncoder: ...
+
+    def lexicon(self) -> np.ndarray | None:
+        """The vectors of the terms that pictures are made of, in a space that has such terms."""
+        return None

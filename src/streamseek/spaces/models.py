@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from streamseek.cache import cache_folder
 from streamseek.errors import Unavailable
-from streamseek.folders import cache_folder
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,9 @@ class SiglipTexts:
             rows = [table[token : token + 1] for token in tokens(self._tokenizer, text)]
         return unit(self._network.run(tokens=np.concatenate(rows, dtype=np.float32)[None])[0][0])
 
+    def unknown_words(self, text: str) -> list[str]:
+        return []  # the tokenizer spells out whatever it does not know
+
 
 def tokens(tokenizer: SentencePieceProcessor, text: str) -> list[int]:
     """The model was trained on lower-case text padded to a fixed length."""
@@ -56,6 +59,8 @@ def tokens(tokenizer: SentencePieceProcessor, text: str) -> list[int]:
 class Siglip(Space):
     id = MODEL.repo
     models = (MODEL,)
+    cut_distance = 0.2
+    match_cosine = 0.115
 
     def image_encoder(self) -> SiglipImages:
         return SiglipImages(MODEL.folder)

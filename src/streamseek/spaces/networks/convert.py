@@ -9,12 +9,14 @@ import onnx
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
+from streamseek.spaces.networks import concepts
 from streamseek.spaces.networks import siglip as siglip_towers
 from streamseek.spaces.networks.graph import Graph
 from streamseek.spaces.networks.processor import exact_weight_limit
 from streamseek.spaces.networks.transformer import Weights
 
 SIGLIP_ACTIVATIONS = Path(__file__).with_name("siglip_activations.safetensors")
+CONCEPT_ACTIVATIONS = Path(__file__).with_name("concept_activations.safetensors")
 
 
 def siglip(downloads: Path, folder: Path, weight_limit: int | None = None) -> None:
@@ -29,6 +31,16 @@ def siglip(downloads: Path, folder: Path, weight_limit: int | None = None) -> No
         }
     save_file(tables, folder / "tables.safetensors")
     shutil.copyfile(downloads / "tokenizer.model", folder / "tokenizer.model")
+
+
+def concept_bank(downloads: Path, folder: Path) -> None:
+    graph = Graph(load_file(CONCEPT_ACTIVATIONS), exact_weight_limit())
+    _save(graph, concepts.concept_bank, load_file(downloads / "model.safetensors").__getitem__, folder / "image.onnx")
+
+
+def words(downloads: Path, folder: Path) -> None:
+    _save(Graph(), concepts.word_tower, load_file(downloads / "model.safetensors").__getitem__, folder / "words.onnx")
+    shutil.copyfile(downloads / "tokenizer.json", folder / "tokenizer.json")
 
 
 def _save(graph: Graph, tower: Callable[[Graph, Weights], str], weights: Weights, path: Path) -> None:
