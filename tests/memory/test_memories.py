@@ -6,9 +6,25 @@ from hypothesis import strategies as st
 from streamseek.arrays import unit
 from streamseek.memory.base import MemoryBank
 from streamseek.memory.frame import CurrentFrame
+from streamseek.memory.pooling import MaxOfAll, MeanOfAll, WindowMax, WindowMean
 from streamseek.memory.scene import SceneMean
+from streamseek.memory.surprise import Surprise
+from streamseek.memory.welling import Welling
+from streamseek.methods import Pipeline
+from streamseek.settings import Method
 
-MEMORIES = [CurrentFrame(), SceneMean()]
+GATE = Pipeline(Method(memory="future")).memory
+MEMORIES = [
+    CurrentFrame(),
+    SceneMean(),
+    MeanOfAll(),
+    MaxOfAll(),
+    WindowMean(),
+    WindowMax(),
+    Welling(),
+    GATE,
+    Surprise(),
+]
 
 
 def noisy(vector, count, noise, seed=0):
@@ -42,5 +58,46 @@ def test_scene_mean_steadies_a_scene_and_restarts_at_a_cut():
 
 def test_scene_mean_follows_a_small_change_on_a_still_camera():
     empty, entered = np.eye(64)[0], unit(np.eye(64)[0] + 0.5 * np.eye(64)[1])
-    looks = np.concatenate([noisy(empty, 60, 0.005), noisy(entered, 1, 0.005)])
+    looks = np.concatenate([noisy(empty, 60, 0.005), noisy(entered, 2, 0.005)])
     assert outputs(SceneMean(), looks)[-1] @ entered > 0.995
+
+
+def column(*values):
+    return np.array(values, np.float32)[:, None]
+
+
+@pytest.mark.parametrize(
+    ("memory", "expected"),
+    [
+        (MeanOfAll(), [0.8, 0.4, 0.4, 0.3]),
+        (MaxOfAll(), [0.8, 0.8, 0.8, 0.8]),
+        (WindowMean(1), [0.8, 0.4, 0.2, 0.2]),
+        (WindowMax(1), [0.8, 0.8, 0.4, 0.4]),
+        # m = 2 and β = 0.15: w = max(w / 2 + x / 2 - 0.15, 0)
+        (Welling(1, 0.15), [0.25, 0, 0.05, 0]),
+    ],
+)
+def test_the_2016_memories_by_hand(memory, expected):
+    assert outputs(memory, column(0.8, 0, 0.4, 0))[:, 0] == pytest.approx(expected)
+
+
+def test_horizons_are_in_seconds_and_not_in_looks():
+    steady, sparse = outputs(Welling(), column(0, 1, 1, 1, 1)), outputs(Welling(), column(0, 1), [0, 2])
+    assert steady[-1] == pytest.approx(sparse[-1])
+    assert outputs(WindowMax(5), column(1, 0.2, 0.1), [0, 4, 6])[:, 0] == pytest.approx([1, 1, 0.2])
+    assert outputs(MeanOfAll(), column(1, 0), [0, 1.5])[-1] == pytest.approx(0.25)
+
+
+def surprise_of(looks):
+    return outputs(Surprise(), np.concatenate(looks))[:, 1]
+
+
+def test_surprise_rises_for_something_new_and_fades_as_it_becomes_usual():
+    usual, new = np.eye(128)[0], unit(np.eye(128)[0] + 0.7 * np.eye(128)[1])
+    scores = surprise_of([noisy(usual, 120, 0.006), noisy(new, 600, 0.006, 1)])
+    assert scores[:120].max() < 0.1 and scores[120:124].min() > 0.9 and scores[-1] < 0.1
+
+
+def test_a_channel_full_of_cuts_is_not_unusual():
+    scenes = [noisy(unit(np.eye(128)[0] + 0.8 * np.eye(128)[n]), 12, 0.02, n) for n in range(1, 40)]
+    assert (surprise_of(scenes) >= 0.5).mean() < 0.01

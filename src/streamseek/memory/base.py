@@ -7,6 +7,7 @@ import numpy as np
 from streamseek.arrays import grown
 
 State = tuple[np.ndarray, ...]
+STEP_SECONDS = 0.5  # the papers look twice a second
 
 
 class Memory(ABC):
@@ -24,6 +25,15 @@ class Memory(ABC):
     @abstractmethod
     def step(self, state: State, features: np.ndarray, elapsed_seconds: np.ndarray) -> tuple[State, np.ndarray]:
         """The next state and the output. `elapsed_seconds` is a column, and infinite at a stream's first look."""
+
+
+def zeros(count: int, *shapes: int | tuple[int, ...]) -> State:
+    return tuple(np.zeros((count, *np.atleast_1d(shape)), np.float32) for shape in shapes)
+
+
+def or_one_step(elapsed_seconds: np.ndarray) -> np.ndarray:
+    """A stream's first look stands for one step."""
+    return np.where(np.isinf(elapsed_seconds), np.float32(STEP_SECONDS), elapsed_seconds)
 
 
 class MemoryBank:
