@@ -3,7 +3,7 @@ import shutil
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
-from support import CLIPS, FOOTAGE
+from support import CLIPS, FOOTAGE, ffmpeg
 from support.peers import Processes
 from support.server import Server
 
@@ -61,3 +61,23 @@ def server(space, tmp_path_factory):
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture(scope="session")
+def small_dataset(space, tmp_path_factory):
+    """Class folders, each with two short pieces of a sample clip."""
+    folder = tmp_path_factory.mktemp("dataset")
+    for name, label in {"rabbit": "cartoon_rabbit", "street": "city_street", "car": "man_in_a_car"}.items():
+        (folder / label).mkdir()
+        for start in (0, 2):
+            ffmpeg("-ss", start, "-i", CLIPS[name], "-t", 2, "-vf", "scale=320:-2", folder / label / f"{start}.mp4")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def rabbit_then_car(tmp_path_factory):
+    """Three seconds of each."""
+    path = tmp_path_factory.mktemp("cuts") / "cuts.mp4"
+    joined = "[0]trim=0:3,scale=320:180,setsar=1[a];[1]trim=0:3,scale=320:180,setsar=1[b];[a][b]concat"
+    ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", joined, "-an", "-r", 25, "-g", 25, path)
+    return path

@@ -3,10 +3,10 @@ import signal
 
 import numpy as np
 import pytest
-from support import CLIPS, QUERIES, await_error, await_state, eventually, ffmpeg, free_port, stream
+from support import CLIPS, QUERIES, await_error, await_state, eventually, free_port, stream
 from support.peers import MediaServer
 
-from streamseek import InvalidInput, NameTaken, NotFound
+from streamseek import Engine, InvalidInput, NameTaken, NotFound
 from streamseek.sources.files import read_frames
 
 
@@ -30,10 +30,8 @@ def test_each_clip_wins_its_own_query(engine):
     assert {result.stream for result in engine.search("a rabbit")} == {"street", "car"}
 
 
-def test_ranking_follows_a_cut_in_a_looping_file(engine, tmp_path):
-    joined = "[0]trim=0:2,scale=320:180,setsar=1[a];[1]trim=0:2,scale=320:180,setsar=1[b];[a][b]concat"
-    ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", joined, "-an", "-r", 25, tmp_path / "cuts.mp4")
-    engine.add_stream("cuts", tmp_path / "cuts.mp4")
+def test_ranking_follows_a_cut_in_a_looping_file(engine, rabbit_then_car):
+    engine.add_stream("cuts", rabbit_then_car)
     await_state(engine, "cuts", "live")
 
     def showing():
@@ -98,3 +96,21 @@ def test_failing_sources_say_why_and_disturb_no_other(engine, tmp_path):
     assert "refused" in await_error(engine, "closed")
     await_state(engine, "car", "live")
     assert "SECRET" not in repr(engine.streams())
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        {"memory": "future", "query_form": "ambiguation"},
+        {"memory": "welling"},
+        {"space": "concepts", "memory": "future", "query_form": "ambiguation"},
+        {"space": "concept-scores", "memory": "window-max"},
+    ],
+    ids=lambda method: " ".join(method.values()),
+)
+def test_the_papers_methods_work_live(method):
+    with Engine(**method) as engine:
+        for name in ("rabbit", "car"):
+            engine.add_stream(name, CLIPS[name])
+        engine.wait_for_streams()
+        assert best(engine, "wild animal") == ["rabbit"] and best(engine, "man with a bow tie") == ["car"]

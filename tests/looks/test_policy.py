@@ -25,8 +25,8 @@ def looks(views, seconds, look_seconds=0.05):
 
 def test_a_still_view_is_revisited_rarely_but_regularly():
     (times,) = looks([lambda _: scene(0)], 60)
-    assert times[0] == 0
-    assert 8 <= np.diff(times).min() <= np.diff(times).max() < 10
+    assert times[:2] == [0, 0.5]
+    assert 8 <= np.diff(times[1:]).min() <= np.diff(times).max() < 10
 
 
 def test_a_cut_is_looked_at_at_once_and_doubted_until_then():
@@ -36,6 +36,8 @@ def test_a_cut_is_looked_at_at_once_and_doubted_until_then():
         policy.observe(np.array([0]), scene(now)[None], np.array([now]))
     assert policy.doubts[0] == 1
     policy.choose(1)
+    assert policy.doubts[0] == 1
+    policy.finish(0, np.ones(1), 1, 0)
     assert policy.doubts[0] == 0
 
 

@@ -1,6 +1,5 @@
 """The one object that Python users, the server and the command line all drive."""
 
-import functools
 import os
 import threading
 import time
@@ -9,16 +8,15 @@ from typing import Any, Self
 from streamseek.engine.streams import Result, StreamInfo, StreamTable
 from streamseek.engine.supervisor import Supervisor
 from streamseek.errors import InvalidInput, Unavailable
-from streamseek.memory.frame import CurrentFrame
-from streamseek.memory.scene import SceneMean
-from streamseek.retrieval.board import Board
-from streamseek.settings import Settings
+from streamseek.methods import Pipeline
+from streamseek.queries.probes import Probes
+from streamseek.queries.query import Query
+from streamseek.settings import Settings, checked
 from streamseek.sources.address import parse_source, require_present
 from streamseek.sources.pictures import Picture, as_rgb
 from streamseek.sources.reader import State
 from streamseek.spaces.progress_bar import prepare_with_bar
-from streamseek.spaces.siglip import Siglip
-from streamseek.text import checked_name, checked_query
+from streamseek.text import checked_name
 from streamseek.worker.process import ProcessWorker
 
 
@@ -26,13 +24,14 @@ class Engine:
     """Watches streams and ranks them by what they show now. Safe to call from any thread."""
 
     def __init__(self, settings: Settings | None = None, **options: Any) -> None:
-        self.settings = settings or Settings(**options)
-        space = Siglip()
+        self.settings = settings or checked(Settings, **options)
+        self._pipeline = Pipeline(self.settings)
+        space = self._pipeline.space
         prepare_with_bar(space)
-        self._table = StreamTable(Board(SceneMean() if self.settings.memory == "scene" else CurrentFrame()))
+        self._table = StreamTable(self._pipeline.board())
         self._supervisor = Supervisor(lambda: ProcessWorker(space), self._table.apply, self._table.lose)
         self._supervisor.start()
-        self._encode = functools.lru_cache(4096)(space.text_encoder().encode)
+        self._compiler = self._pipeline.compiler
         self._supervisor.wait_until_started()
         self._editing = threading.Lock()
 
@@ -67,7 +66,7 @@ class Engine:
 
     def search(self, query: str, limit: int | None = None) -> list[Result]:
         """The live streams, best first."""
-        return self._table.rank(self._encode(checked_query(query)), limit)
+        return self._table.rank(Probes([self._compiler.compile(Query(query))]), limit)
 
     def picture(self, name: str, longest_side: int = 480) -> bytes:
         """The stream's newest frame as a JPEG."""

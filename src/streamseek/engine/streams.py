@@ -10,6 +10,7 @@ import numpy as np
 
 from streamseek.arrays import RowPool, grown
 from streamseek.errors import NameTaken, NotFound
+from streamseek.queries.probes import Probes
 from streamseek.retrieval.board import Board
 from streamseek.sources.address import Source
 from streamseek.sources.reader import Health, State
@@ -98,11 +99,11 @@ class StreamTable:
                 if stream := self._by_key.get(key):
                     self._set_health(key, replace(stream.health, state=State.RECONNECTING, error=cause))
 
-    def rank(self, query: np.ndarray, limit: int | None) -> list[Result]:
+    def rank(self, probes: Probes, limit: int | None) -> list[Result]:
         with self._lock:
             if not len(rows := np.flatnonzero(self._live)):
                 return []
-            scores, now = self._board.scores(query, rows), time.monotonic()
+            scores, now = self._board.scores(probes, self._rows.size)[rows, 0], time.monotonic()
             return [
                 Result(self._by_row[rows[at]].name, float(scores[at]), float(now - self._looked_at[rows[at]]))
                 for at in np.argsort(-scores, kind="stable")[:limit]

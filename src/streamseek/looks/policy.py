@@ -17,7 +17,7 @@ BRISK_SECONDS = 0.5  # between looks at a view whose meaning keeps changing
 CALM_SECONDS = 4.0  # between looks at a view that moves but means the same
 REVISIT_SECONDS = 8.0  # between looks at a still view
 SMALL_SUBJECT = 0.004  # share of the view
-NOTABLE_DISTANCE = 0.04  # between the vectors of two looks
+NOTABLE_DISTANCE, LARGE_DISTANCE = 0.04, 0.08  # between the vectors of two looks
 CUT_URGENCY, STIR_URGENCY, HIGHEST_BAR = 60.0, 8.0, 12.0
 LOAD_SECONDS, ACTIVITY_SECONDS = 3.0, 5.0
 
@@ -31,6 +31,8 @@ VIEW = np.dtype(
         ("usual_activity", np.float32),
         ("drift", np.float32),  # share of the view that differs from the last look
         ("doubt", np.float32),  # likelihood of a cut since the last look
+        ("doubt_in_hand", np.float32),  # the same for the look in progress
+        ("unsettled", bool),  # the last look found a large change, which the next should confirm
         ("stirred", bool),  # something began to move since the last look
         ("pace", np.float32),  # seconds between looks while it moves
     ]
@@ -55,7 +57,7 @@ class LookPolicy:
         sketches = sketches.reshape(len(rows), -1).astype(np.float32)
         views = self._views[rows]
         new = ~views["active"]
-        views[new] = (True, False, 0, -np.inf, 0, 0, 0, 0, False, BRISK_SECONDS)
+        views[new] = (True, False, 0, -np.inf, 0, 0, 0, 0, 0, False, False, BRISK_SECONDS)
         before = np.where(new[:, None], sketches, self._latest[rows])
 
         step = change.step_size(before, sketches)
@@ -81,10 +83,10 @@ class LookPolicy:
         ready = views["active"] & ~views["busy"] & (views["seen_at"] > views["looked_at"]) & (age >= SOONEST_SECONDS)
         if not ready.any():
             return None
-        moved = np.minimum(views["drift"] / SMALL_SUBJECT, 1)
+        moved = np.clip(views["drift"] / SMALL_SUBJECT, views["unsettled"], 1)
         urgency = (
             moved * age / np.maximum(views["pace"], BRISK_SECONDS)
-            + STIR_URGENCY * moved * (views["stirred"] & (age >= BRISK_SECONDS))
+            + STIR_URGENCY * moved * ((views["stirred"] | views["unsettled"]) & (age >= BRISK_SECONDS))
             + CUT_URGENCY * views["doubt"]
             + (age / REVISIT_SECONDS) ** 3
         )
@@ -95,18 +97,19 @@ class LookPolicy:
         if view["stirred"] or view["doubt"] > 0:
             view["pace"] = BRISK_SECONDS / 2
         view["busy"], view["stirred"], view["looked_at"], view["drift"] = True, False, view["seen_at"], 0
-        view["doubt"] = 0
+        view["doubt_in_hand"], view["doubt"] = view["doubt"], 0
         self._looked[row] = self._latest[row]
         return row
 
-    def finish(self, row: int, vector: np.ndarray | None, now: float, cost_seconds: float) -> None:
+    def finish(self, row: int, vector: np.ndarray, now: float, cost_seconds: float) -> None:
         """`cost_seconds` is the look's share of the whole encoder: its duration over the number of threads."""
         self._load, self._load_at = self.load(now) + cost_seconds / LOAD_SECONDS, now
         view = self._views[row]
-        view["busy"] = False
-        if vector is None or not view["active"]:
+        view["busy"], view["doubt_in_hand"] = False, 0
+        if not view["active"]:
             return
         distance = 1 - float(vector @ self._vectors.get(row, 0 * vector))
+        view["unsettled"] = distance > LARGE_DISTANCE
         slowdown = NOTABLE_DISTANCE / max(distance, NOTABLE_DISTANCE / 2)
         view["pace"] = np.clip(view["pace"] * slowdown, BRISK_SECONDS, CALM_SECONDS)
         self._vectors[row] = vector
@@ -117,5 +120,5 @@ class LookPolicy:
 
     @property
     def doubts(self) -> np.ndarray:
-        """For each row, how likely it is that the scene changed since its last look was chosen."""
-        return self._views["doubt"] * self._views["active"]
+        """For each row, how likely it is that the scene changed since its last finished look."""
+        return np.maximum(self._views["doubt"], self._views["doubt_in_hand"]) * self._views["active"]

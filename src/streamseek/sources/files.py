@@ -1,5 +1,6 @@
 """Video files, read as fast as they decode."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +19,12 @@ def videos_in(folder: Path) -> list[Path]:
     """Every video below `folder`, without the hidden copies that some systems leave beside them."""
     found = (path for path in folder.rglob("*") if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file())
     return sorted(path for path in found if not path.name.startswith("."))
+
+
+def duration_seconds(path: Path) -> float:
+    """Infinite for a file that does not say."""
+    with av.open(f"file:{path}", metadata_errors="replace") as container:
+        return container.duration / av.time_base if container.duration else math.inf
 
 
 def read_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:

@@ -9,8 +9,8 @@ import av
 import numpy as np
 from PIL import Image
 
-from streamseek.looks.change import SKETCH_HEIGHT, SKETCH_WIDTH
-from streamseek.sources.pictures import WHOLE, Scaler, crop, jpeg
+from streamseek.looks.sketch import Sketcher
+from streamseek.sources.pictures import WHOLE, Scaler, jpeg
 from streamseek.sources.reader import Health, Reader, State
 from streamseek.worker.interface import Assignment
 
@@ -31,18 +31,14 @@ class Feed:
         self._on_glimpse = on_glimpse
         # PyAV alters a frame's colour tags while it scales, so two threads must not share one.
         self._lock = threading.Lock()
-        self._sketcher, self._for_looks, self._for_viewers = Scaler("POINT"), Scaler(), Scaler()
+        self._sketcher, self._for_looks, self._for_viewers = Sketcher(), Scaler(), Scaler()
         self._shown: tuple[tuple[float, int], bytes] | None = None
         self._reader = Reader(assignment.source, self.receive) if assignment.source else None
 
     def receive(self, frame: av.VideoFrame, seconds: float) -> None:
         zones = self.assignment.zones
-        detail = 12 if zones else 4
         with self._lock:
-            small = self._sketcher.resized(frame, SKETCH_WIDTH * detail, SKETCH_HEIGHT * detail)
-        sketches = {self.assignment.key: np.asarray(small.reduce(detail))}
-        for view, box in zones.items():
-            sketches[view] = np.asarray(crop(small, box).resize((SKETCH_WIDTH, SKETCH_HEIGHT), Image.Resampling.BOX))
+            sketches = dict(zip((self.assignment.key, *zones), self._sketcher.sketches(frame, zones.values())))
         self.glimpse = Glimpse(frame, seconds, sketches)
         self._on_glimpse()
 

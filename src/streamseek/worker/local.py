@@ -29,7 +29,6 @@ class View:
     feed: Feed
     glimpse: Glimpse  # the one that the policy saw last
     doubt: float = 0.0  # as last reported
-    pending_doubt: float = 0.0  # stands until the look that settles it is done
 
 
 class LocalWorker:
@@ -161,20 +160,20 @@ class LocalWorker:
 
     def _look(self) -> None:
         with self._lock:
-            doubts, started = self._policy.doubts, time.monotonic()
+            started = time.monotonic()
             if (row := self._policy.choose(started)) is None:
                 if not self._closed:
                     self._choice.wait()
                 return
             view = self._views_by_row[row]
-            glimpse, view.pending_doubt, self._looking_since[row] = view.glimpse, float(doubts[row]), started
+            glimpse, self._looking_since[row] = view.glimpse, started
         vector = self.encode(model_picture(view.feed.region(glimpse.frame, view.key, self._side), self._side))
         with self._lock:
             now = time.monotonic()
             del self._looking_since[row]
             self._policy.finish(row, vector, now, (now - started) / self._threads)
             if self._views.get(view.key) is view:
-                self._new_looks[view.key], view.pending_doubt = (vector, glimpse.seconds), 0.0
+                self._new_looks[view.key] = vector, glimpse.seconds
                 self._news.set()
             else:
                 self._rows.give_back(row)
@@ -182,6 +181,6 @@ class LocalWorker:
     def _changed_doubts(self) -> dict[int, float]:
         doubts, changed = self._policy.doubts.tolist(), {}
         for view in self._views.values():
-            if (doubt := max(doubts[view.row], view.pending_doubt)) != view.doubt:
+            if (doubt := doubts[view.row]) != view.doubt:
                 changed[view.key] = view.doubt = doubt
         return changed

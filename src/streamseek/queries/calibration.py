@@ -1,0 +1,85 @@
+"""Scores that mean the same for any query, from statistics of ordinary video.
+
+Three things are evidence that a picture shows a query:
+
+- how far its cosine stands out from the query's cosines with ordinary video;
+- how it fares against rival descriptions of the same picture;
+- for a broad query such as "a person", the share of all descriptions that imply it.
+
+None depends on other streams or other queries. `scripts/make_calibration.py` writes the statistics.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+
+from streamseek.queries.ambiguation import Classifier
+from streamseek.queries.judge import Judge
+from streamseek.queries.probes import NO_THING, Term
+from streamseek.spaces.base import Space
+
+SHIPPED = Path(__file__).with_name("calibration.safetensors")
+SHARPNESS = 100.0  # near the model's own softmax temperature
+# Even odds lie at about this many standard deviations and this cosine; then the log-odds gained for each unit.
+EVEN_DEVIATIONS, DEVIATION_GAIN = 3.85, 1.9
+EVEN_COSINE, COSINE_GAIN = 0.12, 20.0
+RIVAL_LEAD = 0.027
+THING_GAIN = 1.2
+
+
+def judge_for(space: Space) -> Judge:
+    with safe_open(SHIPPED, "np") as file:
+        about = file.metadata()
+        if about["space"] != space.id:
+            return Judge(space)
+        return CalibratedJudge(space, {name: file.get_tensor(name) for name in file.keys()}, json.loads(about["words"]))  # noqa: SIM118
+
+
+class CalibratedJudge(Judge):
+    def __init__(self, space: Space, tables: dict[str, np.ndarray], words: dict[str, dict]) -> None:
+        super().__init__(space)
+        tables = {name: table.astype(np.float32) for name, table in tables.items()}
+        self._mean, self._root_covariance = tables["mean"], tables["root_covariance"]
+        self._descriptions, self._implies, self._rivals = tables["descriptions"], tables["implies"], tables["rivals"]
+        self._things, self._articles = words["things"], set(words["articles"])
+
+    def evidence(self, remembered: np.ndarray, looks: np.ndarray) -> np.ndarray:
+        rival = np.log(self._shares(remembered).sum(axis=1)) / SHARPNESS
+        # Things come and go within seconds, so they are judged on the newest look alone.
+        shares = self._shares(looks)
+        things = THING_GAIN * np.log((shares @ self._implies) / (shares @ self._rivals))
+        return np.column_stack([rival, np.full_like(rival, -np.inf), things])
+
+    def text_term(self, text: str, vector: np.ndarray, classifier: Classifier | None = None) -> Term:
+        mean, deviation = self._ordinary(vector)
+        offset = 0.0
+        if classifier:  # put on the scale of the plain query's cosines
+            own_mean, own_deviation = self._ordinary(classifier.weights)
+            vector, offset = (
+                classifier.weights * (deviation / own_deviation),
+                mean - own_mean * deviation / own_deviation,
+            )
+        gain = DEVIATION_GAIN / deviation + COSINE_GAIN
+        bias = gain * offset - DEVIATION_GAIN * (mean / deviation + EVEN_DEVIATIONS) - COSINE_GAIN * EVEN_COSINE
+        return Term(vector, gain, bias, RIVAL_LEAD + offset, self._thing_named(text))
+
+    def search_direction(self, term: Term) -> np.ndarray:
+        if term.thing == NO_THING:
+            return term.vector
+        sides = (side[:, term.thing - NO_THING - 1] for side in (self._implies, self._rivals))
+        implying, rival = (side @ self._descriptions / side.sum() for side in sides)
+        return implying - rival
+
+    def _shares(self, vectors: np.ndarray) -> np.ndarray:
+        return np.exp(SHARPNESS * (vectors @ self._descriptions.T))
+
+    def _ordinary(self, vector: np.ndarray) -> tuple[float, float]:
+        """The mean and the standard deviation of this vector's dot product with ordinary video."""
+        return float(vector @ self._mean), float(np.linalg.norm(vector @ self._root_covariance))
+
+    def _thing_named(self, text: str) -> int:
+        first, _, rest = text.lower().strip(" .?!").partition(" ")
+        name = rest if rest and first in self._articles else f"{first} {rest}".strip()
+        return NO_THING + 1 + self._things.get(name, -1)

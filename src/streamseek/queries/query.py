@@ -1,0 +1,28 @@
+"""What a user asks for."""
+
+from dataclasses import dataclass
+
+from streamseek.errors import InvalidInput
+from streamseek.text import checked_query
+
+MAX_EXCLUSIONS = 16
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str | None = None
+    description: str | None = None  # the same thing in more words: "eat", and "eat food with a utensil"
+    exclude: tuple[str, ...] = ()
+    example: bytes | None = None  # an example picture's vector, as float32
+
+    def __post_init__(self) -> None:
+        if len(self.exclude) > MAX_EXCLUSIONS:
+            raise InvalidInput(f"A query can exclude at most {MAX_EXCLUSIONS} things.")
+        wordless = self.example is not None and not (self.text or "").strip()
+        tidy = {
+            "text": None if wordless else checked_query(self.text or ""),
+            "description": checked_query(self.description, "description") if self.description else None,
+            "exclude": tuple(checked_query(words, "exclusion") for words in self.exclude),
+        }
+        for name, value in tidy.items():
+            object.__setattr__(self, name, value)
