@@ -7,12 +7,37 @@ from streamseek.errors import InvalidInput, NameTaken, NotFound, StreamseekError
 
 if TYPE_CHECKING:
     from streamseek.engine import Engine
+    from streamseek.evaluation.evaluate import evaluate
+    from streamseek.queries.query import Query
+    from streamseek.recordings.search import classify, scan
     from streamseek.settings import Settings
+    from streamseek.training.train import train
 
-__all__ = ["Engine", "InvalidInput", "NameTaken", "NotFound", "Settings", "StreamseekError", "Unavailable"]
+__all__ = [
+    "Engine",
+    "InvalidInput",
+    "NameTaken",
+    "NotFound",
+    "Query",
+    "Settings",
+    "StreamseekError",
+    "Unavailable",
+    "classify",
+    "evaluate",
+    "scan",
+    "train",
+]
 
 # Loaded on first use, so that the command line starts without NumPy, FFmpeg or ONNX Runtime.
-_HOMES = {"Engine": "engine", "Settings": "settings"}
+_HOMES = {
+    "Engine": "engine",
+    "Query": "queries.query",
+    "Settings": "settings",
+    "classify": "recordings.search",
+    "evaluate": "evaluation.evaluate",
+    "scan": "recordings.search",
+    "train": "training.train",
+}
 
 
 def __getattr__(name: str) -> Any:

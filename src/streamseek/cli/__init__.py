@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from streamseek.cli import live, serving, streams
+from streamseek.cli import files, live, research, serving, streams
 from streamseek.errors import StreamseekError
 
 app = typer.Typer(
@@ -17,13 +17,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (serving.demo, serving.serve, live.search):
+for command in (
+    serving.demo,
+    serving.serve,
+    live.search,
+    files.scan,
+    files.classify,
+    research.train,
+    research.evaluate,
+    research.reproduce,
+):
     app.command()(command)
 app.add_typer(streams.app, name="streams")
 
 
 def main() -> None:
-    # Idle BLAS threads spin, and would take the encoder's cores.
+    # Idle BLAS threads spin, and would take the encoders' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("streamseek").setLevel(logging.INFO)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from streamseek.cli import method_options as options
 from streamseek.cli.live import RESULT_COLUMNS
 from streamseek.cli.output import print_table
 from streamseek.cli.streams import SOURCE_HELP
@@ -20,9 +21,14 @@ def serve(
     host: Annotated[str | None, typer.Option(help="The address to listen on.  [default: 127.0.0.1]")] = None,
     port: PortOption = None,
     data_dir: Annotated[Path | None, typer.Option(help="Where the server keeps its data.")] = None,
+    space: options.Space = None,
+    memory: options.Memory = None,
+    query_form: options.QueryForm = None,
 ) -> None:
     """Watch streams, and serve the page and the API."""
-    _run(sources or [], None, host=host, port=port, data_dir=data_dir)
+    _run(
+        sources or [], None, host=host, port=port, data_dir=data_dir, space=space, memory=memory, query_form=query_form
+    )
 
 
 def demo(port: PortOption = None) -> None:
@@ -32,13 +38,13 @@ def demo(port: PortOption = None) -> None:
     _run([f"{name}={path}" for name, path in sample_clips().items()], DEMO_QUERY, port=port)
 
 
-def _run(sources: list[str], first_query: str | None, **options: Any) -> None:
+def _run(sources: list[str], first_query: str | None, **given: Any) -> None:
     from streamseek.engine import Engine
     from streamseek.server import serving
-    from streamseek.settings import Settings
+    from streamseek.settings import Settings, checked
     from streamseek.sources.naming import name_sources
 
-    settings = Settings(**{name: value for name, value in options.items() if value is not None})
+    settings = checked(Settings, **given)
     named = name_sources(sources)
     with serving.listen(settings.host, settings.port) as listener, Engine(settings) as engine:
         for name, source in named:

@@ -1,0 +1,67 @@
+"""Commands that ask about video files. They need no server."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from streamseek.cli import method_options as options
+from streamseek.cli.output import JsonOption, print_json, print_table
+
+Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Files, or folders of them.")]
+BARS, PLOT_WIDTH = " ▁▂▃▄▅▆▇█", 72
+
+
+def scan(
+    videos: Videos,
+    query: Annotated[str, typer.Option(help="What to look for.")],
+    description: options.Description = None,
+    exclude: options.Exclude = None,
+    plot: Annotated[bool, typer.Option("--plot", help="Draw each video's score over time.")] = False,
+    space: options.Space = None,
+    words: options.Words = None,
+    memory: options.Memory = None,
+    memory_seconds: options.MemorySeconds = None,
+    weights: options.Weights = None,
+    query_form: options.LongQueryForm = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find when in these files something happens."""
+    from streamseek.queries.query import Query
+    from streamseek.recordings.search import scores_over_time, segments_of
+
+    method = {"space": space, "words": words, "memory": memory, "memory_seconds": memory_seconds, "weights": weights}
+    curves = scores_over_time(videos, Query(query, description, tuple(exclude or ())), query_form=query_form, **method)
+    found = [asdict(segment) for segment in segments_of(curves)]
+    print_json(found) if as_json else print_table(found, ("video", "start", "end", "score", "match"), "")
+    for video, scores in curves.items() if plot else ():
+        typer.echo(f"\n{video}\n0 s |{_sparkline(scores.tolist())}| {len(scores) / 2:g} s", err=as_json)
+
+
+def classify(
+    videos: Videos,
+    label: Annotated[list[str] | None, typer.Option(help="One possible label. Repeatable.")] = None,
+    labels: Annotated[Path | None, typer.Option(help="A file with one label a line.")] = None,
+    space: options.Space = None,
+    words: options.Words = None,
+    memory: options.Memory = None,
+    memory_seconds: options.MemorySeconds = None,
+    weights: options.Weights = None,
+    query_form: options.QueryForm = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Give each file the label that fits it best."""
+    from streamseek.recordings import search
+    from streamseek.user_files import read_list
+
+    method = {"space": space, "words": words, "memory": memory, "memory_seconds": memory_seconds, "weights": weights}
+    choices = [*(label or ()), *(read_list(labels) if labels else ())]
+    found = [asdict(result) for result in search.classify(videos, choices, query_form=query_form, **method)]
+    print_json(found) if as_json else print_table(found, ("video", "label", "score"), "")
+
+
+def _sparkline(scores: list[float]) -> str:
+    stride = -(-len(scores) // PLOT_WIDTH)
+    peaks = (max(scores[start : start + stride]) for start in range(0, len(scores), stride))
+    return "".join(BARS[round(min(max(peak, 0), 1) * (len(BARS) - 1))] for peak in peaks)

@@ -1,0 +1,20 @@
+"""Options that choose a method, shared by several commands. `settings.Method` checks their values."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Space = Annotated[str | None, typer.Option("--space", help="siglip (default), concepts or concept-scores.")]
+Words = Annotated[Path | None, typer.Option("--words", help="A word2vec file, for the concept spaces.")]
+Memory = Annotated[
+    str | None,
+    typer.Option("--memory", help="scene (default), frame, mean, max, window-mean, window-max, welling or future."),
+]
+MemorySeconds = Annotated[float | None, typer.Option("--memory-seconds", help="The memory's horizon or window.")]
+Weights = Annotated[Path | None, typer.Option("--weights", help="From `streamseek train`, for --memory future.")]
+QUERY_FORM_HELP = "plain (default) or ambiguation."
+QueryForm = Annotated[str | None, typer.Option("--query", "--query-form", help=QUERY_FORM_HELP)]
+LongQueryForm = Annotated[str | None, typer.Option("--query-form", help=QUERY_FORM_HELP)]
+Description = Annotated[str | None, typer.Option("--description", help="The same thing in more words.")]
+Exclude = Annotated[list[str] | None, typer.Option("--exclude", help="Something that must not show. Repeatable.")]

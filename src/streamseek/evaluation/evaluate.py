@@ -1,0 +1,87 @@
+"""One configuration's figures on one data set."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from streamseek.datasets import read_dataset
+from streamseek.evaluation.corpus import Corpus, load_corpus
+from streamseek.evaluation.metrics import mean_of_defined
+from streamseek.evaluation.metrics.accuracy import is_right
+from streamseek.evaluation.metrics.over_time import mean_map_over_time, tap
+from streamseek.evaluation.replay import replay
+from streamseek.evaluation.scoring import as_long_streams, as_videos
+from streamseek.memory.base import STEP_SECONDS
+from streamseek.methods import Pipeline
+from streamseek.retrieval.following import follow
+from streamseek.settings import Method, checked
+
+
+class Protocol(BaseModel, extra="forbid", frozen=True):
+    protocol: Literal["long", "videos"] = "long"
+    streams: int = Field(32, ge=1)
+    stream_minutes: float | None = Field(None, gt=0)  # sets the number of streams instead; AN-L has 30
+    split: Literal["all", "validation", "test"] = "all"
+    looks_per_second: float | None = Field(None, gt=0)
+    one_vs_rest: bool = False  # ambiguation, with the other labels as negatives
+    seed: int = Field(0, ge=0)
+
+    def stream_count(self, corpus: Corpus) -> int:
+        if self.protocol == "videos":
+            return len(corpus.lengths)
+        if self.stream_minutes:
+            return max(int(len(corpus.vectors) * STEP_SECONDS / 60 / self.stream_minutes), 1)
+        return self.streams
+
+
+def evaluate(
+    data: str | os.PathLike[str],
+    videos: str | os.PathLike[str] | None = None,
+    subset: str | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """`options` are those of `Protocol` and of `Method`."""
+    protocol = checked(Protocol, **{name: options.pop(name, None) for name in Protocol.model_fields})
+    pipeline = Pipeline(checked(Method, **options))
+    dataset = read_dataset(Path(data), Path(videos) if videos else None, subset)
+    return evaluate_corpus(load_corpus(dataset, pipeline.space), pipeline, protocol)
+
+
+def evaluate_corpus(corpus: Corpus, pipeline: Pipeline, protocol: Protocol) -> dict[str, Any]:
+    corpus = corpus.split(protocol.split)
+    compiler = pipeline.compiler_with(True, corpus.labels) if protocol.one_vs_rest else pipeline.compiler
+    probes = compiler.compile_labels(corpus.labels)
+
+    def scorer(layout: np.ndarray) -> np.ndarray:
+        return replay(corpus, layout, pipeline.board(), probes, protocol.looks_per_second)
+
+    whole = {}
+    if protocol.protocol == "long":
+        streams = as_long_streams(corpus, scorer, protocol.stream_count(corpus), protocol.seed)
+    else:
+        streams, videos = as_videos(corpus, scorer)
+        whole = {
+            "within_video_map": mean_of_defined(videos.within_video_precision()),
+            "whole_video_map": mean_of_defined(videos.whole_video_precision()),
+            "accuracy": mean_of_defined(is_right(videos.scores, videos.labels)[videos.labels.any(axis=1)] * 1.0),
+        }
+    figures: dict[str, Any] = {
+        "tap": tap(streams.precision),
+        "mean_map_over_time": mean_map_over_time(streams.precision),
+        "zp": mean_of_defined(streams.zap_precision()),
+        "follow_zp": mean_of_defined(streams.zap_precision(follow)),
+        "follow_idle": streams.idle_share(),
+        **dict(zip(("match_precision", "match_recall"), streams.match_precision_and_recall())),
+        **whole,
+    }
+    return {
+        **{name: None if math.isnan(value) else round(float(value), 4) for name, value in figures.items()},
+        "streams": protocol.stream_count(corpus),
+        "labels": len(corpus.labels),
+        "videos": len(corpus.lengths),
+        "missing_videos": len(corpus.missing),
+    }

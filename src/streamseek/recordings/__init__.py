@@ -1,0 +1,1 @@
+"""Video files as tracks of vectors, for everything that is not live."""

@@ -1,0 +1,89 @@
+"""Questions about video files: when does this happen, and which label fits?"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from streamseek.errors import InvalidInput
+from streamseek.memory.base import STEP_SECONDS
+from streamseek.methods import Pipeline
+from streamseek.queries.probes import MATCH, Probes
+from streamseek.queries.query import Query
+from streamseek.recordings.tracks import Embedder, with_progress
+from streamseek.retrieval.segments import segments
+from streamseek.settings import Method, checked
+from streamseek.sources.files import duration_seconds, videos_in
+
+Videos = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+@dataclass(frozen=True)
+class Segment:
+    video: str
+    start: float
+    end: float
+    score: float
+    match: bool
+
+
+@dataclass(frozen=True)
+class Classification:
+    video: str
+    label: str
+    score: float
+
+
+def scan(videos: Videos, query: str | Query, **method: Any) -> list[Segment]:
+    """The stretches that show the query, best first. A video with none gives its best stretch, with `match` false."""
+    return segments_of(scores_over_time(videos, query, **method))
+
+
+def scores_over_time(videos: Videos, query: str | Query, **method: Any) -> dict[str, np.ndarray]:
+    """Each video's score at every half second."""
+    paths, pipeline = _paths(videos), Pipeline(checked(Method, **method))
+    probes = Probes([pipeline.compiler.compile(Query(query) if isinstance(query, str) else query)])
+    return {video: scores[:, 0] for video, scores in _played(paths, pipeline, probes)}
+
+
+def segments_of(curves: dict[str, np.ndarray]) -> list[Segment]:
+    found = [
+        Segment(video, start * STEP_SECONDS, min(end * STEP_SECONDS, length), peak, peak >= MATCH)
+        for video, scores in curves.items()
+        for length in [max(duration_seconds(Path(video)), (len(scores) - 1) * STEP_SECONDS + 0.01)]
+        for start, end, peak in segments(scores)
+    ]
+    return sorted(found, key=lambda segment: -segment.score)
+
+
+def classify(videos: Videos, labels: Sequence[str], **method: Any) -> list[Classification]:
+    """Equation 8: each video gets the label whose score peaks highest."""
+    if isinstance(labels, str) or not labels:
+        raise InvalidInput("Give a list of at least one label.")
+    paths, pipeline = _paths(videos), Pipeline(checked(Method, **method))
+    compiler = pipeline.compiler_with(pipeline.method.query_form == "ambiguation", negatives=labels)
+    probes = Probes([compiler.compile(Query(label)) for label in labels])
+    peaks = ((video, scores.max(axis=0)) for video, scores in _played(paths, pipeline, probes))
+    return [Classification(video, labels[int(peak.argmax())], float(peak.max())) for video, peak in peaks]
+
+
+def _played(paths: list[Path], pipeline: Pipeline, probes: Probes) -> Iterator[tuple[str, np.ndarray]]:
+    embedder, row = Embedder(pipeline.space), np.zeros(1, int)
+    for path in with_progress(paths, "Reading videos"):
+        board, scores = pipeline.board(), []
+        for step, look in enumerate(embedder.track(path)):
+            board.observe(row, look[None], np.array([step * STEP_SECONDS]))
+            scores.append(board.scores(probes, 1))
+        yield str(path), np.concatenate(scores)
+
+
+def _paths(videos: Videos) -> list[Path]:
+    paths = []
+    for path in map(Path, [videos] if isinstance(videos, str | os.PathLike) else videos):
+        if not (found := videos_in(path) if path.is_dir() else [path] * path.is_file()):
+            raise InvalidInput(f"There is no video at {path}")
+        paths += found
+    return paths

@@ -1,0 +1,100 @@
+"""Video files as vectors, twice a second as in the papers, cached so that a long job can resume."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import av
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from streamseek.cache import cached_array
+from streamseek.errors import InvalidInput
+from streamseek.looks.sketch import Sketcher
+from streamseek.memory.base import STEP_SECONDS
+from streamseek.processors import usable_cores
+from streamseek.sources.files import read_frames
+from streamseek.sources.pictures import Scaler, model_picture
+from streamseek.spaces.base import ImageEncoder, Space
+from streamseek.spaces.progress_bar import prepare_with_bar
+
+SKETCHES_A_STEP = 5
+Item = TypeVar("Item")
+
+
+class Embedder:
+    """Turns files into tracks: arrays whose row k is the first frame at or after k steps."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+
+    def track(self, video: Path) -> np.ndarray:
+        return _cached(video, self._space.id, self._embed).astype(np.float32)
+
+    def readable_tracks(self, videos: Sequence[Path]) -> tuple[dict[Path, np.ndarray], list[str]]:
+        """In half precision, with what went wrong for each of the others: one bad download should not end a job."""
+        tracks, failures = {}, []
+        for video in with_progress(videos, "Embedding videos"):
+            try:
+                tracks[video] = _cached(video, self._space.id, self._embed)
+            except InvalidInput as error:
+                failures.append(str(error))
+        if not tracks:
+            raise InvalidInput(failures[0] if failures else "There are no videos to read.")
+        return tracks, failures
+
+    @cached_property
+    def _encoder(self) -> ImageEncoder:
+        prepare_with_bar(self._space)
+        return self._space.image_encoder()
+
+    def _embed(self, video: Path) -> np.ndarray:
+        cores, scaler, side, rows = usable_cores(), Scaler(), self._space.picture_side, []
+        running: deque[tuple[Future[np.ndarray], int]] = deque()
+        with ThreadPoolExecutor(cores) as pool:
+            for frame, steps in _sampled(video, STEP_SECONDS):
+                picture = model_picture(scaler.region(frame, side), side)
+                running.append((pool.submit(self._encoder.encode, [picture]), steps))
+                if len(running) > 2 * cores:
+                    rows.append(_repeated(*running.popleft()))
+        return np.concatenate([*rows, *(_repeated(*job) for job in running)])
+
+
+def sketch_track(video: Path) -> np.ndarray:
+    """The sketches that a live worker would make of this video, several to a step."""
+
+    def sketch(video: Path) -> np.ndarray:
+        sketcher, samples = Sketcher(), _sampled(video, STEP_SECONDS / SKETCHES_A_STEP)
+        return np.stack([row for frame, count in samples for row in sketcher.sketches(frame, ()) * count])
+
+    return _cached(video, "sketches", sketch)
+
+
+def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+    console = Console(stderr=True)
+    return track(items, description, console=console, transient=True) if console.is_terminal else items
+
+
+def _sampled(video: Path, every_seconds: float) -> Iterator[tuple[av.VideoFrame, int]]:
+    """Each frame to use, and how many samples it stands for."""
+    taken = 0
+    for seconds, frame in read_frames(video):
+        if (count := int(seconds / every_seconds + 1e-3) + 1 - taken) > 0:
+            taken += count
+            yield frame, count
+
+
+def _cached(video: Path, kind: str, compute: Callable[[Path], np.ndarray]) -> np.ndarray:
+    if not video.is_file():
+        raise InvalidInput(f"There is no such file: {video}")
+    status = video.stat()
+    key = repr((str(video.resolve()), status.st_size, status.st_mtime_ns, kind))
+    return cached_array("tracks", key, lambda: compute(video))
+
+
+def _repeated(job: Future[np.ndarray], steps: int) -> np.ndarray:
+    return job.result().astype(np.float16).repeat(steps, axis=0)

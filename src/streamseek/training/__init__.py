@@ -1,0 +1,1 @@
+"""Future supervision: learning a memory from unlabelled video. Needs PyTorch."""
