@@ -9,6 +9,14 @@ class InvalidInput(StreamseekError):
     """A query, source, setting or file cannot be used as given."""
 
 
+class TooLarge(InvalidInput):
+    """Input is past a stated limit."""
+
+
+class NotAllowed(StreamseekError):
+    """This caller may not do that."""
+
+
 class NotFound(StreamseekError):
     """Nothing has that name."""
 
@@ -19,6 +27,10 @@ class NameTaken(StreamseekError):
 
 class Unavailable(StreamseekError):
     """The request is fine, but a part that it needs is not working now."""
+
+
+class Busy(Unavailable):
+    """Too much is being asked at once. Trying again soon will work."""
 
 
 class MissingExtra(Unavailable):

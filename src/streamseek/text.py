@@ -3,9 +3,7 @@
 import unicodedata
 
 from streamseek.errors import InvalidInput
-
-MAX_NAME_LENGTH = 100
-MAX_QUERY_LENGTH = 1000
+from streamseek.limits import MAX_NAME_LENGTH, MAX_QUERY_LENGTH
 
 
 def checked_name(name: str, what: str = "name") -> str:

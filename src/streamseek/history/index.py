@@ -1,0 +1,110 @@
+"""A shortlist from millions of moments, at two bits a coordinate. It is made from the store and never saved."""
+
+import threading
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamseek.store.moments import Moment, MomentStore, vectors_of
+
+BLOCK_COORDINATES = 6_000_000
+QUERY_BITS = 3
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which moments to consider. None means all."""
+
+    since: float = -np.inf
+    until: float = np.inf
+    streams: Collection[str] | None = None
+    zones: Collection[str] | None = None
+
+    def holds(self, stream: str, zone: str) -> bool:
+        return (self.streams is None or stream in self.streams) and (self.zones is None or zone in self.zones)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Each coordinate is one of four levels around the block's own mean, held as two planes of bits."""
+
+    ids: np.ndarray
+    starts: np.ndarray
+    views: np.ndarray
+    mean: np.ndarray
+    spread: np.ndarray
+    planes: np.ndarray  # axes: bit (high, then low), 64-bit word, moment
+    level_sums: np.ndarray
+
+    def products(self, direction: np.ndarray) -> np.ndarray:
+        """Estimated dot products. The direction is rounded to a few bits too, which leaves only bit counting."""
+        weights = direction * self.spread
+        step, top = 0.6 * max(float(weights.std()), 1e-12), 2**QUERY_BITS - 1
+        levels = np.clip(np.rint(weights / step + top / 2), 0, top).astype(np.uint8)
+        total = np.float32(-top / 2) * self.level_sums
+        for bit in range(QUERY_BITS):
+            counts = np.bitwise_count(self.planes & _words(levels >> bit & 1)[:, None]).sum(axis=1, dtype=np.uint16)
+            total += np.float32(2**bit) * (2 * counts[0] + counts[1])
+        return step * (total - 1.5 * np.float32((levels - top / 2).sum())) + direction @ self.mean
+
+
+class Index:
+    def __init__(self, store: MomentStore) -> None:
+        self._store, self._lock = store, threading.Lock()
+        self._blocks: list[Block] = []
+        self._open: list[Moment] = []  # of the last block, while it is not yet full
+        self._view_numbers: dict[tuple[str, str], int] = {}
+
+    def catch_up(self, at_most: int | None = None) -> bool:
+        """Take in new moments, `at_most` so many blocks, and drop blocks that retention has emptied. True when done."""
+        with self._lock:
+            first = self._store.first_id()
+            blocks = [block for block in self._blocks if block.ids[-1] >= first]
+            self._open, rounds = self._open if blocks else [], 0
+            while rounds != at_most:
+                last = int(blocks[-1].ids[-1]) if blocks else 0
+                size = BLOCK_COORDINATES // len(blocks[-1].mean) if blocks else 256
+                if not (new := self._store.after(last, size - len(self._open))):
+                    break
+                moments, rounds = self._open + new, rounds + 1
+                blocks[len(blocks) - bool(self._open) :] = [self._block(moments)]
+                self._open = moments if len(moments) < BLOCK_COORDINATES // len(moments[0].vector) else []
+            self._blocks = blocks
+            return rounds != at_most
+
+    def shortlist(self, directions: list[np.ndarray], count: int, scope: Scope) -> list[int]:
+        """The ids of the best `count` moments that start within the scope; with no direction, of the newest."""
+        blocks, views = self._blocks, np.array([scope.holds(*view) for view in list(self._view_numbers)])
+        ids, values, bar = np.zeros(0, np.int64), np.zeros(0), -np.inf
+        direction = np.sum([each / np.linalg.norm(each) for each in directions], axis=0)
+        for block in reversed(blocks):
+            wanted = (block.starts >= scope.since) & (block.starts <= scope.until) & views[block.views]
+            if not wanted.any():
+                continue
+            own = block.products(direction) if directions else block.ids
+            wanted &= own > bar
+            ids, values = np.concatenate([ids, block.ids[wanted]]), np.concatenate([values, own[wanted]])
+            if len(ids) > 2 * count:
+                best = np.argpartition(-values, count)[:count]
+                ids, values, bar = ids[best], values[best], values[best].min()
+        return ids[np.argsort(-values)[:count]].tolist()
+
+    def _block(self, moments: list[Moment]) -> Block:
+        vectors = vectors_of(moments)
+        mean = vectors.mean(axis=0)
+        vectors -= mean
+        spread = np.sqrt(np.einsum("md,md->d", vectors, vectors) / len(vectors)) + 1e-9
+        high = vectors >= 0
+        low = high == (np.abs(vectors, out=vectors) >= spread)
+        planes = np.stack([_words(high).T, _words(low).T]).copy()
+        counts = np.bitwise_count(planes).sum(axis=1, dtype=np.uint16)
+        views = [self._view_numbers.setdefault((m.stream, m.zone), len(self._view_numbers)) for m in moments]
+        ids, starts = np.array([moment.id for moment in moments]), np.array([moment.started_at for moment in moments])
+        return Block(ids, starts, np.array(views, np.int32), mean, spread, planes, 2 * counts[0] + counts[1])
+
+
+def _words(bits: np.ndarray) -> np.ndarray:
+    packed = np.packbits(bits, axis=-1)
+    padding = [(0, 0)] * (bits.ndim - 1) + [(0, -packed.shape[-1] % 8)]
+    return (np.pad(packed, padding) if padding[-1][1] else packed).view(np.uint64)

@@ -1,0 +1,87 @@
+"""Past moments that show a query, merged into segments."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from streamseek.history.index import Index, Scope
+from streamseek.queries.judge import Judge
+from streamseek.queries.probes import MATCH, Probe, Probes, Scenes
+from streamseek.retrieval.segments import edge_of
+from streamseek.store.moments import Moment, MomentStore, vectors_of
+
+LONGEST_MOMENT_SECONDS = 600.0
+SHORTLIST = 1000
+JOINING_SECONDS = 1.0
+MOST_NEIGHBOURS = 500
+
+
+@dataclass(frozen=True)
+class PastSegment:
+    stream: str
+    zone: str | None
+    start: float
+    end: float
+    score: float
+    match: bool
+    moment: int  # its best moment, which has a picture
+
+
+class History:
+    def __init__(self, store: MomentStore, judge: Judge) -> None:
+        self.store, self.index, self._judge = store, Index(store), judge
+
+    def search(self, probe: Probe, scope: Scope, limit: int) -> list[PastSegment]:
+        """Best first. Matches come first, and then the nearest misses."""
+        directions = [self._judge.search_direction(term) for term in probe.wanted]
+        moments, probes = self.select(directions, max(SHORTLIST, 5 * limit), scope), Probes([probe])
+        scores, found, spans = self.scores(probes, moments), [], dict[str, list[tuple[float, float]]]()
+        for at in np.argsort(-scores, kind="stable"):
+            peak, score = moments[at], float(scores[at])
+            taken = spans.setdefault(peak.stream, [])
+            if any(_overlap(peak, *span) for span in taken):
+                continue
+            run = [
+                peak,
+                *(moment for later in (False, True) for moment in self._run(peak, later, probes, score, scope)),
+            ]
+            start, end = min(moment.started_at for moment in run), max(moment.ended_at for moment in run)
+            taken.append((max(start, scope.since), min(end, scope.until)))
+            found.append(PastSegment(peak.stream, peak.zone or None, *taken[-1], score, score >= MATCH, peak.id))
+            if len(found) == limit:
+                break
+        return found
+
+    def select(self, directions: list[np.ndarray], count: int, scope: Scope) -> list[Moment]:
+        self.index.catch_up()
+        # A moment that began before `since` may reach past it, so those get a shortlist of their own.
+        earlier = replace(scope, since=scope.since - LONGEST_MOMENT_SECONDS, until=scope.since)
+        ids = self.index.shortlist(directions, count, scope) + self.index.shortlist(directions, count // 4, earlier)
+        return [moment for moment in self.store.with_ids(ids) if moment.ended_at >= scope.since]
+
+    def scores(self, probes: Probes, moments: list[Moment]) -> np.ndarray:
+        parts = [np.zeros(0)]
+        for start in range(0, len(moments), SHORTLIST):
+            vectors = vectors_of(moments[start : start + SHORTLIST])
+            parts.append(probes.scores(Scenes(vectors, self._judge.evidence(vectors, vectors)))[:, 0])
+        return np.concatenate(parts)
+
+    def _run(self, peak: Moment, later: bool, probes: Probes, score: float, scope: Scope) -> Iterator[Moment]:
+        """The moments on one side of a peak for which the view went on showing the query."""
+        # A miss is not widened much: nearly everything scores as well as a poor peak.
+        last, left = peak, MOST_NEIGHBOURS if score >= MATCH else 4
+        for batch in self.store.neighbours(peak, later):
+            for moment, own in zip(batch, self.scores(probes, batch)):
+                gap = moment.started_at - last.ended_at if later else last.started_at - moment.ended_at
+                outside = moment.ended_at < scope.since or moment.started_at > scope.until
+                if own < edge_of(score) or abs(gap) > JOINING_SECONDS or outside:
+                    return
+                yield (last := moment)
+            if (left := left - len(batch)) <= 0:
+                return
+
+
+def _overlap(moment: Moment, start: float, end: float) -> bool:
+    """Moments that only touch the span do not count, unless they have no length."""
+    return (moment.started_at < end and start < moment.ended_at) or start <= moment.started_at == moment.ended_at <= end

@@ -1,0 +1,1 @@
+"""One SQLite file for streams, watches, alerts and history."""

@@ -1,0 +1,156 @@
+"""What is stored stays stored."""
+
+import contextlib
+import gzip
+import itertools
+import random
+import sqlite3
+import stat
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+from support import CLIPS, eventually, first_picture, showing
+from support.peers import WebServer, inbox
+from support.server import Server, refusal
+
+from streamseek import Engine, InvalidInput, Unavailable
+from streamseek.store.clock import Clock
+from streamseek.store.database import FILE_NAME, FORMAT_VERSION, Database
+from streamseek.store.moments import Draft, MomentStore
+from streamseek.store.records import Records
+
+CAR, DEAD = first_picture("car"), "rtsp://127.0.0.1:1/a"
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_store_of_every_released_format_opens_whole(space, tmp_path, version):
+    """`make_stored_format.py` wrote each of these once. They never change."""
+    (tmp_path / FILE_NAME).write_bytes(
+        gzip.decompress(Path(__file__).with_name(f"format-{version}.db.gz").read_bytes())
+    )
+    with Engine(data_dir=tmp_path, history_days=1e5, alert_days=1e5) as engine:
+        (stream,) = engine.streams()
+        assert (stream.url, stream.tags, stream.zones) == (
+            "rtsp://***@127.0.0.1:1/door",
+            ("home",),
+            {"step": (0, 0.5, 1, 1)},
+        )
+        assert [(w.name, w.has_image, w.hours) for w in engine.watches()] == [
+            ("rabbit", False, None),
+            ("alike", True, "22:00-06:00"),
+        ]
+        (alert,) = engine.alerts(watch="rabbit")
+        assert engine.alert_media(alert.id, "picture")[:2] == b"\xff\xd8" and b"ftyp" in engine.alert_media(
+            alert.id, "clip"
+        )
+        best = engine.history("a cartoon rabbit")[0]
+        assert best.match and best.stream == "meadow" and engine.moment_picture(best.moment)
+        assert engine.status().deliveries_waiting == 1
+
+
+def test_a_newer_format_is_refused_untouched(tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / FILE_NAME)) as newer:
+        newer.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    before = (tmp_path / FILE_NAME).read_bytes()
+    with pytest.raises(InvalidInput, match="newer version"):
+        Database(tmp_path)
+    assert (tmp_path / FILE_NAME).read_bytes() == before
+
+
+def test_fifty_kills_during_writes_lose_nothing_acknowledged(tmp_path):
+    script = (
+        "import itertools, pathlib, sys\n"
+        "from streamseek.store.database import Database\n"
+        "from streamseek.store.records import Records\n"
+        "records = Records(Database(pathlib.Path(sys.argv[1])), 'stream')\n"
+        "for n in itertools.count(len(records.added)):\n"
+        "    records.save(str(n), {'padding': 'x' * 3000}); print(n, flush=True)"
+    )
+    chance = random.Random(0)
+    for _ in range(50):
+        with subprocess.Popen([sys.executable, "-c", script, tmp_path], stdout=subprocess.PIPE) as writer:
+            said = writer.stdout.readline()
+            time.sleep(chance.random() / 100)
+            writer.kill()
+            acknowledged = {line.decode() for line in (said + writer.stdout.read()).split()}
+        with contextlib.closing(Database(tmp_path)) as database:
+            assert acknowledged and acknowledged <= Records(database, "stream").added.keys()
+    assert not list(tmp_path.glob("*damaged*"))
+
+
+def test_a_killed_server_keeps_what_it_acknowledged_and_holds_its_folder_alone(space, processes, tmp_path):
+    server, acknowledged = Server(processes, tmp_path, f"given={CLIPS['car']}"), []
+    assert "Another streamseek is using" in refusal("serve", "--port", 0, "--data-dir", server.data_dir)
+    server.http.patch("/api/streams/given", json={"tags": ["edited"]}).raise_for_status()
+    threading.Timer(1, server.process.kill).start()
+    with contextlib.suppress(httpx.TransportError):
+        for n in itertools.islice(itertools.count(), 900):
+            acknowledged.append(server.post("watches", name=str(n), kind="black")["name"])
+    server.process.wait()
+    server = Server(processes, tmp_path, f"given={CLIPS['car']}")
+    assert acknowledged and set(acknowledged) <= {watch["name"] for watch in server.get("watches")["watches"]}
+    assert [stream["tags"] for stream in server.get("streams")["streams"]] == [["edited"]]
+    for path in (server.data_dir, *server.data_dir.glob(f"{FILE_NAME}*")):
+        assert not stat.S_IMODE(path.stat().st_mode) & 0o077
+
+
+def test_a_full_disk_refuses_edits_and_keeps_searching_and_alerting(space, tmp_path):
+    hooks = []
+    with Engine(data_dir=tmp_path) as engine, WebServer(inbox(hooks)) as web:
+        engine.add_watch("visit", "a person", webhook=web.url)
+        with engine._runtime.database.writing() as writer:
+            writer.execute("PRAGMA max_page_count = 1")  # SQLite now fails as it does on a full disk
+        with pytest.raises(Unavailable, match="disk is full"):
+            engine.add_stream("long", DEAD + "a" * 7000)
+        assert engine.streams() == []
+        with showing(engine, door=CAR):
+            assert engine.search("a person")[0].match
+            eventually(lambda: hooks and engine.status().problems)
+            assert engine.alerts() == []
+            with engine._runtime.database.writing() as writer:
+                writer.execute("PRAGMA max_page_count = 1000000")
+            assert eventually(engine.alerts)[0].id == hooks[0]["id"]
+            eventually(lambda: not engine.status().problems)
+            assert engine.history("a person")[0].match
+
+
+@pytest.mark.parametrize("damage", ["middle", "end", "header"])
+def test_a_damaged_store_is_kept_and_what_can_be_read_is_saved(tmp_path, damage):
+    with contextlib.closing(Database(tmp_path)) as database:
+        Records(database, "stream").save("door", {"url": DEAD})
+        MomentStore(database, "space").save([Draft("door", "", n, n, bytes(768)) for n in range(1000)])
+    content = bytearray((tmp_path / FILE_NAME).read_bytes())
+    start = {"middle": len(content) // 8192 * 4096, "end": len(content) - 20480, "header": 0}[damage]
+    content[start : None if damage == "end" else start + 8192] = b"" if damage == "end" else b"\xff" * 8192
+    (tmp_path / FILE_NAME).write_bytes(content)
+    with contextlib.closing(Database(tmp_path)) as database:
+        streams, moments = Records(database, "stream").added, MomentStore(database, "space").after(0, 1000)
+    assert [path.read_bytes() for path in tmp_path.glob("*.damaged-*[0-9]")] == [content]
+    assert (streams, len(moments) > 950) == (({}, False) if damage == "header" else ({"door": {"url": DEAD}}, True))
+
+
+def test_a_changed_model_keeps_the_other_models_history(space, tmp_path):
+    with Engine(data_dir=tmp_path) as engine, showing(engine, door=CAR):
+        engine.add_watch("alike", like="door")
+    with Engine(data_dir=tmp_path, space="concepts") as engine:
+        assert engine.history("a person") == []
+        with showing(engine, other=CAR):
+            eventually(lambda: engine.alerts(stream="other"))
+    with Engine(data_dir=tmp_path) as engine:
+        assert [segment.stream for segment in engine.history("a person")] == ["door"]
+
+
+@pytest.mark.parametrize("jump", [3e8, -1.5e9])
+def test_a_clock_jump_neither_ages_nor_backdates_what_is_stored(tmp_path, monkeypatch, jump):
+    real = time.time
+    with contextlib.closing(Database(tmp_path)) as database:
+        Clock(database).tick()
+        monkeypatch.setattr(time, "time", lambda: real() + jump)
+        (clock := Clock(database)).tick()
+        assert clock.steady == pytest.approx(real(), abs=60)
+        assert clock.now() == pytest.approx(real() + max(jump, 0), abs=60)
