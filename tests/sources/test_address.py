@@ -7,7 +7,7 @@ from support import CLIPS
 
 from streamseek import InvalidInput, NameTaken
 from streamseek.sources.address import Kind, parse_source, require_present
-from streamseek.sources.naming import name_sources
+from streamseek.stream_lists import specs_from_arguments
 
 
 @pytest.mark.parametrize(
@@ -68,6 +68,6 @@ def test_devices_and_files():
 
 def test_sources_get_distinct_names():
     typed = ["rtsp://u:p=1@cam/a", "rtsp://cam/b?x=1", "door=rtsp://cam/c", str(CLIPS["street"])]
-    assert [name for name, _ in name_sources(typed, ["bikes"])] == ["cam", "cam-2", "door", "bikes-2"]
+    assert [spec.name for spec in specs_from_arguments(typed, ["bikes"])] == ["cam", "cam-2", "door", "bikes-2"]
     with pytest.raises(NameTaken):
-        name_sources(["a=rtsp://cam/1", "a=rtsp://cam/2"])
+        specs_from_arguments(["a=rtsp://cam/1", "a=rtsp://cam/2"])

@@ -2,7 +2,7 @@
 
 import pytest
 from support import CLIPS, QUERIES, await_state, eventually, ffmpeg
-from support.peers import MediaServer, WebServer, relay
+from support.peers import MediaServer, WebServer, relay, reply
 
 
 def assert_shows_rabbit(engine, url):
@@ -39,6 +39,22 @@ def test_hls_reads_only_the_smallest_good_rendition(engine, processes, tmp_path)
     eventually((tmp_path / "360.m3u8").exists)
     with WebServer(folder=tmp_path) as web:
         assert_shows_rabbit(engine, f"{web.url}/master.m3u8")
+
+
+@pytest.mark.parametrize("kind", ["-hls_segment_type fmp4", "-hls_flags single_file", "-hls_key_info_file key.txt"])
+def test_kinds_of_hls_behind_an_address_without_an_ending(engine, processes, tmp_path, kind):
+    (tmp_path / "key.txt").write_text("key.bin\nkey.bin\n")
+    (tmp_path / "key.bin").write_bytes(bytes(range(16)))
+    processes.play(CLIPS["rabbit"], "-f", "hls", "-hls_time", "1", *kind.split(), "live.m3u8", cwd=tmp_path)
+    eventually((tmp_path / "live.m3u8").exists)
+
+    def respond(request):
+        content = (tmp_path / request.path[1:].replace("channel", "live.m3u8")).read_bytes()
+        first, _, last = request.headers.get("Range", "").removeprefix("bytes=").partition("-")
+        reply(request, content[int(first) : int(last) + 1] if first else content)
+
+    with WebServer(respond) as web:
+        assert_shows_rabbit(engine, f"{web.url}/channel")
 
 
 def test_a_recording_over_http_plays_once(engine, tmp_path):

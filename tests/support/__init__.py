@@ -1,11 +1,14 @@
 """Real peers on loopback, and small helpers, for the tests."""
 
+import contextlib
 import os
 import socket
 import subprocess
+import threading
 import time
 from pathlib import Path
 
+from streamseek.sources.files import read_frames
 from streamseek.sources.samples import sample_clips
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -49,3 +52,29 @@ def await_state(engine, name, state):
 
 def await_error(engine, name):
     return eventually(lambda: stream(engine, name).error)
+
+
+def first_picture(name):
+    return next(read_frames(CLIPS[name]))[1].to_ndarray(format="rgb24")
+
+
+@contextlib.contextmanager
+def showing(engine, **pictures):
+    """Pushed streams that keep showing a picture each. Change the yielded dict to change what they show."""
+    stopped, names = threading.Event(), {info.name for info in engine.streams()}
+
+    def push():
+        while not stopped.wait(0.1):
+            for name, picture in list(pictures.items()):
+                engine.push(name, picture)
+
+    for name in pictures.keys() - names:
+        engine.add_stream(name)
+    pusher = threading.Thread(target=push, daemon=True)
+    pusher.start()
+    try:
+        engine.wait_for_streams()
+        yield pictures
+    finally:
+        stopped.set()
+        pusher.join()

@@ -87,15 +87,17 @@ class MediaServer:
 class WebServer(ThreadingHTTPServer):
     """Serves a folder, or answers every GET with `respond(request)`."""
 
-    def __init__(self, respond=None, folder=None):
+    def __init__(self, respond=None, folder=None, port=0, tls=None):
         class Handler(SimpleHTTPRequestHandler if folder else BaseHTTPRequestHandler):
             def log_message(self, *arguments):
                 pass
 
         if respond:
             Handler.do_GET = Handler.do_POST = respond
-        super().__init__(("127.0.0.1", 0), partial(Handler, directory=folder) if folder else Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(("127.0.0.1", port), partial(Handler, directory=folder) if folder else Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def handle_error(self, request, address):
@@ -108,10 +110,21 @@ class WebServer(ThreadingHTTPServer):
 
 def reply(request, body=b"", status=200, **headers):
     request.send_response(status)
+    request.send_header("Connection", "close")
     for name, value in headers.items():
         request.send_header(name.replace("_", "-"), value)
     request.end_headers()
     request.wfile.write(body)
+
+
+def inbox(received, status=200):
+    """A `respond` that appends each JSON body to `received`."""
+
+    def respond(request):
+        received.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
+        reply(request, status=status)
+
+    return respond
 
 
 def relay(processes, clip, content_type, *output, **options):

@@ -23,16 +23,17 @@ def refusal(*arguments, **options):
 
 
 class Server:
-    def __init__(self, processes, folder, *arguments, port=None, **options):
+    def __init__(self, processes, folder, *arguments, port=None, token=None, **options):
         self.port, self.data_dir, self._log = port or free_port(), folder / "data", folder / "server.log"
         self.url = f"http://127.0.0.1:{self.port}"
         command = [*COMMAND, "serve", "--port", self.port, "--data-dir", self.data_dir, *arguments]
         with self._log.open("a") as log:
             self.process = processes.start(*command, stdout=log, stderr=log, **options)
-        self.http = httpx.Client(base_url=self.url, timeout=30, trust_env=False)
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.http = httpx.Client(base_url=self.url, timeout=30, trust_env=False, headers=headers)
         eventually(lambda: self.process.poll() is not None or is_listening(self.port))
         assert self.process.poll() is None, self.log
-        eventually(lambda: self.http.get("/api/search?q=ready").status_code != 503, 600)
+        eventually(lambda: self.http.get("/healthz").is_success, 600)
 
     @property
     def log(self):

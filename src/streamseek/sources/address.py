@@ -26,6 +26,9 @@ class Source:
     kind: Kind
     url: str = field(repr=False)  # may hold secrets
     shown: str  # holds none
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    verify_tls: bool = True
+    confined: bool = False  # a file that must not lead on to other files
 
     @property
     def suggested_name(self) -> str:
@@ -42,10 +45,15 @@ def parse_source(text: str) -> Source:
     scheme, separator, rest = text.partition("://")
     scheme = scheme.lower()
     if separator and scheme in NETWORK_SCHEMES:
-        url = urlsplit(f"{scheme}://{_with_escaped_credentials(rest)}")
+        url = urlsplit(f"{scheme}://{with_escaped_credentials(rest)}")
         return Source(Kind.NETWORK, url.geturl(), without_secrets(url))
     if separator and scheme == "file":
         return _local(unquote(rest))
+    if separator and scheme == "srt":
+        raise InvalidInput(
+            "SRT cannot be read directly. Relay it with `ffmpeg -i srt://HOST:PORT -c copy -f mpegts "
+            "udp://127.0.0.1:5000` and add udp://127.0.0.1:5000, or pull it into mediamtx and add its RTSP address."
+        )
     if separator:
         raise InvalidInput(f"That kind of address is not supported. Use one of: {', '.join(NETWORK_SCHEMES)}.")
     if text.partition(":")[0] in DEVICE_FORMATS:
@@ -94,7 +102,7 @@ def require_present(source: Source) -> None:
     raise InvalidInput(f"There is no such file: {source.shown}")
 
 
-def _with_escaped_credentials(rest: str) -> str:
+def with_escaped_credentials(rest: str) -> str:
     """Accept a password typed raw or percent-encoded, wherever only one reading names a host."""
     readings = [at for at in range(len(rest)) if rest[at] == "@" and _could_end_credentials(rest, at)]
     if _starts_with_host(rest):

@@ -5,9 +5,13 @@ from collections.abc import Callable
 
 import av
 
+from streamseek.errors import TooLarge
+from streamseek.limits import MAX_PIXELS
 from streamseek.processors import lower_thread_priority
+from streamseek.sources.threads import start_thread
 
 DECODE_EVERY_SECONDS = 0.1
+DAMAGE_SECONDS = 5.0  # pictures built on a damaged one are held back until a keyframe, or for this long
 MAX_BACKLOG_BYTES = 64_000_000
 
 
@@ -17,21 +21,24 @@ class Decoder:
     A keyframe makes the packets before it needless, so a decoder short of time skips them.
     """
 
-    def __init__(self, stream: av.VideoStream, on_frame: Callable[[av.VideoFrame, float], None]) -> None:
+    def __init__(
+        self, stream: av.VideoStream, on_frame: Callable[[av.VideoFrame, float], None], key: int | None
+    ) -> None:
         self.frames = 0
         self._codec = stream.codec_context
-        self._codec.thread_count = 1
+        if self._codec.width * self._codec.height > MAX_PIXELS:
+            raise TooLarge(f"Its frames have more than {MAX_PIXELS // 10**6} million pixels.")
+        self._codec.thread_count, self._codec.options = 1, {"max_pixels": str(MAX_PIXELS)}
         self._on_frame = on_frame
         self._lock = threading.Lock()
         self._backlog: list[av.Packet] = []
         self._backlog_bytes = 0
-        self._backlog_since = self._arrival = self._last_burst = 0.0
+        self._backlog_since = self._arrival = self._last_burst = self._damaged_until = 0.0
         self._awaiting_keyframe = True
         self._skipped = self._closed = False
         self._failure: Exception | None = None
         self._wake = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="decoder", daemon=True)
-        self._thread.start()
+        self._thread = start_thread(self._run, key)
 
     def add(self, packet: av.Packet, now: float) -> None:
         if self._failure:
@@ -78,9 +85,13 @@ class Decoder:
         for packet in [*packets, None] if last else packets:
             try:
                 for frame in self._codec.decode(packet):
-                    newest = frame
+                    if frame.is_corrupt:
+                        self._damaged_until = arrival + DAMAGE_SECONDS
+                    elif frame.key_frame:
+                        self._damaged_until = 0
+                    newest = frame if arrival > self._damaged_until else newest
             except av.FFmpegError:
-                continue
+                self._damaged_until = arrival + DAMAGE_SECONDS
             if self._skipped:
                 break
         if newest is not None:

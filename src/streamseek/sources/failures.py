@@ -49,9 +49,13 @@ def describe(error: Exception) -> str:
     for kind, cause in CAUSES:
         if isinstance(error, kind):
             return cause
-    if isinstance(error, av.FFmpegError):
+    if isinstance(error, av.FFmpegError | OSError):
         return CAUSES_BY_NUMBER.get(error.errno or 0, f"It could not be read: {error.strerror}.")
     return f"It could not be read ({type(error).__name__})."
+
+
+def is_not_video(error: Exception) -> bool:
+    return describe(error) == NOT_VIDEO
 
 
 def describe_status(status: int) -> str:

@@ -2,16 +2,20 @@
 
 import io
 import math
+import warnings
 
 import numpy as np
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
-from PIL import Image
+from PIL import Image, ImageOps
 
-from streamseek.errors import InvalidInput
+from streamseek.errors import InvalidInput, TooLarge
+from streamseek.limits import MAX_PIXELS
 
 Picture = np.ndarray | Image.Image
 Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the frame
+PICTURE_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP")
+EXAMPLE_SIDE = 672
 WHOLE: Box = (0, 0, 1, 1)
 DETAIL_FOR_MODEL = 3  # times the model's own resolution
 
@@ -58,7 +62,35 @@ def as_rgb(picture: Picture) -> np.ndarray:
     pixels = np.asarray(picture.convert("RGB") if isinstance(picture, Image.Image) else picture)
     if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
         raise InvalidInput("A picture must be a PIL image, or a uint8 array of height by width by 3, in RGB order.")
+    if pixels.size > 3 * MAX_PIXELS:
+        raise TooLarge(f"The picture has more than {MAX_PIXELS // 10**6} million pixels.")
     return np.ascontiguousarray(pixels)
+
+
+def read_picture(data: bytes) -> Image.Image:
+    """An image file's content, upright, and no larger than the model can use."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            picture = Image.open(io.BytesIO(data), formats=PICTURE_FORMATS)
+        if picture.width * picture.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        picture.draft("RGB", (EXAMPLE_SIDE, EXAMPLE_SIDE))
+        picture.thumbnail((EXAMPLE_SIDE, EXAMPLE_SIDE))
+        return ImageOps.exif_transpose(picture).convert("RGB")
+    except Image.DecompressionBombError:
+        raise TooLarge(f"The picture has more than {MAX_PIXELS // 10**6} million pixels.") from None
+    except (OSError, ValueError, SyntaxError):
+        raise InvalidInput(
+            f"This is not a whole picture in one of these formats: {', '.join(PICTURE_FORMATS)}."
+        ) from None
+
+
+def smaller_jpeg(data: bytes, longest_side: int) -> bytes:
+    picture = Image.open(io.BytesIO(data))
+    if max(picture.size) <= longest_side:
+        return data
+    picture.thumbnail((longest_side, longest_side), reducing_gap=1.0)
+    return jpeg(picture)
 
 
 def jpeg(picture: Image.Image) -> bytes:

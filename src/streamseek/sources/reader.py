@@ -1,5 +1,7 @@
 """Keeps one source connected, on a thread of its own, so that its troubles delay no other."""
 
+import contextlib
+import errno
 import random
 import threading
 import time
@@ -15,6 +17,8 @@ from streamseek.sources.connection import SILENCE_SECONDS, Connection, connect
 from streamseek.sources.decoder import Decoder
 from streamseek.sources.failures import NOT_VIDEO, SILENT, describe, video_stream
 from streamseek.sources.pacing import Pacer
+from streamseek.sources.tape import Tape
+from streamseek.sources.threads import start_thread
 
 PATIENT_SECONDS = 15.0
 LONGEST_RETRY_SECONDS = 30.0
@@ -35,6 +39,7 @@ class Health:
     state: State = State.CONNECTING
     error: str | None = None
     reconnects: int = 0
+    condition: str | None = None  # of a live picture: `black` or `frozen`
 
 
 def retry_delay(outage_seconds: float) -> float:
@@ -43,15 +48,18 @@ def retry_delay(outage_seconds: float) -> float:
 
 
 class Reader:
-    def __init__(self, source: Source, on_frame: Callable[[av.VideoFrame, float], None]) -> None:
-        self._source, self._on_frame = source, on_frame
+    def __init__(
+        self, source: Source, on_frame: Callable[[av.VideoFrame, float], None], key: int | None = None
+    ) -> None:
+        self._source, self._on_frame, self._key = source, on_frame, key
+        self.tape = Tape()
         self._health = Health()
         self._silent_after = float("inf")
         self._last_frame = time.monotonic()
         self._last_timestamp: float | None = None
         self._was_endless = False
         self._closed = threading.Event()
-        threading.Thread(target=self._run, name="reader", daemon=True).start()
+        start_thread(self._run, key)
 
     def health(self, now: float) -> Health:
         """A read can block long after the video has stopped, so silence is judged here, from outside."""
@@ -86,14 +94,19 @@ class Reader:
 
     def _play(self, connection: Connection) -> None:
         """Returns at the end of a recording or when closed; any other end is an error."""
-        with connection.container:
+        with contextlib.closing(connection):
             if connection.finite and self._was_endless:
                 raise InvalidInput("The broadcast has ended.")
             self._was_endless = not connection.finite
             stream = video_stream(connection.container)
-            decoder = Decoder(stream, self._receive)
+            self.tape.connect(stream)
+            decoder = Decoder(stream, self._receive, self._key)
             try:
                 self._read_packets(connection, stream, decoder)
+            except OSError as error:
+                if error.errno != errno.EIO:  # which is how FFmpeg reports a reply that just stops
+                    raise
+                raise InvalidInput(STOPPED) from None
             finally:
                 decoder.close()
         if not connection.finite:
@@ -103,9 +116,9 @@ class Reader:
 
     def _read_packets(self, connection: Connection, stream: av.VideoStream, decoder: Decoder) -> None:
         pacer = Pacer(1.0 if connection.finite else LIVE_EDGE_SPEED)
-        paced, tick = connection.finite or connection.segmented, float(stream.time_base or 0)
+        paced, tick = connection.finite or connection.hls, float(stream.time_base or 0)
         # A stalled playlist still offers its last segment, which must not pass for live again.
-        seen_until = self._last_timestamp if connection.segmented else None
+        seen_until = self._last_timestamp if connection.hls else None
         self._silent_after = time.monotonic() + connection.silence_seconds
         # Every stream is read, so that sound which goes on without pictures cannot hold this loop.
         for packet in connection.container.demux():
@@ -115,8 +128,8 @@ class Reader:
                 if time.monotonic() > self._silent_after + connection.silence_seconds:
                     raise TimeoutError
                 continue
+            timestamp = None if packet.dts is None else packet.dts * tick
             if paced:
-                timestamp = None if packet.dts is None else packet.dts * tick
                 if timestamp and seen_until and 0 <= seen_until - timestamp < connection.silence_seconds:
                     continue
                 seen_until, self._last_timestamp = None, timestamp
@@ -125,10 +138,11 @@ class Reader:
                 time.sleep(delay)
             now = time.monotonic()
             self._silent_after = now + connection.silence_seconds
+            self.tape.record(packet, timestamp, now)
             decoder.add(packet, now)
 
     def _receive(self, frame: av.VideoFrame, seconds: float) -> None:
-        self._last_frame = seconds
+        self._last_frame, self.tape.size = seconds, (frame.width, frame.height)
         self._on_frame(frame, seconds)
         if self._health.state is not State.LIVE:
             self._health = replace(self._health, state=State.LIVE, error=None)

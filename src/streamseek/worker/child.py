@@ -1,6 +1,7 @@
 """The far end of `ProcessWorker`. It ends when its standard input does, however the parent went."""
 
 import contextlib
+import faulthandler
 import os
 import pickle
 import signal
@@ -14,6 +15,7 @@ def main() -> None:
     # A terminal or a service manager signals the whole group, and the parent decides when to stop.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
+    faulthandler.enable(open(sys.argv[1], "w"), all_threads=False)  # noqa: PTH123, SIM115
     from streamseek.errors import StreamseekError, Unavailable
     from streamseek.worker.local import LocalWorker
 

@@ -3,18 +3,21 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import av
 import numpy as np
-from PIL import Image
 
+from streamseek.looks.conditions import Condition, ConditionTracker, is_broken
 from streamseek.looks.sketch import Sketcher
-from streamseek.sources.pictures import WHOLE, Scaler, jpeg
+from streamseek.sources.pictures import WHOLE, Scaler, jpeg, model_picture
 from streamseek.sources.reader import Health, Reader, State
-from streamseek.worker.interface import Assignment
+from streamseek.sources.tape import Tape
+from streamseek.worker.interface import Assignment, LookId
 
 PUSH_SILENCE_SECONDS = 10.0
+KEPT_LOOKS = 6
+BROKEN_SECONDS = 10.0  # grey for longer than this is really what the camera sees
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,33 @@ class Feed:
         self._lock = threading.Lock()
         self._sketcher, self._for_looks, self._for_viewers = Sketcher(), Scaler(), Scaler()
         self._shown: tuple[tuple[float, int], bytes] | None = None
-        self._reader = Reader(assignment.source, self.receive) if assignment.source else None
+        self._conditions = ConditionTracker()
+        self._condition: Condition | None = None
+        self._sound_at = -BROKEN_SECONDS
+        self._look_pictures: dict[LookId, bytes] = {}
+        self._reader = Reader(assignment.source, self.receive, assignment.key) if assignment.source else None
+
+    @property
+    def tape(self) -> Tape | None:
+        return self._reader.tape if self._reader else None
 
     def receive(self, frame: av.VideoFrame, seconds: float) -> None:
         zones = self.assignment.zones
         with self._lock:
             sketches = dict(zip((self.assignment.key, *zones), self._sketcher.sketches(frame, zones.values())))
+        if not is_broken(sketches[self.assignment.key]):
+            self._sound_at = seconds
+        elif seconds < self._sound_at + BROKEN_SECONDS:
+            return
+        self._condition = self._conditions.update(sketches[self.assignment.key], seconds)
         self.glimpse = Glimpse(frame, seconds, sketches)
         self._on_glimpse()
 
     def health(self) -> Health:
+        health = self._connection_health()
+        return replace(health, condition=self._condition) if self._condition and health.state is State.LIVE else health
+
+    def _connection_health(self) -> Health:
         now = time.monotonic()
         if self._reader:
             return self._reader.health(now)
@@ -52,9 +72,18 @@ class Feed:
             return Health(State.RECONNECTING, "No frame has been pushed lately.")
         return Health(State.LIVE)
 
-    def region(self, frame: av.VideoFrame, view: int, side: int) -> Image.Image:
+    def look_at(self, glimpse: Glimpse, view: int, side: int) -> np.ndarray:
+        """The picture for the model. A JPEG of it is kept a while, for history and alerts."""
         with self._lock:
-            return self._for_looks.region(frame, side, self.assignment.zones.get(view, WHOLE))
+            zones = self.assignment.zones
+            region = self._for_looks.region(glimpse.frame, side, zones.get(view, WHOLE))
+            self._look_pictures[view, glimpse.seconds] = jpeg(region)
+            while len(self._look_pictures) > KEPT_LOOKS * (1 + len(zones)):
+                del self._look_pictures[next(iter(self._look_pictures))]
+        return model_picture(region, side)
+
+    def look_picture(self, look: LookId) -> bytes | None:
+        return self._look_pictures.get(look)
 
     def viewer_picture(self, longest_side: int) -> bytes | None:
         if not (glimpse := self.glimpse):

@@ -11,9 +11,13 @@ from streamseek.sources.address import Source
 from streamseek.sources.pictures import Box
 from streamseek.sources.reader import Health
 
+LookId = tuple[int, float]  # a view, and the look's time on the worker's clock
+
 
 class WorkerLost(Unavailable):
     """The worker has died or hung, and the engine should start another."""
+
+    culprit: int | None = None  # the stream whose decoder crashed it, where that is known
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Assignment:
     key: int  # of the stream, and of the view that is its whole frame
     source: Source | None  # None for frames that are pushed
     zones: dict[int, Box] = field(default_factory=dict)  # further views, by key
+    viewing_source: Source | None = None  # a larger stream of the same camera, opened only for players
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,15 @@ class Worker(Protocol):
 
     def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
         """The newest frame of each of these streams, as a JPEG."""
+
+    def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
+        """What the encoder saw in these looks, for those among a view's last few."""
+
+    def clip(self, key: int, seconds: float) -> bytes | None:
+        """At least the stream's last `seconds`, as far as they are still held, as an MP4 file."""
+
+    def video(self, key: int, viewer: str) -> bytes | None:
+        """This viewer's next piece of fragmented MP4, or None at its end. A viewer that stops asking is forgotten."""
 
     def encode(self, picture: np.ndarray) -> np.ndarray:
         """The vector of a picture that is in no stream."""

@@ -11,11 +11,13 @@ import numpy as np
 from streamseek.arrays import RowPool
 from streamseek.looks.policy import LookPolicy
 from streamseek.processors import lower_thread_priority, usable_cores
-from streamseek.sources.pictures import model_picture
+from streamseek.sources.pictures import smaller_jpeg
 from streamseek.sources.reader import Health, State
+from streamseek.sources.remux import clip
 from streamseek.spaces.base import Space
 from streamseek.worker.feed import Feed, Glimpse
-from streamseek.worker.interface import Assignment, Looks, Report, WorkerLost
+from streamseek.worker.interface import Assignment, LookId, Looks, Report, WorkerLost
+from streamseek.worker.viewers import Viewers
 
 GATHER_SECONDS = 0.025
 HEALTH_SECONDS = 0.25
@@ -35,6 +37,7 @@ class LocalWorker:
     def __init__(self, space: Space) -> None:
         self._encoder, self._side, self._threads = space.image_encoder(), space.picture_side, usable_cores()
         self._policy, self._rows = LookPolicy(), RowPool()
+        self._viewers = Viewers()
         self._lock = threading.Lock()
         self._choice = threading.Condition(self._lock)
         self._glimpsed, self._news = threading.Event(), threading.Event()
@@ -88,6 +91,18 @@ class LocalWorker:
         feeds = {key: feed for key in keys if (feed := self._feeds.get(key))}
         return {key: picture for key, feed in feeds.items() if (picture := feed.viewer_picture(longest_side))}
 
+    def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
+        held = {look: view.feed.look_picture(look) for look in looks if (view := self._views.get(look[0]))}
+        return {look: smaller_jpeg(picture, longest_side) for look, picture in held.items() if picture}
+
+    def clip(self, key: int, seconds: float) -> bytes | None:
+        feed = self._feeds.get(key)
+        return clip(feed.tape, time.monotonic() - seconds) if feed and feed.tape else None
+
+    def video(self, key: int, viewer: str) -> bytes | None:
+        feed = self._feeds.get(key)
+        return self._viewers.more(viewer, feed) if feed else None
+
     def encode(self, picture: np.ndarray) -> np.ndarray:
         return self._encoder.encode([picture])[0]
 
@@ -121,6 +136,7 @@ class LocalWorker:
                 self._choice.notify_all()
                 if self._policy.doubts[rows].any():
                     self._news.set()
+        self._viewers.forget_idle()
         time.sleep(GATHER_SECONDS)
 
     def _refresh(self, feed: Feed) -> list[View]:
@@ -167,7 +183,7 @@ class LocalWorker:
                 return
             view = self._views_by_row[row]
             glimpse, self._looking_since[row] = view.glimpse, started
-        vector = self.encode(model_picture(view.feed.region(glimpse.frame, view.key, self._side), self._side))
+        vector = self.encode(view.feed.look_at(glimpse, view.key, self._side))
         with self._lock:
             now = time.monotonic()
             del self._looking_since[row]

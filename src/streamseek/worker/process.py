@@ -10,10 +10,13 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 import threading
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
+from streamseek.sources.threads import stream_in
 from streamseek.spaces.base import Space
 from streamseek.worker.interface import WorkerLost
 from streamseek.worker.remote import RemoteWorker
@@ -26,8 +29,10 @@ CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "4"}
 
 class ProcessWorker(RemoteWorker):
     def __init__(self, space: Space) -> None:
+        handle, self._crash_report = tempfile.mkstemp(prefix="streamseek-crash-")
+        self._crash_text = os.fdopen(handle)
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "streamseek.worker.child"],
+            [sys.executable, "-P", "-m", "streamseek.worker.child", self._crash_report],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | CHILD_ENVIRONMENT,
@@ -36,8 +41,16 @@ class ProcessWorker(RemoteWorker):
         self._waiting: dict[int, Future[Any]] = {}
         self._sending = threading.Lock()
         self._lost = False
+        self._culprit: int | None = None
         threading.Thread(target=self._receive, name="worker replies", daemon=True).start()
-        self._call("start", space, wait_seconds=START_SECONDS)
+        try:
+            self._call("start", space, wait_seconds=START_SECONDS)
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            with contextlib.suppress(OSError):  # both ends have it open by now
+                Path(self._crash_report).unlink()
 
     @property
     def pid(self) -> int:
@@ -61,7 +74,9 @@ class ProcessWorker(RemoteWorker):
             return reply.result(wait_seconds)
         except OSError:
             self.close()
-            raise WorkerLost("The video worker has stopped.") from None
+            lost = WorkerLost("The video worker has stopped.")
+            lost.culprit = self._culprit
+            raise lost from None
         finally:
             del self._waiting[number]
 
@@ -72,6 +87,8 @@ class ProcessWorker(RemoteWorker):
                 number, result, error = pickle.load(self._child.stdout)
                 if reply := self._waiting.get(number):
                     reply.set_exception(error) if error else reply.set_result(result)
+        with self._crash_text:
+            self._culprit = stream_in(self._crash_text.read())
         with self._sending, contextlib.suppress(OSError):
             self._lost = True
             self._child.stdin.close()

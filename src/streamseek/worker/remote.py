@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from streamseek.worker.interface import Assignment, Report
+from streamseek.worker.interface import Assignment, LookId, Report
 
 
 class RemoteWorker(ABC):
@@ -31,6 +31,15 @@ class RemoteWorker(ABC):
 
     def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
         return self._call("pictures", keys, longest_side)
+
+    def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
+        return self._call("look_pictures", looks, longest_side)
+
+    def clip(self, key: int, seconds: float) -> bytes | None:
+        return self._call("clip", key, seconds)
+
+    def video(self, key: int, viewer: str) -> bytes | None:
+        return self._call("video", key, viewer)
 
     def encode(self, picture: np.ndarray) -> np.ndarray:
         return self._call("encode", picture)

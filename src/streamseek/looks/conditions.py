@@ -1,0 +1,32 @@
+"""Pictures that show that something is wrong with the source."""
+
+from typing import Literal
+
+import numpy as np
+
+Condition = Literal["black", "frozen"]
+BLACK_LEVEL, BLACK_SHARE = 24, 0.97  # a clock or a logo may stay lit
+FROZEN_LEVELS, FROZEN_SECONDS = 1, 3.0
+# What a decoder paints where it has no data.
+FILL_LEVELS, FILL_SHARE = (128, 131), 0.25
+
+
+def is_broken(sketch: np.ndarray) -> bool:
+    """Whether much of the picture is the flat grey that follows lost packets."""
+    filled = ((sketch >= FILL_LEVELS[0]) & (sketch <= FILL_LEVELS[1])).all(axis=2)
+    return bool(filled.mean() >= FILL_SHARE)
+
+
+class ConditionTracker:
+    """For one stream. Even a still scene flickers with sensor noise, which a frozen picture does not."""
+
+    def __init__(self) -> None:
+        self._still: np.ndarray | None = None
+        self._still_since = 0.0
+
+    def update(self, sketch: np.ndarray, seconds: float) -> Condition | None:
+        if self._still is None or np.abs(self._still - sketch).max() > FROZEN_LEVELS:
+            self._still, self._still_since = sketch.astype(np.int16), seconds
+        if np.count_nonzero(sketch <= BLACK_LEVEL) >= BLACK_SHARE * sketch.size:
+            return "black"
+        return "frozen" if seconds - self._still_since >= FROZEN_SECONDS else None

@@ -1,0 +1,21 @@
+"""What a remote caller may open on this machine."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from streamseek.errors import NotAllowed
+from streamseek.sources.address import Kind, Source
+
+
+def confine(source: Source, media_dir: Path | None) -> Source:
+    """The refusal is the same whether or not the file exists, so that it reveals nothing."""
+    if source.kind is Kind.NETWORK:
+        return source
+    real = Path(os.path.realpath(source.url))
+    if source.kind is Kind.FILE and media_dir and real.is_relative_to(media_dir.resolve()):
+        return replace(source, url=str(real))
+    raise NotAllowed(
+        "Over HTTP, a source must be an address such as rtsp://host/path, or a file inside the media folder "
+        "(--media-dir). Files and devices given to `streamseek serve` or in the configuration always work."
+    )

@@ -1,0 +1,23 @@
+"""Threads that can be told apart in the report of a crash."""
+
+import re
+import threading
+from collections.abc import Callable
+from types import FunctionType
+
+
+def start_thread(job: Callable[[], None], stream_key: int | None) -> threading.Thread:
+    """`faulthandler` prints function names and nothing else, so the key goes into one."""
+    named = FunctionType(_run.__code__.replace(co_name=f"stream_{stream_key}"), {})
+    thread = threading.Thread(target=named, args=(job,), name=f"stream {stream_key}", daemon=True)
+    thread.start()
+    return thread
+
+
+def stream_in(crash_report: str) -> int | None:
+    found = re.search(r" in stream_(\d+)", crash_report)
+    return int(found[1]) if found else None
+
+
+def _run(job: Callable[[], None]) -> None:
+    job()
