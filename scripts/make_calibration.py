@@ -64,7 +64,7 @@ def main(folder):
     }
     tables = {name: np.ascontiguousarray(table, np.float16) for name, table in tables.items()}
     names = {name: column for column, thing in enumerate(THINGS.values()) for name in thing["names"].split()}
-    words = {"things": names, "articles": EVERYDAY["articles"].split()}
+    words = {"things": names, "articles": EVERYDAY["articles"].split(), "general": len(general_vocabulary())}
     save_file(tables, SHIPPED, {"space": space.id, "words": json.dumps(words, ensure_ascii=False)})
 
 

@@ -46,6 +46,8 @@ def engine(shared_engine):
     yield shared_engine
     for stream in shared_engine.streams():
         shared_engine.remove_stream(stream.name)
+    for watch in shared_engine.watches():
+        shared_engine.remove_watch(watch.name)
 
 
 @pytest.fixture(scope="module")

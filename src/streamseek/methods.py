@@ -42,12 +42,15 @@ class Pipeline:
 
     @cached_property
     def compiler(self) -> Compiler:
-        return self.compiler_with(self.method.query_form == "ambiguation", self._negatives)
+        return self.compiler_for(self.text_encoder)
 
     @cached_property
     def text_encoder(self) -> TextEncoder:
         prepare_with_bar(self.space)
         return self.space.text_encoder()
+
+    def compiler_for(self, encoder: TextEncoder) -> Compiler:
+        return Compiler(self.space, encoder, self.judge, self.method.query_form == "ambiguation", self._negatives)
 
     def compiler_with(self, ambiguation: bool, negatives: Sequence[str] = ()) -> Compiler:
         return Compiler(self.space, self.text_encoder, self.judge, ambiguation, negatives)

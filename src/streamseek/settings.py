@@ -4,10 +4,12 @@ import difflib
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+import platformdirs
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from streamseek.errors import InvalidInput
+from streamseek.specs import StreamSpec, WatchSpec
 
 Checked = TypeVar("Checked", bound=BaseModel)
 MemoryName = Literal["scene", "frame", "mean", "max", "window-mean", "window-max", "welling", "future"]
@@ -29,6 +31,25 @@ class Settings(Method, BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8620, ge=0, le=65535)
     data_dir: Path | None = None
+    media_dir: Path | None = None
+    require_token: bool = False
+    token: str | None = Field(None, min_length=16, pattern=r"^[\w.~+/=-]+$", repr=False)
+    view_token: str | None = Field(None, min_length=16, pattern=r"^[\w.~+/=-]+$", repr=False)
+    history_days: float = Field(7, ge=0)
+    alert_days: float = Field(30, gt=0)
+    max_gigabytes: float = Field(2, gt=0)
+    max_streams: int = Field(1000, ge=1)
+    mqtt: str | None = Field(None, repr=False)
+    mqtt_topic: str = Field("streamseek", pattern=r"^[\w/-]+$")
+    streams: tuple[StreamSpec, ...] = ()
+    watches: tuple[WatchSpec, ...] = ()
+
+
+def usual_data_dir() -> Path:
+    return platformdirs.user_data_path("streamseek")
+
+
+ENTRIES: dict[str, type[BaseModel]] = {"streams": StreamSpec, "watches": WatchSpec}
 
 
 def checked(kind: type[Checked], /, **values: Any) -> Checked:
@@ -36,11 +57,12 @@ def checked(kind: type[Checked], /, **values: Any) -> Checked:
     try:
         return kind(**{name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
         if first["type"] != "extra_forbidden":
             raise InvalidInput(f"{place}: {first['msg'].removeprefix('Value error, ')}".removeprefix(": ")) from None
-        nearest = difflib.get_close_matches(place.lower(), kind.model_fields, 1, 0.5)
+        owner = ENTRIES.get(str(first["loc"][0])) if len(first["loc"]) > 1 else None
+        nearest = difflib.get_close_matches(str(first["loc"][-1]).lower(), (owner or kind).model_fields, 1, 0.5)
         raise InvalidInput(
             f"There is no setting {place!r}.{f' Did you mean {nearest[0]!r}?' if nearest else ''}"
         ) from None

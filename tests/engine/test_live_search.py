@@ -3,19 +3,14 @@ import signal
 
 import numpy as np
 import pytest
-from support import CLIPS, QUERIES, await_error, await_state, eventually, free_port, stream
+from support import CLIPS, QUERIES, await_error, await_state, eventually, first_picture, free_port, stream
 from support.peers import MediaServer
 
 from streamseek import Engine, InvalidInput, NameTaken, NotFound
-from streamseek.sources.files import read_frames
 
 
 def best(engine, query):
     return [result.stream for result in engine.search(query, limit=1)]
-
-
-def first_picture(name):
-    return next(read_frames(CLIPS[name]))[1].to_ndarray(format="rgb24")
 
 
 def test_each_clip_wins_its_own_query(engine):
@@ -68,7 +63,7 @@ def test_a_dead_publisher_leaves_the_results_and_returns(engine, processes, tmp_
 def test_a_crashed_worker_is_replaced(engine):
     engine.add_stream("rabbit", CLIPS["rabbit"])
     await_state(engine, "rabbit", "live")
-    os.kill(engine._supervisor.worker.pid, signal.SIGSEGV)
+    os.kill(engine._runtime.supervisor.worker.pid, signal.SIGSEGV)
     assert "worker" in await_error(engine, "rabbit")
     await_state(engine, "rabbit", "live")
     assert best(engine, QUERIES["rabbit"]) == ["rabbit"]

@@ -1,85 +1,220 @@
 """The one object that Python users, the server and the command line all drive."""
 
 import os
-import threading
 import time
-from typing import Any, Self
+from collections.abc import Iterable, Iterator
+from typing import Any, Self, Unpack
 
-from streamseek.engine.streams import Result, StreamInfo, StreamTable
-from streamseek.engine.supervisor import Supervisor
-from streamseek.errors import InvalidInput, Unavailable
-from streamseek.methods import Pipeline
+from streamseek.engine.past import Preview
+from streamseek.engine.questions import Criteria, ImageInput, selection_of
+from streamseek.engine.ranking import Follower, Results, Switch, rank
+from streamseek.engine.runtime import Runtime
+from streamseek.engine.status import Status, status_of
+from streamseek.engine.streams import StreamInfo
+from streamseek.engine.watches import WatchInfo, question_of
+from streamseek.errors import InvalidInput
+from streamseek.history.search import PastSegment
+from streamseek.history.times import When
+from streamseek.limits import MAX_RESULTS
 from streamseek.queries.probes import Probes
-from streamseek.queries.query import Query
 from streamseek.settings import Settings, checked
-from streamseek.sources.address import parse_source, require_present
 from streamseek.sources.pictures import Picture, as_rgb
 from streamseek.sources.reader import State
-from streamseek.spaces.progress_bar import prepare_with_bar
-from streamseek.text import checked_name
-from streamseek.worker.process import ProcessWorker
+from streamseek.specs import StreamSpec, WatchRule, WatchSpec
+from streamseek.store.alerts import Alert, Media
+
+FOLLOW_SECONDS = 0.05
+EXAMPLE_OPTIONS = ("image", "example", "like")
 
 
 class Engine:
-    """Watches streams and ranks them by what they show now. Safe to call from any thread."""
+    """Watches streams and answers questions about them. Safe to call from any thread.
 
-    def __init__(self, settings: Settings | None = None, **options: Any) -> None:
+    Options are the fields of `Settings`. Without a `data_dir`, nothing outlives the engine.
+    With `wait=False` the model loads in the background, and `status` tells how far it is.
+    """
+
+    def __init__(self, settings: Settings | None = None, *, wait: bool = True, **options: Any) -> None:
         self.settings = settings or checked(Settings, **options)
-        self._pipeline = Pipeline(self.settings)
-        space = self._pipeline.space
-        prepare_with_bar(space)
-        self._table = StreamTable(self._pipeline.board())
-        self._supervisor = Supervisor(lambda: ProcessWorker(space), self._table.apply, self._table.lose)
-        self._supervisor.start()
-        self._compiler = self._pipeline.compiler
-        self._supervisor.wait_until_started()
-        self._editing = threading.Lock()
+        self._runtime = runtime = Runtime(self.settings)
+        try:
+            if wait and runtime.loaded.wait() and runtime.failure:
+                raise runtime.failure
+        except BaseException:
+            self.close()
+            raise
 
-    def add_stream(self, name: str, url: str | os.PathLike[str] | None = None) -> StreamInfo:
-        """Returns at once and connects in the background. Without a `url`, feed the stream with `push`."""
-        name, source = checked_name(name), None if url is None else parse_source(os.fspath(url))
-        if source:
-            require_present(source)
-        with self._editing:
-            self._supervisor.assign(self._table.add(name, source))
-            return self._table.describe(name)[0]
+    # Streams
+
+    def add_stream(
+        self, name: str, url: str | os.PathLike[str] | None = None, *, confined: bool = False, **options: Any
+    ) -> StreamInfo:
+        """Returns at once and connects in the background. Without a `url`, feed the stream with `push`.
+
+        Options are `tags`, `zones`, `headers` and `view_url`. Set `confined` for a source that comes from
+        someone else: it may then name no file outside `media_dir`.
+        """
+        spec = checked(StreamSpec, name=name, url=None if url is None else os.fspath(url), **options)
+        return self._runtime.streams.add(spec, confined)
+
+    def edit_stream(self, name: str, /, *, confined: bool = False, **changes: Any) -> StreamInfo:
+        if isinstance(changes.get("url"), os.PathLike):
+            changes["url"] = os.fspath(changes["url"])
+        return self._runtime.streams.edit(name, changes, confined)
 
     def remove_stream(self, name: str) -> None:
-        with self._editing:
-            self._supervisor.release(self._table.remove(name))
+        """Its history and alerts stay."""
+        self._runtime.streams.remove(name)
 
     def streams(self) -> list[StreamInfo]:
-        return self._table.describe()
+        return [self._runtime.streams.describe(stream) for stream in self._runtime.table.streams()]
 
     def push(self, name: str, picture: Picture) -> None:
         """Give a stream its newest frame. The engine chooses which frames to look at."""
-        assignment = self._table.named(name).assignment
+        assignment = self._runtime.table.named(name).assignment
         if assignment.source:
             raise InvalidInput(f"The stream {name!r} reads its own source, so frames cannot be pushed to it.")
-        self._supervisor.worker.push(assignment.key, as_rgb(picture))
+        self._runtime.supervisor.worker.push(assignment.key, as_rgb(picture))
 
     def wait_for_streams(self, timeout_seconds: float = 30) -> None:
         """Block until every stream is live or has an error, or the time is up."""
         deadline = time.monotonic() + timeout_seconds
-        while time.monotonic() < deadline and any(s.state is State.CONNECTING for s in self.streams()):
+        while time.monotonic() < deadline and any(stream.state is State.CONNECTING for stream in self.streams()):
             time.sleep(0.02)
-
-    def search(self, query: str, limit: int | None = None) -> list[Result]:
-        """The live streams, best first."""
-        return self._table.rank(Probes([self._compiler.compile(Query(query))]), limit)
 
     def picture(self, name: str, longest_side: int = 480) -> bytes:
         """The stream's newest frame as a JPEG."""
-        key = self._table.named(name).assignment.key
-        if picture := self._supervisor.worker.pictures([key], longest_side).get(key):
-            return picture
-        raise Unavailable(f"The stream {name!r} has shown no picture yet.")
+        return self._runtime.supervisor.picture(self._runtime.table.named(name), longest_side)
+
+    def pictures(self, names: Iterable[str], longest_side: int = 320) -> dict[str, bytes]:
+        """The same for many streams in one call, leaving out those that have none."""
+        table = self._runtime.table
+        keys = {table.named(name).assignment.key: name for name in names if name in table}
+        found = self._runtime.supervisor.worker.pictures(list(keys), longest_side)
+        return {keys[key]: picture for key, picture in found.items()}
+
+    def video(self, name: str, viewer: str) -> bytes | None:
+        """The next piece of live fragmented MP4 for a `viewer`, which is any unique text. None at the end."""
+        return self._runtime.supervisor.worker.video(self._runtime.table.named(name).assignment.key, viewer)
+
+    # Now
+
+    def search(self, query: str | None = None, limit: int | None = None, **criteria: Unpack[Criteria]) -> Results:
+        """The live streams, best first."""
+        question = self._runtime.questions.ask(query, criteria)
+        snapshot = self._runtime.table.snapshot(Probes([question.probe]))
+        if like := criteria.get("like"):
+            snapshot.scores[snapshot.layout.owners == snapshot.layout.rows.get(like)] = -1
+        results = rank(snapshot, snapshot.scores[:, 0], question.selection, _checked_limit(limit))
+        results.unknown_words, results.partial = question.probe.unknown_words, bool(self._runtime.supervisor.problem)
+        return results
+
+    def unusual(self, limit: int | None = None, **filters: Iterable[str]) -> Results:
+        """The live streams by how far they are from what each has taught the engine to expect."""
+        snapshot = self._runtime.table.snapshot()
+        results = rank(snapshot, snapshot.rows["surprise"], selection_of(**filters), _checked_limit(limit))
+        results.partial = bool(self._runtime.supervisor.problem)
+        return results
+
+    def follow(self, query: str | None = None, **criteria: Unpack[Criteria]) -> Iterator[Switch]:
+        """The stream to show: at once, and then at each switch, until the engine closes."""
+        follower, closed = self.follower(query, **criteria), self._runtime.closed
+
+        def switches() -> Iterator[Switch]:
+            while not closed.is_set():
+                if follower.is_stale and (switch := follower.poll()):
+                    yield switch
+                closed.wait(FOLLOW_SECONDS)
+
+        return switches()
+
+    def follower(self, query: str | None = None, **criteria: Unpack[Criteria]) -> Follower:
+        """`follow` for callers with their own loop: `poll` never waits."""
+        return Follower(self._runtime.table, self._runtime.questions.ask(query, criteria))
+
+    def add_example(self, image: ImageInput) -> str:
+        """Encode a picture once, for use as `example=` in many calls."""
+        return self._runtime.questions.add_example(image)
+
+    # The past
+
+    def history(
+        self,
+        query: str | None = None,
+        since: When = None,
+        until: When = None,
+        limit: int = 20,
+        **criteria: Unpack[Criteria],
+    ) -> list[PastSegment]:
+        """Past stretches, best first. Times are such as "2h" (ago), a date, or seconds since 1970."""
+        limit = min(_checked_limit(limit) or MAX_RESULTS, MAX_RESULTS)
+        return self._runtime.past.search(self._runtime.questions.ask(query, criteria), since, until, limit)
+
+    def moment_picture(self, moment: int) -> bytes:
+        return self._runtime.past.store.picture(moment)
+
+    # Watches
+
+    def add_watch(self, name: str, query: str | None = None, **options: Any) -> WatchInfo:
+        """Options are the fields of `WatchSpec`, and an `image`, `example` or `like`."""
+        image = self._example_picture(options)
+        spec = checked(WatchSpec, name=name, query=query, **options)
+        self._runtime.alerting.watches.add(self._runtime.questions, spec, image)
+        return self._runtime.alerting.describe(spec.name)[0]
+
+    def edit_watch(self, name: str, /, **changes: Any) -> WatchInfo:
+        self._runtime.alerting.watches.edit(self._runtime.questions, name, changes)
+        return self._runtime.alerting.describe(name)[0]
+
+    def remove_watch(self, name: str) -> None:
+        """Its alerts stay."""
+        self._runtime.alerting.watches.remove(name)
+
+    def watches(self) -> list[WatchInfo]:
+        return self._runtime.alerting.describe()
+
+    def preview_watch(self, query: str | None = None, since: When = None, **options: Any) -> Preview:
+        """How often such a watch would have fired, going by the stored history."""
+        image = self._example_picture(options)
+        rule = checked(WatchRule, query=query, **options)
+        if not rule.has_query:
+            raise InvalidInput("Only a watch with a query can be previewed: history holds what streams showed.")
+        return self._runtime.past.preview(question_of(self._runtime.questions, rule, image), rule, since)
+
+    def alerts(
+        self, limit: int = 100, before: str | None = None, watch: str | None = None, stream: str | None = None
+    ) -> list[Alert]:
+        """Newest first. For the next page, pass the last alert's id as `before`."""
+        return self._runtime.alerting.store.page(_checked_limit(limit) or MAX_RESULTS, before, watch, stream)
+
+    def alert_media(self, alert: str, kind: Media) -> bytes:
+        """An alert's "picture" as a JPEG, or its "clip" as an MP4 file."""
+        return self._runtime.alerting.store.media(alert, kind)
+
+    # The engine itself
+
+    @property
+    def failure(self) -> Exception | None:
+        """Why an engine started with `wait=False` will never be ready."""
+        return self._runtime.failure
+
+    def status(self) -> Status:
+        return status_of(self._runtime)
 
     def close(self) -> None:
-        self._supervisor.close()
+        self._runtime.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _example_picture(self, options: dict[str, Any]) -> bytes | None:
+        return self._runtime.questions.example_picture({name: options.pop(name, None) for name in EXAMPLE_OPTIONS})  # type: ignore[arg-type]
+
+
+def _checked_limit(limit: int | None) -> int | None:
+    if limit is not None and limit < 1:
+        raise InvalidInput("The limit must be at least 1.")
+    return limit

@@ -1,22 +1,23 @@
-"""The engine's table of streams: their names, their health, and their rows on the board."""
+"""Adding, editing and removing streams: checked, then stored, then started."""
 
 import itertools
-import logging
 import threading
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
-import numpy as np
-
-from streamseek.arrays import RowPool, grown
-from streamseek.errors import NameTaken, NotFound
-from streamseek.queries.probes import Probes
-from streamseek.retrieval.board import Board
-from streamseek.sources.address import Source
-from streamseek.sources.reader import Health, State
-from streamseek.worker.interface import Assignment, Report
-
-log = logging.getLogger(__name__)
+from streamseek.engine.layout import Stream
+from streamseek.engine.supervisor import Supervisor
+from streamseek.engine.table import Table
+from streamseek.errors import InvalidInput, NameTaken, TooLarge
+from streamseek.settings import Settings, checked
+from streamseek.sources.address import Kind, Source, parse_source, require_present
+from streamseek.sources.confinement import confine
+from streamseek.sources.pictures import Box
+from streamseek.sources.reader import State
+from streamseek.specs import StreamSpec
+from streamseek.store.records import Body, Records
+from streamseek.worker.interface import Assignment
 
 
 @dataclass(frozen=True)
@@ -26,109 +27,109 @@ class StreamInfo:
     state: State
     error: str | None
     age_seconds: float | None  # of the last look
+    condition: str | None
+    tags: tuple[str, ...]
+    zones: dict[str, Box]
+    view_url: str | None
+    looks: int
+    reconnects: int
 
 
-@dataclass(frozen=True)
-class Result:
-    stream: str
-    score: float
-    age_seconds: float
+class Streams:
+    """A `confined` source comes from a remote caller, and may only be a network address or in the media folder."""
 
+    def __init__(self, settings: Settings, table: Table, supervisor: Supervisor, records: Records) -> None:
+        self._settings, self._table, self._supervisor, self._records = settings, table, supervisor, records
+        self._keys, self._lock = itertools.count(), threading.Lock()
+        for body in records.added.values():
+            self._start(*self._prepared(body))
 
-@dataclass
-class Stream:
-    name: str
-    assignment: Assignment
-    row: int
-    health: Health = field(default_factory=Health)
-    was_live: bool = False
-
-
-class StreamTable:
-    def __init__(self, board: Board) -> None:
-        self._board, self._rows, self._keys = board, RowPool(), itertools.count()
-        self._lock = threading.Lock()
-        self._by_name: dict[str, Stream] = {}
-        self._by_key: dict[int, Stream] = {}
-        self._by_row: dict[int, Stream] = {}
-        self._live = np.zeros(0, bool)
-        self._looked_at = np.zeros(0)
-
-    def add(self, name: str, source: Source | None) -> Assignment:
+    def give(self, spec: StreamSpec) -> None:
+        """A stream from the command line or the configuration. A missing file there must not stop the others."""
+        body = spec.model_dump(mode="json", exclude_unset=True)
         with self._lock:
-            if name in self._by_name:
-                raise NameTaken(f"There is already a stream named {name!r}.")
-            stream = Stream(name, Assignment(next(self._keys), source), self._rows.take())
-            self._by_name[name] = self._by_key[stream.assignment.key] = self._by_row[stream.row] = stream
-            self._live, self._looked_at = grown(self._live, self._rows.size), grown(self._looked_at, self._rows.size)
-            return stream.assignment
+            if spec.name in self._table:
+                if spec.url and self._table.named(spec.name).spec.url in (spec.url, parse_source(spec.url).url):
+                    return
+                raise NameTaken(f"There is already a stream named {spec.name!r}, with another source. Rename one.")
+            self._require_room()
+            self._start(*self._prepared(self._records.with_edits(spec.name, body)))
 
-    def remove(self, name: str) -> int:
+    def add(self, spec: StreamSpec, confined: bool) -> StreamInfo:
         with self._lock:
-            stream = self.named(name)
-            del self._by_name[name], self._by_key[stream.assignment.key], self._by_row[stream.row]
-            self._forget(stream)
-            self._rows.give_back(stream.row)
-            return stream.assignment.key
+            if spec.name in self._table:
+                raise NameTaken(f"There is already a stream named {spec.name!r}.")
+            self._require_room()
+            body = spec.model_dump(mode="json") | self._vetted(spec.url, confined)
+            prepared = self._prepared(body)
+            if spec.url:  # pushed frames end with the program that pushes them
+                self._records.save(spec.name, body)
+            return self._start(*prepared)
 
-    def named(self, name: str) -> Stream:
-        if not (stream := self._by_name.get(name)):
-            raise NotFound(f"There is no stream named {name!r}.")
-        return stream
-
-    def describe(self, name: str | None = None) -> list[StreamInfo]:
+    def edit(self, name: str, changes: Body, confined: bool) -> StreamInfo:
         with self._lock:
-            return [self._info(stream) for stream in (self._by_name.values() if name is None else [self.named(name)])]
+            stream = self._table.named(name)
+            if changes.get("name", name) != name:
+                raise InvalidInput("A stream cannot be renamed, since its history and alerts carry the name.")
+            if "url" in changes:
+                changes = changes | self._vetted(changes["url"] or "", confined)
+            was_confined = bool(stream.assignment.source and stream.assignment.source.confined)
+            body = stream.spec.model_dump(mode="json") | {"confined": was_confined} | changes
+            spec, assignment = self._prepared(body, stream)
+            if spec.url:
+                self._records.save(name, body, changes)
+            if assignment.key != stream.assignment.key:
+                self._supervisor.release(stream.assignment.key)
+            return self._start(spec, assignment)
 
-    def apply(self, report: Report) -> None:
+    def remove(self, name: str) -> None:
         with self._lock:
-            for key, health in report.health.items():
-                self._set_health(key, health)
-            if looks := report.looks:
-                rows = np.array([stream.row if (stream := self._by_key.get(key)) else -1 for key in looks.views])
-                if (known := rows >= 0).any():
-                    rows, seconds = rows[known], looks.seconds[known] + time.monotonic() - report.clock
-                    self._board.observe(rows, looks.vectors[known], seconds)
-                    self._live[rows], self._looked_at[rows] = True, seconds
-            if doubts := {self._by_key[key].row: doubt for key, doubt in report.doubts.items() if key in self._by_key}:
-                self._board.doubt(np.array(list(doubts)), np.array(list(doubts.values())))
+            key = self._table.named(name).assignment.key
+            self._records.delete(name)
+            self._table.remove(name)
+            self._supervisor.release(key)
 
-    def lose(self, keys: list[int], cause: str) -> None:
-        with self._lock:
-            for key in keys:
-                if stream := self._by_key.get(key):
-                    self._set_health(key, replace(stream.health, state=State.RECONNECTING, error=cause))
-
-    def rank(self, probes: Probes, limit: int | None) -> list[Result]:
-        with self._lock:
-            if not len(rows := np.flatnonzero(self._live)):
-                return []
-            scores, now = self._board.scores(probes, self._rows.size)[rows, 0], time.monotonic()
-            return [
-                Result(self._by_row[rows[at]].name, float(scores[at]), float(now - self._looked_at[rows[at]]))
-                for at in np.argsort(-scores, kind="stable")[:limit]
-            ]
-
-    def _set_health(self, key: int, health: Health) -> None:
-        if not (stream := self._by_key.get(key)):
-            return
-        if health.error and not stream.health.error:
-            log.warning("Stream %r: %s", stream.name, health.error)
-        elif health.state is State.LIVE and stream.health.error:
-            log.info("Stream %r is back.", stream.name)
-        stream.health = health
-        if health.state is not State.LIVE:
-            stream.was_live |= bool(self._live[stream.row])
-            self._forget(stream)
-
-    def _forget(self, stream: Stream) -> None:
-        self._live[stream.row] = False
-        self._board.forget(stream.row)
-
-    def _info(self, stream: Stream) -> StreamInfo:
-        source, state, age = stream.assignment.source, stream.health.state, None
-        if self._live[stream.row]:
-            age = float(time.monotonic() - self._looked_at[stream.row])
-        elif state is State.LIVE:  # `live` promises a place in the results, and that takes a first look
+    def describe(self, stream: Stream) -> StreamInfo:
+        row, spec, health, assignment = self._table.row_of(stream), stream.spec, stream.health, stream.assignment
+        state = health.state
+        if state is State.LIVE and not row["live"]:  # `live` promises a place in the results, which takes a look
             state = State.RECONNECTING if stream.was_live else State.CONNECTING
-        return StreamInfo(stream.name, source.shown if source else None, state, stream.health.error, age)
+        age = round(time.monotonic() - float(row["looked_at"]), 3) if row["live"] else None
+        url, view_url = (source.shown if source else None for source in (assignment.source, assignment.viewing_source))
+        counts = int(row["looks"]), health.reconnects
+        return StreamInfo(
+            spec.name, url, state, health.error, age, health.condition, spec.tags, spec.zones, view_url, *counts
+        )
+
+    def _require_room(self) -> None:
+        if len(self._table) >= self._settings.max_streams:
+            raise TooLarge(f"There can be at most {self._settings.max_streams} streams. The setting is `max_streams`.")
+
+    def _vetted(self, url: str | None, confined: bool) -> dict[str, Any]:
+        if url is None:
+            return {}
+        source = confine(parse_source(url), self._settings.media_dir) if confined else parse_source(url)
+        require_present(source)
+        return {"url": source.url, "confined": confined}
+
+    def _prepared(self, body: Body, before: Stream | None = None) -> tuple[StreamSpec, Assignment]:
+        spec = checked(StreamSpec, **{field: value for field, value in body.items() if field != "confined"})
+
+        def source(url: str | None) -> Source | None:
+            if url is None:
+                return None
+            headers, confined = tuple(spec.headers.items()), body.get("confined", False)
+            return replace(parse_source(url), headers=headers, verify_tls=spec.verify_tls, confined=confined)
+
+        main, viewing = source(spec.url), source(spec.view_url or None)
+        if viewing and viewing.kind is not Kind.NETWORK:
+            raise InvalidInput("`view_url` must be a network address.")
+        same = before if before and before.assignment.source == main else None
+        kept = dict(zip(same.spec.zones.items(), same.assignment.zones)) if same else {}
+        zones = {kept[zone] if zone in kept else next(self._keys): zone[1] for zone in spec.zones.items()}
+        return spec, Assignment(same.assignment.key if same else next(self._keys), main, zones, viewing)
+
+    def _start(self, spec: StreamSpec, assignment: Assignment) -> StreamInfo:
+        self._table.put(spec, assignment)
+        self._supervisor.assign(assignment)
+        return self.describe(self._table.named(spec.name))

@@ -4,13 +4,17 @@ import contextlib
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 
-from streamseek.errors import Unavailable
-from streamseek.worker.interface import Assignment, Report, Worker
+from streamseek.engine.layout import Stream
+from streamseek.errors import NotFound, Unavailable
+from streamseek.worker.interface import Assignment, Report, Worker, WorkerLost
 
 REPORT_SECONDS = 0.25
 LONGEST_RESTART_SECONDS = 10.0
+SET_ASIDE_SECONDS, LONGEST_SET_ASIDE_SECONDS = 2.0, 3600.0
+CRASHED = "Its video crashed the decoder. It is set aside for a while, so that other streams are not disturbed."
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +33,8 @@ class Supervisor:
         self._start_worker, self._on_report, self._on_loss = start_worker, on_report, on_loss
         self._worker: Worker | None = None
         self._assignments: dict[int, Assignment] = {}
+        self._set_aside: dict[int, float] = {}  # streams that crashed a worker, and until when
+        self._crashes: Counter[int] = Counter()
         self._lock = threading.Lock()
         self._tried, self._closed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="supervisor", daemon=True)
@@ -47,6 +53,12 @@ class Supervisor:
         if not (worker := self._worker):
             raise Unavailable(self.problem)
         return worker
+
+    def picture(self, stream: Stream, longest_side: int) -> bytes:
+        key = stream.assignment.key
+        if not (picture := self.worker.pictures([key], longest_side).get(key)):
+            raise NotFound(f"The stream {stream.spec.name!r} has shown no picture yet.")
+        return picture
 
     def assign(self, assignment: Assignment) -> None:
         with self._lock, contextlib.suppress(Unavailable):
@@ -78,14 +90,27 @@ class Supervisor:
                     self.restarts += 1
                     log.error("%s Starting another.", self.problem, exc_info=not isinstance(error, Unavailable))
                     self._on_loss(list(self._assignments), self.problem)
+                    if isinstance(error, WorkerLost) and error.culprit is not None:
+                        self._blame(error.culprit)
             steady = time.monotonic() - started > LONGEST_RESTART_SECONDS
             pause = 0 if steady else min(2 * pause + 0.25, LONGEST_RESTART_SECONDS)
 
+    def _blame(self, key: int) -> None:
+        seconds = min(SET_ASIDE_SECONDS * 10.0 ** min(self._crashes[key], 9), LONGEST_SET_ASIDE_SECONDS)
+        self._set_aside[key] = time.monotonic() + seconds
+        self._crashes[key] += 1
+        self._on_loss([key], CRASHED)
+
     def _serve(self, worker: Worker) -> None:
         with self._lock:
-            for assignment in self._assignments.values():
-                worker.assign(assignment)
+            for key in self._assignments.keys() - self._set_aside.keys():
+                worker.assign(self._assignments[key])
             self._worker, self.problem = worker, None
         self._tried.set()
         while not self._closed.is_set():
             self._on_report(worker.report(REPORT_SECONDS))
+            for key in [key for key, until in self._set_aside.items() if until < time.monotonic()]:
+                with self._lock:
+                    del self._set_aside[key]
+                    if key in self._assignments:
+                        worker.assign(self._assignments[key])

@@ -25,7 +25,7 @@ class SceneMean(Memory):
     def step(self, state: State, features: np.ndarray, elapsed_seconds: np.ndarray) -> tuple[State, np.ndarray]:
         mean, previous, weight = state
         step, gap = self._distance(previous, features), self._distance(unit(mean), features)
-        jump = np.maximum(step, gap / (0.03 + 2 * step + 80 * step**2))
+        jump = np.maximum(step, gap / (0.01 + 2 * step + 80 * step**2))
         kept = np.exp(-elapsed_seconds / self.horizon_seconds) / (1 + np.minimum(jump, 10) ** 8)
         novelty = np.clip(step, 0.01, 0.8) ** 0.75
         weight = weight * kept + novelty

@@ -11,6 +11,7 @@ None depends on other streams or other queries. `scripts/make_calibration.py` wr
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import safe_open
@@ -23,9 +24,9 @@ from streamseek.spaces.base import Space
 SHIPPED = Path(__file__).with_name("calibration.safetensors")
 SHARPNESS = 100.0  # near the model's own softmax temperature
 # Even odds lie at about this many standard deviations and this cosine; then the log-odds gained for each unit.
-EVEN_DEVIATIONS, DEVIATION_GAIN = 3.85, 1.9
-EVEN_COSINE, COSINE_GAIN = 0.12, 20.0
-RIVAL_LEAD = 0.027
+EVEN_DEVIATIONS, DEVIATION_GAIN = 3.75, 1.4
+EVEN_COSINE, COSINE_GAIN = 0.12, 45.0
+RIVAL_LEAD = 0.02
 THING_GAIN = 1.2
 
 
@@ -38,17 +39,19 @@ def judge_for(space: Space) -> Judge:
 
 
 class CalibratedJudge(Judge):
-    def __init__(self, space: Space, tables: dict[str, np.ndarray], words: dict[str, dict]) -> None:
+    def __init__(self, space: Space, tables: dict[str, np.ndarray], words: dict[str, Any]) -> None:
         super().__init__(space)
         tables = {name: table.astype(np.float32) for name, table in tables.items()}
         self._mean, self._root_covariance = tables["mean"], tables["root_covariance"]
         self._descriptions, self._implies, self._rivals = tables["descriptions"], tables["implies"], tables["rivals"]
+        # The rest are so detailed that they would outdo a query that is true but short.
+        self._general = self._descriptions[: words["general"]]
         self._things, self._articles = words["things"], set(words["articles"])
 
     def evidence(self, remembered: np.ndarray, looks: np.ndarray) -> np.ndarray:
-        rival = np.log(self._shares(remembered).sum(axis=1)) / SHARPNESS
+        rival = np.log(_shares(remembered, self._general).sum(axis=1)) / SHARPNESS
         # Things come and go within seconds, so they are judged on the newest look alone.
-        shares = self._shares(looks)
+        shares = _shares(looks, self._descriptions)
         things = THING_GAIN * np.log((shares @ self._implies) / (shares @ self._rivals))
         return np.column_stack([rival, np.full_like(rival, -np.inf), things])
 
@@ -72,9 +75,6 @@ class CalibratedJudge(Judge):
         implying, rival = (side @ self._descriptions / side.sum() for side in sides)
         return implying - rival
 
-    def _shares(self, vectors: np.ndarray) -> np.ndarray:
-        return np.exp(SHARPNESS * (vectors @ self._descriptions.T))
-
     def _ordinary(self, vector: np.ndarray) -> tuple[float, float]:
         """The mean and the standard deviation of this vector's dot product with ordinary video."""
         return float(vector @ self._mean), float(np.linalg.norm(vector @ self._root_covariance))
@@ -83,3 +83,7 @@ class CalibratedJudge(Judge):
         first, _, rest = text.lower().strip(" .?!").partition(" ")
         name = rest if rest and first in self._articles else f"{first} {rest}".strip()
         return NO_THING + 1 + self._things.get(name, -1)
+
+
+def _shares(vectors: np.ndarray, descriptions: np.ndarray) -> np.ndarray:
+    return np.exp(SHARPNESS * (vectors @ descriptions.T))

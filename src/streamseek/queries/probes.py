@@ -13,7 +13,7 @@ MATCH = 0.5  # a score from here up says that the scene shows the query
 RIVAL, NO_THING = 0, 1
 RIVAL_GAIN = 100.0
 # Something excluded counts on less evidence than a match needs, and then counts sharply.
-EXCLUSION_LEAD, EXCLUSION_SLOPE = 3.0, -2.0
+EXCLUSION_LEAD, EXCLUDED_THING_LEAD, EXCLUSION_SLOPE = 3.0, 1.5, -3.0
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Probes:
         self._vectors = np.stack([term.vector for term in terms], dtype=np.float32)
         numbers = np.array([(term.gain, term.bias, term.rival_lead) for term in terms], np.float32)
         self._gain, self._bias, self._rival_lead = numbers.T
+        self._bias = self._bias + self._excluded * np.float32(EXCLUSION_LEAD - EXCLUDED_THING_LEAD)
+        self._rival_lead = np.where(self._excluded, np.float32(np.inf), self._rival_lead)
         self._thing = np.array([term.thing for term in terms])
 
     def __len__(self) -> int:
@@ -70,6 +72,6 @@ class Probes:
             np.minimum(self._gain * cosines + self._bias, against_rivals), scenes.evidence[:, self._thing]
         )
         if len(self._bias) > len(self):
-            odds = np.where(self._excluded, EXCLUSION_SLOPE * (odds + EXCLUSION_LEAD), odds)
+            odds = np.where(self._excluded, EXCLUSION_SLOPE * (odds + EXCLUDED_THING_LEAD), odds)
             odds = np.minimum.reduceat(odds, self._starts, axis=1)
         return sigmoid(odds)

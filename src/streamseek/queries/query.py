@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from streamseek.errors import InvalidInput
+from streamseek.limits import MAX_EXCLUSIONS, at_most
 from streamseek.text import checked_query
-
-MAX_EXCLUSIONS = 16
 
 
 @dataclass(frozen=True)
@@ -16,8 +14,7 @@ class Query:
     example: bytes | None = None  # an example picture's vector, as float32
 
     def __post_init__(self) -> None:
-        if len(self.exclude) > MAX_EXCLUSIONS:
-            raise InvalidInput(f"A query can exclude at most {MAX_EXCLUSIONS} things.")
+        at_most(MAX_EXCLUSIONS, self.exclude, "exclusions")
         wordless = self.example is not None and not (self.text or "").strip()
         tidy = {
             "text": None if wordless else checked_query(self.text or ""),

@@ -43,7 +43,8 @@ def scan(videos: Videos, query: str | Query, **method: Any) -> list[Segment]:
 
 
 def scores_over_time(videos: Videos, query: str | Query, **method: Any) -> dict[str, np.ndarray]:
-    """Each video's score at every half second."""
+    """Each video's score at every half second. A memory lags, which blurs the "when", so the default is none."""
+    method["memory"] = method.get("memory") or "frame"
     paths, pipeline = _paths(videos), Pipeline(checked(Method, **method))
     probes = Probes([pipeline.compiler.compile(Query(query) if isinstance(query, str) else query)])
     return {video: scores[:, 0] for video, scores in _played(paths, pipeline, probes)}

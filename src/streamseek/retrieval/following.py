@@ -3,7 +3,7 @@
 import numpy as np
 
 NOTHING = -1
-ENTER, STAY = 0.4, 0.08  # a stream needs more to be chosen than to be kept
+ENTER, STAY = 0.45, 0.08  # a stream needs more to be chosen than to be kept
 CLEARLY_BETTER = 0.45
 
 

@@ -1,0 +1,1 @@
+"""Getting alerts to their receivers, at least once."""

@@ -1,0 +1,26 @@
+"""Alerts as HTTP POSTs."""
+
+import functools
+import ssl
+
+import httpx
+
+from streamseek.errors import Unavailable
+from streamseek.store.alerts import Delivery
+
+TIMEOUT_SECONDS = 10
+
+
+def post(url: str, delivery: Delivery) -> None:
+    headers = {"Idempotency-Key": f"{delivery.message['id']}-{delivery.message['event']}"}
+    # Streamed, so that a reply of any size is never read.
+    with httpx.stream(
+        "POST", url, json=delivery.message, headers=headers, timeout=TIMEOUT_SECONDS, verify=_tls()
+    ) as reply:
+        if not reply.is_success:
+            raise Unavailable(f"The receiver answered {reply.status_code}.")
+
+
+@functools.cache
+def _tls() -> ssl.SSLContext:
+    return httpx.create_ssl_context()

@@ -1,0 +1,67 @@
+"""The parts that lead from a watch to a delivered alert, joined up."""
+
+import contextlib
+
+from streamseek.delivery.courier import Courier
+from streamseek.delivery.mqtt import Mqtt
+from streamseek.delivery.receivers import Receivers
+from streamseek.engine.alert_log import AlertLog
+from streamseek.engine.supervisor import Supervisor
+from streamseek.engine.table import Table
+from streamseek.engine.watcher import Watch, Watcher
+from streamseek.engine.watches import Watches, WatchInfo
+from streamseek.errors import Unavailable
+from streamseek.settings import Settings
+from streamseek.store.alerts import AlertStore
+from streamseek.store.clock import Clock
+from streamseek.store.database import Database
+from streamseek.store.records import Records
+
+
+class Alerting:
+    def __init__(
+        self, settings: Settings, database: Database, clock: Clock, table: Table, supervisor: Supervisor
+    ) -> None:
+        self.store = AlertStore(database)
+        self.watches = Watches(Records(database, "watch"), self._watches_changed)
+        for spec in settings.watches:
+            self.watches.give(spec)
+        self._mqtt = Mqtt(settings.mqtt, settings.mqtt_topic, self._states) if settings.mqtt else None
+        receivers = Receivers(self.watches.specs, self.store, self._mqtt)
+        self.courier = Courier(self.store, receivers.send)
+        self._log = AlertLog(self.store, clock, supervisor, receivers.channels, self.courier.dispatch)
+        self.watcher = Watcher(table, self._log)
+        self.chores = (self.watcher.chore, self._log.chore)
+
+    def start(self) -> None:
+        if self._mqtt:
+            self._mqtt.start()
+        with contextlib.suppress(Unavailable):
+            for delivery in self.store.owed():
+                self.courier.dispatch(delivery)
+            self._log.end_leftovers()
+        for chore in self.chores:
+            chore.start()
+
+    def describe(self, name: str | None = None) -> list[WatchInfo]:
+        errors = {watch: error for (watch, _), error in list(self.courier.errors.items())}
+        specs = list(self.watches.specs.values()) if name is None else [self.watches.named(name)]
+        return [self.watches.describe(s, self._log.open_counts.get(s.name, 0), errors.get(s.name)) for s in specs]
+
+    def close(self) -> None:
+        for chore in self.chores:
+            chore.stop()
+        self.courier.close()
+        self.watcher.end_all()
+        with contextlib.suppress(Unavailable):
+            self._log.flush(closing=True)
+        if self._mqtt:
+            self._mqtt.close()
+
+    def _states(self) -> dict[str, bool]:
+        return {name: bool(self._log.open_counts.get(name)) for name in list(self.watches.specs)}
+
+    def _watches_changed(self, watches: tuple[Watch, ...]) -> None:
+        self.watcher.watches = watches
+        if self._mqtt:
+            self._mqtt.announce()

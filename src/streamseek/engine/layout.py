@@ -1,0 +1,65 @@
+"""Which view of which stream each row holds, and choosing among them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from streamseek.sources.reader import Health
+from streamseek.specs import StreamSpec
+from streamseek.worker.interface import Assignment
+
+REMEMBERED_SELECTIONS = 2000
+
+
+@dataclass(eq=False)
+class Stream:
+    spec: StreamSpec
+    assignment: Assignment
+    row: int
+    health: Health = field(default_factory=Health)
+    was_live: bool = False
+
+
+@dataclass(frozen=True)
+class View:
+    key: int
+    row: int
+    stream: Stream
+    zone: str | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Streams with any of these names and any of these tags, seen through these zones. Empty means all."""
+
+    streams: frozenset[str] = frozenset()
+    tags: frozenset[str] = frozenset()
+    zones: frozenset[str] = frozenset()
+
+    def holds(self, view: View) -> bool:
+        spec = view.stream.spec
+        return (
+            (not self.streams or spec.name in self.streams)
+            and (not self.tags or not self.tags.isdisjoint(spec.tags))
+            and (not self.zones or view.zone in self.zones)
+        )
+
+
+class Layout:
+    """Never changes: an edit to any stream makes a new one."""
+
+    def __init__(self, views: list[View], size: int) -> None:
+        self.views = {view.row: view for view in views}
+        self.rows = {view.stream.spec.name: view.row for view in views if view.zone is None}
+        self.keys, self.owners = np.full(size, -1), np.arange(size)
+        self.keys[list(self.views)] = [view.key for view in views]
+        self.owners[list(self.views)] = [view.stream.row for view in views]
+        self._masks = {Selection(): self.keys >= 0}
+
+    def mask(self, selection: Selection) -> np.ndarray:
+        if (mask := self._masks.get(selection)) is None:
+            mask = np.zeros(len(self.keys), bool)
+            mask[[row for row, view in self.views.items() if selection.holds(view)]] = True
+            if len(self._masks) < REMEMBERED_SELECTIONS:
+                self._masks[selection] = mask
+        return mask

@@ -1,0 +1,98 @@
+"""Builds the engine's parts, starts them in order, and stops them in reverse."""
+
+import contextlib
+import tempfile
+import threading
+from pathlib import Path
+
+from streamseek.engine.alerting import Alerting
+from streamseek.engine.past import Past
+from streamseek.engine.questions import Questions
+from streamseek.engine.streams import Streams
+from streamseek.engine.supervisor import Supervisor
+from streamseek.engine.table import Table
+from streamseek.errors import StreamseekError, Unavailable
+from streamseek.methods import Pipeline
+from streamseek.settings import Settings
+from streamseek.spaces.models import Progress
+from streamseek.spaces.progress_bar import prepare_with_bar
+from streamseek.store.clock import Clock
+from streamseek.store.database import Database
+from streamseek.store.records import Records
+from streamseek.worker.interface import Report
+from streamseek.worker.process import ProcessWorker
+
+LOADING_SECONDS = 15.0
+
+
+class Runtime:
+    """The store and the streams are there at once. The model loads on a thread, so a page can show its progress."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.preparing: Progress | None = None
+        self.failure: Exception | None = None
+        self.loaded, self.closed = threading.Event(), threading.Event()
+        self._questions: Questions | None = None
+        self._pipeline = pipeline = Pipeline(settings)
+        with contextlib.ExitStack() as stack:
+            folder = settings.data_dir or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="streamseek-")))
+            self.database = stack.enter_context(contextlib.closing(Database(folder)))
+            clock, self.table = Clock(self.database), Table(pipeline.board())
+            self.supervisor = Supervisor(lambda: ProcessWorker(pipeline.space), self._on_report, self.table.lose)
+            stack.callback(self.supervisor.close)
+            self.streams = Streams(settings, self.table, self.supervisor, Records(self.database, "stream"))
+            for spec in settings.streams:
+                self.streams.give(spec)
+            self.past = Past(settings, pipeline, self.database, clock, self.table, self.supervisor)
+            self.alerting = Alerting(settings, self.database, clock, self.table, self.supervisor)
+            for part in (self.past, self.alerting):
+                stack.callback(part.close)
+            self._parts = stack.pop_all()
+        self.alerting.start()
+        for chore in self.past.chores:
+            chore.start()
+        threading.Thread(target=self._load, name="loader", daemon=True).start()
+
+    @property
+    def questions(self) -> Questions:
+        self.loaded.wait(0 if self.preparing else LOADING_SECONDS)
+        if self.closed.is_set():
+            raise Unavailable("The engine has been closed.")
+        if not self._questions:
+            raise Unavailable(str(self.failure or "The model is being prepared, on this first run only."))
+        return self._questions
+
+    def problems(self) -> list[str]:
+        chores = (chore.problem for chore in (*self.past.chores, *self.alerting.chores))
+        loading = None if self.loaded.is_set() else "The model is loading."
+        return [
+            str(p) for p in (self.failure or loading or self.supervisor.problem, self.database.problem, *chores) if p
+        ]
+
+    def close(self) -> None:
+        self.closed.set()
+        self._parts.close()
+
+    def _load(self) -> None:
+        try:
+            prepare_with_bar(self._pipeline.space, lambda progress: setattr(self, "preparing", progress))
+            self.preparing = None
+            self.supervisor.start()
+            questions = Questions(self._pipeline, self.table, self.supervisor)
+            self.supervisor.wait_until_started()
+            self._questions = questions
+        except Exception as error:
+            self.failure = (
+                error if isinstance(error, StreamseekError) else Unavailable(f"The model did not load: {error}")
+            )
+            return
+        finally:
+            self.loaded.set()
+        self.alerting.watches.activate(questions, self.closed)
+
+    def _on_report(self, report: Report) -> None:
+        version = self.table.version
+        if sightings := self.table.apply(report):
+            self.past.observe(sightings)
+        if self.table.version != version:
+            self.alerting.watcher.chore.wake()

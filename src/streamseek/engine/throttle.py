@@ -1,0 +1,49 @@
+"""Keeps new queries from starving the streams."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from streamseek.errors import Busy
+from streamseek.limits import MAX_WAITING_QUERIES
+from streamseek.spaces.base import TextEncoder
+
+SHARE_OF_A_CORE, BURST_SECONDS = 0.4, 5.0
+
+
+class Throttle:
+    """One job at a time, at full speed for a burst and then within a share of a core."""
+
+    def __init__(self) -> None:
+        self._places, self._turn = threading.Semaphore(MAX_WAITING_QUERIES), threading.Lock()
+        self._credit, self._updated = BURST_SECONDS, time.monotonic()
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[None]:
+        if not self._places.acquire(blocking=False):
+            raise Busy(f"More than {MAX_WAITING_QUERIES} new queries are waiting. Try again in a moment.")
+        try:
+            with self._turn:
+                self._credit = min(self._credit + (time.monotonic() - self._updated) * SHARE_OF_A_CORE, BURST_SECONDS)
+                self._updated = time.monotonic()
+                time.sleep(max(-self._credit / SHARE_OF_A_CORE, 0))
+                started = time.monotonic()
+                yield
+                self._credit -= time.monotonic() - started
+        finally:
+            self._places.release()
+
+
+class ThrottledEncoder:
+    def __init__(self, encoder: TextEncoder, throttle: Throttle) -> None:
+        self._encoder, self._throttle = encoder, throttle
+
+    def encode(self, text: str) -> np.ndarray:
+        with self._throttle.turn():
+            return self._encoder.encode(text)
+
+    def unknown_words(self, text: str) -> list[str]:
+        return self._encoder.unknown_words(text)

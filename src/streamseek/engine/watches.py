@@ -1,0 +1,134 @@
+"""Adding, editing and removing watches."""
+
+import base64
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from streamseek import limits
+from streamseek.delivery.receivers import check_receivers, shown_receivers
+from streamseek.engine.questions import Criteria, Question, Questions, selection_of
+from streamseek.engine.watcher import Watch
+from streamseek.errors import InvalidInput, NameTaken, NotFound, StreamseekError
+from streamseek.settings import checked
+from streamseek.specs import WatchRule, WatchSpec
+from streamseek.store.records import Body, Records
+
+log = logging.getLogger(__name__)
+
+
+class WatchInfo(WatchSpec):
+    """A watch as listed, with the secrets in its addresses hidden."""
+
+    has_image: bool = False
+    open_alerts: int = 0
+    error: str | None = None
+
+
+def question_of(questions: Questions, rule: WatchRule, image: bytes | None) -> Question:
+    filters = Criteria(streams=rule.streams, tags=rule.tags, zones=rule.zones)
+    return questions.ask(
+        rule.query, Criteria(description=rule.description, exclude=rule.exclude, image=image) | filters
+    )
+
+
+class Watches:
+    """Known from the start, and compiled by `activate` once the model is ready."""
+
+    def __init__(self, records: Records, on_change: Callable[[tuple[Watch, ...]], None]) -> None:
+        self.specs: dict[str, WatchSpec] = {}
+        self._records, self._on_change, self._lock = records, on_change, threading.Lock()
+        self._images: dict[str, str | None] = {}
+        self._active: dict[str, Watch] = {}
+        self._errors: dict[str, str] = {}
+        for name, body in records.added.items():
+            self.specs[name], self._images[name] = _parsed(body)
+
+    def give(self, spec: WatchSpec) -> None:
+        if spec.name in self.specs:
+            raise NameTaken(f"There is already a watch named {spec.name!r}. Rename the one in the configuration.")
+        check_receivers(spec)
+        if spec.has_query and not (spec.query or "").strip():
+            raise InvalidInput(f"The watch {spec.name!r} has no query.")
+        body = self._records.with_edits(spec.name, spec.model_dump(mode="json", exclude_unset=True))
+        self.specs[spec.name], self._images[spec.name] = _parsed(body)
+
+    def activate(self, questions: Questions, stopped: threading.Event) -> None:
+        for name in list(self.specs):
+            with self._lock:
+                if name in self.specs and name not in self._active and not stopped.is_set():
+                    try:
+                        self._keep(_compiled(questions, self.specs[name], self._images[name]), self._images[name])
+                    except StreamseekError as error:
+                        self._errors[name] = str(error)
+                        log.error("Watch %r is not running: %s", name, error)
+
+    def add(self, questions: Questions, spec: WatchSpec, image: bytes | None) -> None:
+        with self._lock:
+            if spec.name in self.specs:
+                raise NameTaken(f"There is already a watch named {spec.name!r}.")
+            limits.at_most(limits.MAX_WATCHES, [*self.specs, spec.name], "watches")
+            self._save(questions, spec, (image and base64.b64encode(image).decode()) or None, {})
+
+    def edit(self, questions: Questions, name: str, changes: Body) -> None:
+        with self._lock:
+            if changes.get("name", name) != name:
+                raise InvalidInput("A watch cannot be renamed, since its alerts carry the name.")
+            before = self.named(name)
+            # A client that sends back what it listed must not overwrite a secret with its mask.
+            masked = shown_receivers(before)
+            changes = {
+                field: value
+                for field, value in changes.items()
+                if field not in masked or _plain(value) != masked[field]
+            }
+            spec = checked(WatchSpec, **(before.model_dump() | changes))
+            self._save(questions, spec, self._images[name], spec.model_dump(mode="json", include=set(changes)))
+
+    def remove(self, name: str) -> None:
+        with self._lock:
+            self.named(name)
+            self._records.delete(name)
+            for table in (self.specs, self._images, self._active, self._errors):
+                table.pop(name, None)
+            self._on_change(tuple(self._active.values()))
+
+    def named(self, name: str) -> WatchSpec:
+        if not (spec := self.specs.get(name)):
+            raise NotFound(f"There is no watch named {name!r}.")
+        return spec
+
+    def describe(self, spec: WatchSpec, open_alerts: int, delivery_error: str | None) -> WatchInfo:
+        state = {"has_image": bool(self._images.get(spec.name)), "open_alerts": open_alerts}
+        shown = shown_receivers(spec) | {"error": self._errors.get(spec.name, delivery_error)}
+        return WatchInfo.model_validate(spec.model_dump() | state | shown)
+
+    def _save(self, questions: Questions, spec: WatchSpec, image: str | None, changes: Body) -> None:
+        check_receivers(spec)
+        watch = _compiled(questions, spec, image)
+        self._records.save(spec.name, spec.model_dump(mode="json") | {"image": image}, changes)
+        self._keep(watch, image)
+
+    def _keep(self, watch: Watch, image: str | None) -> None:
+        name = watch.spec.name
+        self.specs[name], self._images[name], self._active[name] = watch.spec, image, watch
+        self._errors.pop(name, None)
+        self._on_change(tuple(self._active.values()))
+
+
+def _parsed(body: Body) -> tuple[WatchSpec, str | None]:
+    return checked(WatchSpec, **(body | {"image": None})), body.get("image")
+
+
+def _compiled(questions: Questions, spec: WatchSpec, image: str | None) -> Watch:
+    if not spec.has_query:
+        if image:
+            raise InvalidInput(f"A watch of the kind {spec.kind!r} takes no example picture.")
+        return Watch(spec, selection_of(spec.streams, spec.tags, spec.zones), None)
+    question = question_of(questions, spec, base64.b64decode(image) if image else None)
+    return Watch(spec, question.selection, question.probe)
+
+
+def _plain(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,77 @@
+"""When a score that comes and goes is one happening, with a start and an end."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamseek.arrays import grown, sigmoid
+
+GONE_SECONDS = 1.0  # below the lower threshold for this long ends a happening
+UNKNOWN_SECONDS = 30.0  # and so does an outage this long
+HYSTERESIS, SENSITIVITY_RANGE = 1.5, 6.0  # in log-odds
+
+PAIR = {
+    "since": np.float64,
+    "last_on": np.float64,
+    "quiet_until": np.float64,
+    "pending": bool,
+    "active": bool,
+    "armed": bool,
+}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """One value for each watch."""
+
+    sensitivity: np.ndarray  # at 0.5 a happening starts where `match` does
+    min_seconds: np.ndarray
+    cooldown_seconds: np.ndarray
+    on_absence: np.ndarray  # the happening is that something seen before no longer shows
+
+    def thresholds(self) -> tuple[np.ndarray, np.ndarray]:
+        odds = (0.5 - self.sensitivity) * SENSITIVITY_RANGE
+        return sigmoid(odds).astype(np.float32), sigmoid(odds - HYSTERESIS).astype(np.float32)
+
+
+class Triggers:
+    """State for each pair of a stream (row) and a watch (column)."""
+
+    def __init__(self) -> None:
+        self._state = {name: np.zeros((0, 0), dtype) for name, dtype in PAIR.items()}
+
+    def rearrange(self, columns: list[int | None]) -> None:
+        """For each new column, the old one that it continues, or None to start afresh."""
+        order = [-1 if column is None else column for column in columns]
+        self._state = {name: np.pad(array, ((0, 0), (0, 1)))[:, order] for name, array in self._state.items()}
+
+    def forget(self, row: int) -> None:
+        for array in self._state.values():
+            array[row : row + 1] = 0
+
+    def step(
+        self, rules: Rules, scores: np.ndarray, looked_at: np.ndarray, allowed: np.ndarray, now: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Which pairs start and which end now. A negative score is unknown; only `allowed` watches can start."""
+        self._state = {name: grown(array, len(scores)) for name, array in self._state.items()}
+        since, last_on, quiet_until, pending, active, armed = (array[: len(scores)] for array in self._state.values())
+        enter, stay = rules.thresholds()
+        known, high, low = scores >= 0, scores >= enter, scores < stay
+        armed |= high
+        on = np.where(rules.on_absence, low & known & armed, high)
+        off = np.where(rules.on_absence, high, low & known)
+
+        np.copyto(since, looked_at, where=on & ~pending & ~active)
+        pending[:] = (pending | on) & known & ~off
+        np.copyto(last_on, now, where=pending)
+        # One odd frame is not a happening: a later look has to agree.
+        confirmed = (looked_at > since) | (rules.min_seconds == 0)
+        started = on & ~active & allowed & confirmed & (since <= now - rules.min_seconds) & (quiet_until <= now)
+        ended = active & (last_on < np.where(known, now - GONE_SECONDS, now - UNKNOWN_SECONDS))
+        active ^= started | ended
+        np.copyto(quiet_until, now + rules.cooldown_seconds, where=ended)
+        return started, ended
+
+    def span(self, row: int, column: int) -> tuple[float, float]:
+        """When the pair's latest happening began, and when it last held."""
+        return float(self._state["since"][row, column]), float(self._state["last_on"][row, column])

@@ -1,0 +1,88 @@
+"""Alerts to a real broker and to real HTTP receivers."""
+
+import json
+import socket
+import subprocess
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+from support import CLIPS, eventually, first_picture, free_port, is_listening, showing
+from support.peers import WebServer, inbox
+from support.server import Server
+
+from streamseek import Engine
+
+RABBIT, CAR = first_picture("rabbit"), first_picture("car")
+
+
+def test_webhook_and_apprise_while_another_receiver_hangs(engine):
+    hooks, notes = [], []
+    with (
+        WebServer(inbox(hooks)) as web,
+        WebServer(inbox(notes)) as service,
+        socket.create_server(("127.0.0.1", 0)) as mute,
+    ):
+        engine.add_watch("hanging", "a person", webhook=f"http://127.0.0.1:{mute.getsockname()[1]}")
+        engine.add_watch(
+            "visit", "a person", webhook=web.url, notify=[service.url.replace("http", "json")], notify_end=True
+        )
+        with showing(engine, door=CAR) as shown:
+            eventually(lambda: hooks and notes)
+            shown["door"] = RABBIT
+            eventually(lambda: len(hooks) == len(notes) == 2)
+        (alert,) = engine.alerts(watch="visit")
+        assert [(hook["id"], hook["event"], hook["stream"]) for hook in hooks] == [
+            (alert.id, e, "door") for e in ("start", "end")
+        ]
+        assert notes[0]["title"] == "visit" and notes[0]["attachments"][0]["mimetype"] == "image/jpeg"
+        assert eventually(lambda: engine.status().deliveries_waiting == 1)
+
+
+def test_a_delivery_survives_a_kill_and_keeps_its_id(space, processes, tmp_path):
+    refused, accepted, port = [], [], free_port()
+    server = Server(processes, tmp_path, f"door={CLIPS['car']}")
+    with WebServer(inbox(refused, 500), port=port) as web:
+        server.post("watches", name="visit", query="a person", webhook=web.url)
+        eventually(lambda: len(refused) > 1)
+        assert "answered 500" in server.get("watches")["watches"][0]["error"]
+        server.process.kill()
+        server.process.wait()
+    with WebServer(inbox(accepted), port=port):
+        server = Server(processes, tmp_path)
+        eventually(lambda: accepted)
+    (alert,) = server.get("alerts")["alerts"]
+    assert accepted == refused[:1] and accepted[0]["id"] == alert["id"] and alert["ended_at"] >= alert["started_at"]
+
+
+def test_mqtt_with_home_assistant_discovery_and_a_late_broker(space, processes, tmp_path):
+    port, seen = free_port(), {}
+    (tmp_path / "mosquitto.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\n")
+    with Engine(mqtt=f"mqtt://127.0.0.1:{port}") as engine, showing(engine, door=CAR) as shown:
+        engine.add_watch("Front door/#1", "a person")
+        eventually(engine.alerts)
+        processes.start("mosquitto", "-c", tmp_path / "mosquitto.conf", stderr=subprocess.DEVNULL)
+        eventually(lambda: is_listening(port))
+        client = Client(CallbackAPIVersion.VERSION2)
+        client.on_message = lambda _, __, message: seen.update({message.topic: message.payload})
+        client.connect("127.0.0.1", port)
+        client.subscribe("#")
+        client.loop_start()
+        topics = eventually(
+            lambda: len(found := sorted(t for t in list(seen) if t.startswith("homeassistant/"))) == 2 and found
+        )
+        sensor, image = (json.loads(seen[topic]) for topic in topics)
+        assert (
+            topics[0].startswith("homeassistant/binary_sensor/streamseek/front_door_1_")
+            and sensor["name"] == "Front door/#1"
+        )
+        eventually(
+            lambda: seen.get(sensor["state_topic"]) == b"ON" and seen.get(image["image_topic"], b"")[:2] == b"\xff\xd8"
+        )
+        assert seen[sensor["availability_topic"]] == b"online"
+        shown["door"] = RABBIT
+        eventually(lambda: seen[sensor["state_topic"]] == b"OFF")
+        assert json.loads(seen[sensor["json_attributes_topic"]])["id"] == engine.alerts()[0].id
+        engine.remove_watch("Front door/#1")
+        eventually(lambda: not any(seen[topic] for topic in topics))
+    eventually(lambda: seen[sensor["availability_topic"]] == b"offline")
+    client.loop_stop()

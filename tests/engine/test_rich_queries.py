@@ -1,0 +1,94 @@
+import io
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+from support import CLIPS, QUERIES, eventually, first_picture, showing
+
+from streamseek import InvalidInput
+
+RABBIT, CAR = first_picture("rabbit"), first_picture("car")
+
+
+def matches(engine, *query, **criteria):
+    return [result.stream for result in engine.search(*query, **criteria) if result.match]
+
+
+def test_one_stream_alone_matches_or_does_not(engine):
+    with showing(engine, only=CAR):
+        assert matches(engine, "a person") == ["only"] and matches(engine, "a giant squid") == []
+
+
+def test_examples_exclusions_and_tags(engine, tmp_path):
+    Image.fromarray(RABBIT[:, 100:]).save(tmp_path / "example.png")
+    with showing(engine, rabbit=RABBIT, mirrored=RABBIT[:, ::-1], car=CAR):
+        assert set(matches(engine, image=tmp_path / "example.png")) == {"rabbit", "mirrored"}
+        assert [(result.stream, result.match) for result in engine.search(like="rabbit")] == [
+            ("mirrored", True),
+            ("car", False),
+        ]
+        assert matches(engine, like="rabbit", exclude="a cartoon") == []
+        engine.edit_stream("car", tags=["Indoors"])
+        assert [result.stream for result in engine.search("anything", tags=["INDOORS"])] == ["car"]
+        with pytest.raises(InvalidInput, match="not a whole picture"):
+            engine.search(image=b"not a picture")
+        with pytest.raises(InvalidInput, match="no option 'tag'"):
+            engine.search("a dog", tag="x")
+
+
+def test_a_zone_finds_what_the_whole_frame_misses(engine):
+    wide = RABBIT.repeat(2, axis=0).repeat(2, axis=1)
+    wide[:144, :176] = CAR
+    with showing(engine, wide=wide):
+        assert matches(engine, "a bow tie") == []
+        engine.edit_stream("wide", zones={"corner": (0, 0, 176 / wide.shape[1], 144 / wide.shape[0])})
+        eventually(lambda: matches(engine, "a bow tie"))
+        assert [result.zone for result in engine.search("a bow tie")] == ["corner"]
+        assert matches(engine, QUERIES["rabbit"], zones="corner") == []
+        engine.edit_stream("wide", zones={})
+        assert matches(engine, "a bow tie") == []
+
+
+def test_follow_stays_switches_and_says_when_nothing_shows(engine):
+    with showing(engine, first=CAR, second=RABBIT) as shown:
+        switches = engine.follow("a person")
+        assert next(switches).stream == "first"
+        shown["second"] = CAR
+        eventually(lambda: len(matches(engine, "a person")) == 2)
+        follower = engine.follower("a person")
+        held = follower.poll().stream
+        assert follower.poll() is None
+        shown[held] = RABBIT
+        assert eventually(follower.poll).stream == ({"first", "second"} - {held}).pop()
+        shown.update(first=RABBIT, second=RABBIT)
+        eventually(lambda: not matches(engine, "a person"))
+        assert next(switches).stream is None
+
+
+def test_rewind_and_preview(engine):
+    with showing(engine, door=RABBIT) as shown:
+        for picture in (CAR, RABBIT, CAR, RABBIT):
+            shown["door"], looks = picture, engine.streams()[0].looks
+            eventually(
+                lambda looks=looks: engine.streams()[0].looks >= looks + 2 and engine.streams()[0].age_seconds > 1.2
+            )
+        found = [segment for segment in engine.history("a person", since="10m", streams="door") if segment.match]
+        assert len(found) == 2 and all(1 < segment.end - segment.start < 20 for segment in found)
+        picture = Image.open(io.BytesIO(engine.moment_picture(found[0].moment)))
+        assert np.abs(np.asarray(picture) - CAR.astype(int)).mean() < 8
+        assert engine.preview_watch("a person", streams=["door"]).count == 2
+        assert engine.preview_watch("a person", streams=["door"], min_seconds=60).count == 0
+        assert engine.history("a person", until="1h") == []
+    (count,) = engine._runtime.database.read("SELECT count(*) FROM moments WHERE stream = 'door'")[0]
+    assert 5 <= count <= 7
+
+
+def test_live_video_is_remuxed(engine):
+    engine.add_stream("street", CLIPS["street"])
+    pieces = []
+    eventually(lambda: pieces.append(engine.video("street", "viewer")) or sum(map(bool, pieces)) > 8)
+    with av.open(io.BytesIO(b"".join(pieces))) as video:
+        times = [frame.time for frame in video.decode(video=0)]
+        assert video.streams.video[0].codec_context.name == "h264"
+    assert len(times) > 15 and times == sorted(times)

@@ -1,0 +1,75 @@
+import time
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from streamseek import InvalidInput
+from streamseek.engine.watcher import rules_of
+from streamseek.retrieval.triggers import Triggers
+from streamseek.retrieval.views import best_of_views
+from streamseek.specs import WatchRule
+
+LEVELS = {"#": 0.9, "+": 0.3, ".": 0.01, "?": -1}
+
+
+def happenings(timeline, **rule):
+    """One character for each half second: a match, a near miss, nothing, or an outage. Gives (start, end) pairs."""
+    triggers, rules, found = Triggers(), rules_of([WatchRule(**rule)]), []
+    triggers.rearrange([None])
+    for step, mark in enumerate(timeline):
+        now = np.full((1, 1), 100 + step / 2)
+        started, ended = triggers.step(rules, np.full((1, 1), LEVELS[mark]), now, np.array([True]), now.item())
+        start, end = (seconds - 100 for seconds in triggers.span(0, 0))
+        if ended.any():
+            found[-1] = (found[-1][0], end)
+        if started.any():
+            found.append((start, None))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("timeline", "rule", "expected"),
+    [
+        ("..####....", {}, [(1, 2.5)]),
+        ("..#.......", {}, []),
+        ("..#.......", {"min_seconds": 0}, [(1, 1)]),
+        ("##++++##.##....", {}, [(0, 5)]),
+        ("##....##....", {}, [(0, 0.5), (3, 3.5)]),
+        ("##....##....##", {"cooldown_seconds": 3}, [(0, 0.5), (6, None)]),
+        ("####....######", {"min_seconds": 2}, [(4, None)]),
+        ("++++....", {}, []),
+        ("++++....", {"sensitivity": 0.8}, [(0, 1.5)]),
+        ("##" + "?" * 20 + "##....", {}, [(0, 11.5)]),
+        ("##" + "?" * 70, {}, [(0, 0.5)]),
+        ("........", {"kind": "disappears", "min_seconds": 1}, []),
+        ("##......####", {"kind": "disappears", "min_seconds": 1}, [(1, 3.5)]),
+        ("##??????????", {"kind": "disappears", "min_seconds": 1}, []),
+    ],
+)
+def test_timelines(timeline, rule, expected):
+    assert happenings(timeline, **rule) == expected
+
+
+@given(st.text("#+.?", max_size=60), st.sampled_from([0, 0.4, 2]), st.sampled_from([0, 3]))
+def test_alerts_never_overlap_and_never_outnumber_the_matching_runs(timeline, min_seconds, cooldown):
+    found = happenings(timeline + "....", min_seconds=min_seconds, cooldown_seconds=cooldown)
+    times = [seconds for pair in found for seconds in pair]
+    assert None not in times and times == sorted(times)
+    assert len(found) <= f".{timeline}".replace("+", "").replace("?", ".").count(".#")
+
+
+def test_hours_may_cross_midnight():
+    def at(hour):
+        return time.mktime((2027, 1, 5, hour, 30, 0, 0, 0, -1))
+
+    assert [WatchRule(hours="22:00-6").allows(at(hour)) for hour in (21, 22, 5, 6)] == [False, True, True, False]
+    assert [WatchRule(hours="9:45 – 17:00").allows(at(hour)) for hour in (9, 10, 17)] == [False, True, False]
+    with pytest.raises(InvalidInput, match="22:00-06:00"):
+        WatchRule(hours="evenings")
+
+
+def test_a_stream_takes_its_best_view():
+    scores, sources = best_of_views(np.array([[0.1, 0.7], [0.2, 0.2], [0.9, 0.1]]), np.array([0, 1, 0]))
+    assert scores.tolist() == [[0.9, 0.7], [0.2, 0.2], [-1, -1]] and sources[0].tolist() == [2, 0]
