@@ -13,11 +13,15 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InvalidInput(f"{path} is larger than {MAX_BYTES // 10**6} MB.")
-        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        return as_text(path.read_bytes(), str(path))
     except OSError as error:
         raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def as_text(content: bytes, title: str) -> str:
+    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if text is None:
-        raise InvalidInput(f"{path} is not text. Save it as UTF-8.")
+        raise InvalidInput(f"{title} is not text. Save it as UTF-8.")
     return "\n".join(str(text).splitlines())
 
 

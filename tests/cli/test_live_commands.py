@@ -51,3 +51,22 @@ def test_demo(space, processes):
     demo = processes.start(*COMMAND, "demo", "--port", port, stdout=subprocess.PIPE, text=True)
     assert [demo.stdout.readline() for _ in range(3)][2].startswith("rabbit")
     eventually(lambda: is_listening(port))
+
+
+def test_follow_watch_alerts_and_rewind(server, processes):
+    follower = processes.start(
+        *COMMAND, "follow", "a person", "--stream", "car", "--json", "--server", server.url, stdout=subprocess.PIPE
+    )
+    assert json.loads(follower.stdout.readline())["stream"] == "car"
+    server.run("streams", "edit", "car", "--tag", "people", "--zone", "face=0.2,0,0.8,1").check_returncode()
+    server.run("watch", "add", "a person", "--tag", "people").check_returncode()
+    eventually(lambda: "a person  car" in server.run("alerts").stdout)
+    assert "0.800" in server.run("watch", "edit", "a person", "--sensitivity", 0.8).stdout
+    assert (
+        "would have fired 1 time since" in server.run("watch", "add", "a person", "--stream", "car", "--preview").stdout
+    )
+    assert server.run("search", QUERIES["rabbit"], "--since", "2h").stdout.splitlines()[1].startswith("rabbit")
+    assert "Nothing shows that" in server.run("search", "a giant squid").stderr
+    server.run("watch", "remove", "a person").check_returncode()
+    assert server.run("watch", "list").stdout == "No watches.\n"
+    assert "is not a time" in refusal("search", "a dog", "--since", "soon", "--server", server.url)

@@ -30,10 +30,10 @@ def test_a_stream_comes_and_goes_and_its_password_never_shows(server):
     ("method", "path", "body", "status", "words"),
     [
         ("GET", "search?q=+", None, 400, "query is empty"),
-        ("GET", "search", None, 422, "q"),
+        ("GET", "search", None, 400, "query is empty"),
         ("GET", "search?q=a&limit=0", None, 422, "limit"),
         ("POST", "streams", {"name": "car", "url": "rtsp://127.0.0.1:1/a"}, 409, "already a stream"),
-        ("POST", "streams", {"name": "x", "url": "/no/such/file.mp4"}, 400, "file"),
+        ("POST", "streams", {"name": "x", "url": "/no/such/file.mp4"}, 403, "file"),
         ("POST", "streams", {"url": "rtsp://a:SECRET@127.0.0.1:1/a"}, 422, "name"),
         ("POST", "streams", {"name": "x", "url": "gopher://a:SECRET@127.0.0.1:1/a"}, 400, "not supported"),
         ("DELETE", "streams/nobody", None, 404, "no stream named 'nobody'"),

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from streamseek.cli import files, live, research, serving, streams
+from streamseek.cli import doctor, files, live, research, serving, streams, watches
 from streamseek.errors import StreamseekError
 
 app = typer.Typer(
@@ -21,17 +21,25 @@ for command in (
     serving.demo,
     serving.serve,
     live.search,
+    live.follow,
+    watches.alerts,
     files.scan,
     files.classify,
     research.train,
     research.evaluate,
     research.reproduce,
+    doctor.doctor,
 ):
     app.command()(command)
 app.add_typer(streams.app, name="streams")
+app.add_typer(watches.app, name="watch")
 
 
 def main() -> None:
+    if any(":" in argument for argument in sys.argv):
+        from setproctitle import setproctitle
+
+        setproctitle(f"streamseek {sys.argv[1] if sys.argv[1].isalpha() else ''}")  # an address may hold a password
     # Idle BLAS threads spin, and would take the encoders' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")

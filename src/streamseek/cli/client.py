@@ -1,26 +1,67 @@
 """Talking to a running server."""
 
-from typing import Annotated, Any
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import quote
 
 import typer
 
-from streamseek.errors import StreamseekError, Unavailable
+from streamseek.errors import InvalidInput, StreamseekError, Unavailable
+
+if TYPE_CHECKING:
+    import httpx
 
 DEFAULT_SERVER = "http://127.0.0.1:8620"
-ServerOption = Annotated[str, typer.Option("--server", envvar="STREAMSEEK_SERVER", help="The server's address.")]
+ServerOption = Annotated[
+    str, typer.Option("--server", envvar="STREAMSEEK_SERVER", help="Its address. A token goes in STREAMSEEK_TOKEN.")
+]
 
 
 def call(server: str, method: str, path: str, *, name: str | None = None, **request: Any) -> Any:
     """The JSON reply of one API route. `name` is appended to the path."""
+    with _reply(server, method, path if name is None else f"{path}/{quote(name, safe='')}", **request) as reply:
+        return reply.json() if reply.read() else {}
+
+
+def events(server: str, path: str, parameters: dict[str, Any]) -> Iterator[Any]:
+    with _reply(server, "GET", path, params=parameters) as reply:
+        yield from (json.loads(line[5:]) for line in reply.iter_lines() if line.startswith("data:"))
+    raise Unavailable("The server has stopped.")
+
+
+def upload_example(server: str, image: Path | None) -> str | None:
+    try:
+        return call(server, "POST", "examples", content=image.read_bytes())["example"] if image else None
+    except OSError as error:
+        raise InvalidInput(f"Cannot read {image}: {error.strerror}.") from None
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+@contextlib.contextmanager
+def _reply(server: str, method: str, path: str, **request: Any) -> Iterator["httpx.Response"]:
     import httpx
 
-    url = f"{server.rstrip('/')}/api/{path}" + ("" if name is None else f"/{quote(name, safe='')}")
+    url, token = f"{server if '://' in server else f'http://{server}'}".rstrip("/"), os.environ.get("STREAMSEEK_TOKEN")
+    headers, secure = {"Authorization": f"Bearer {token.strip()}"} if token else {}, url.startswith("https")
     try:
-        reply = httpx.request(method, url, timeout=60, trust_env=url.startswith("https"), **request)
-        body = reply.json() if reply.content else {}
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError):
-        raise Unavailable(f"No streamseek server answers at {server}. Start one with `streamseek serve`.") from None
-    if reply.is_error:
-        raise StreamseekError(body["detail"])
-    return body
+        # Plain HTTP needs no certificates, which are slow to load, and must not go through a proxy.
+        with httpx.stream(
+            method, f"{url}/api/{path}", headers=headers, timeout=60, trust_env=secure, verify=secure, **request
+        ) as reply:
+            if reply.status_code == httpx.codes.UNAUTHORIZED:
+                raise StreamseekError(
+                    "The server needs a token. Set STREAMSEEK_TOKEN to the file `token` in its data folder."
+                )
+            if reply.is_error:
+                raise StreamseekError(json.loads(reply.read())["detail"])
+            yield reply
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError):
+        shown = url.rpartition("@")[2]
+        raise Unavailable(f"No streamseek server answers at {shown}. Start one with `streamseek serve`.") from None

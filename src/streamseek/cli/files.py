@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from streamseek.cli import method_options as options
+from streamseek.cli import options
 from streamseek.cli.output import JsonOption, print_json, print_table
 
 Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Files, or folders of them.")]

@@ -4,21 +4,69 @@ from typing import Annotated
 
 import typer
 
-from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call
-from streamseek.cli.output import JsonOption, print_json, print_table
+from streamseek.cli import options
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, events, given, upload_example
+from streamseek.cli.output import JsonOption, local_time, print_json, print_table, with_local_times
+from streamseek.errors import InvalidInput
 
-RESULT_COLUMNS = ("stream", "score", "age_seconds")
+RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone")
+Words = Annotated[str | None, typer.Argument(help="What to look for, in any words.")]
 
 
 def search(
-    query: Annotated[str, typer.Argument(help="What to look for, in any words.")],
+    query: Words = None,
+    since: Annotated[str | None, typer.Option(help="Search the past from then: 30m, 2h, 7d or a date.")] = None,
+    until: Annotated[str | None, typer.Option(help="And up to then.")] = None,
+    unusual: Annotated[bool, typer.Option("--unusual", help="Rank by how unexpected each picture is.")] = False,
+    description: options.Description = None,
+    exclude: options.Exclude = None,
+    image: options.Image = None,
+    like: options.Like = None,
+    tag: options.Tag = None,
+    stream: options.Stream = None,
+    zone: options.Zone = None,
     limit: Annotated[int, typer.Option(min=1, help="The most results to print.")] = 10,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
-    """Rank the live streams by what they show now."""
-    reply = call(server, "GET", "search", params={"q": query, "limit": limit})
+    """Rank the live streams by what they show now, or find past moments."""
+    example, past = upload_example(server, image), given(since=since, until=until)
+    asking = given(q=query, description=description, exclude=exclude, example=example, like=like)
+    if unusual and (asking or past):
+        raise InvalidInput("--unusual takes no query and no time.")
+    route = "unusual" if unusual else "history" if past else "search"
+    reply = call(server, "GET", route, params=asking | past | given(tag=tag, stream=stream, zone=zone, limit=limit))
     if as_json:
         print_json(reply)
+        return
+    results = reply["results"]
+    if past:
+        columns = ("stream", "start", "end", "score", "match", "zone")
+        print_table(with_local_times(results, "start", "end"), columns, "Nothing is stored for that time.")
     else:
-        print_table(reply["results"], RESULT_COLUMNS, "No stream is live.")
+        print_table(results, RESULT_COLUMNS, "No such stream is live.")
+    if results and not results[0]["match"]:
+        typer.echo("Nothing looks unusual." if unusual else "Nothing shows that.", err=True)
+    if reply.get("unknown_words"):
+        typer.echo(f"Unknown words were left out: {', '.join(reply['unknown_words'])}", err=True)
+    if reply.get("partial"):
+        typer.echo("This answer is partial: a worker is down.", err=True)
+
+
+def follow(
+    query: Words = None,
+    description: options.Description = None,
+    exclude: options.Exclude = None,
+    image: options.Image = None,
+    like: options.Like = None,
+    tag: options.Tag = None,
+    stream: options.Stream = None,
+    zone: options.Zone = None,
+    server: ServerOption = DEFAULT_SERVER,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the stream to watch, now and at each switch."""
+    asking = given(q=query, description=description, exclude=exclude, example=upload_example(server, image), like=like)
+    for switch in events(server, "follow", asking | given(tag=tag, stream=stream, zone=zone)):
+        shown = f"{switch['stream']}  {switch['score']:.2f}" if switch["stream"] else "(nothing shows that)"
+        print_json(switch) if as_json else print(f"{local_time(None)}  {shown}", flush=True)

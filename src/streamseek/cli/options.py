@@ -1,4 +1,4 @@
-"""Options that choose a method, shared by several commands. `settings.Method` checks their values."""
+"""Options that several commands share."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,3 +18,8 @@ QueryForm = Annotated[str | None, typer.Option("--query", "--query-form", help=Q
 LongQueryForm = Annotated[str | None, typer.Option("--query-form", help=QUERY_FORM_HELP)]
 Description = Annotated[str | None, typer.Option("--description", help="The same thing in more words.")]
 Exclude = Annotated[list[str] | None, typer.Option("--exclude", help="Something that must not show. Repeatable.")]
+Tag = Annotated[list[str] | None, typer.Option("--tag", help="Only streams with this tag. Repeatable.")]
+Stream = Annotated[list[str] | None, typer.Option("--stream", help="Only this stream. Repeatable.")]
+Zone = Annotated[list[str] | None, typer.Option("--zone", help="Only zones with this name. Repeatable.")]
+Image = Annotated[Path | None, typer.Option("--image", help="An example picture.")]
+Like = Annotated[str | None, typer.Option("--like", help="A stream whose present scene is the example.")]

@@ -1,6 +1,7 @@
 """Results as a table for people or as JSON for programs."""
 
 import json
+import time
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -16,11 +17,20 @@ def print_json(value: Any) -> None:
 def print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], when_empty: str) -> None:
     """Plain columns: a name is never read as markup, and a line is never folded."""
     if not rows:
-        print(when_empty, flush=True)
+        print(when_empty, end="\n" * bool(when_empty), flush=True)
         return
+    columns = [column for column in columns if any(_cell(row[column]) for row in rows)]
     lines = [[column.replace("_", " ") for column in columns], *([_cell(row[c]) for c in columns] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines)]
     print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines), flush=True)
+
+
+def local_time(date: float | None) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(date))
+
+
+def with_local_times(rows: Sequence[Mapping[str, Any]], *columns: str) -> list[dict[str, Any]]:
+    return [{**row, **{column: row[column] and local_time(row[column]) for column in columns}} for row in rows]
 
 
 def _cell(value: Any) -> str:
@@ -28,6 +38,6 @@ def _cell(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:.3f}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | dict):
         return ", ".join(map(str, value))
     return "" if value is None else str(value)

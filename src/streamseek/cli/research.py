@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from streamseek.cli import method_options as options
+from streamseek.cli import options
 from streamseek.cli.output import JsonOption, print_json, print_table
 
 Data = Annotated[Path, typer.Argument(help="A data set: its folder, or its CSV or JSON file.")]

@@ -1,13 +1,13 @@
 """Commands that start a server."""
 
-import sys
+import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from streamseek.cli import method_options as options
+from streamseek.cli import options
 from streamseek.cli.live import RESULT_COLUMNS
 from streamseek.cli.output import print_table
 from streamseek.cli.streams import SOURCE_HELP
@@ -18,40 +18,44 @@ PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="The port
 
 def serve(
     sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help=SOURCE_HELP)] = None,
-    host: Annotated[str | None, typer.Option(help="The address to listen on.  [default: 127.0.0.1]")] = None,
+    host: Annotated[str | None, typer.Option(help="Any but loopback needs a token.  [default: 127.0.0.1]")] = None,
     port: PortOption = None,
-    data_dir: Annotated[Path | None, typer.Option(help="Where the server keeps its data.")] = None,
+    data_dir: Annotated[Path | None, typer.Option(help="Where streams, watches, alerts and history are kept.")] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML file of settings, streams and watches.")] = None,
+    media_dir: Annotated[Path | None, typer.Option(help="Files in here may be added over HTTP.")] = None,
     space: options.Space = None,
     memory: options.Memory = None,
     query_form: options.QueryForm = None,
 ) -> None:
     """Watch streams, and serve the page and the API."""
-    _run(
-        sources or [], None, host=host, port=port, data_dir=data_dir, space=space, memory=memory, query_form=query_form
-    )
+    given = {name: value for name, value in locals().items() if name not in ("sources", "config")}
+    _run(sources or [], config, None, **given)
 
 
 def demo(port: PortOption = None) -> None:
     """Play sample clips as live streams, print one search and serve the page."""
     from streamseek.sources.samples import sample_clips
 
-    _run([f"{name}={path}" for name, path in sample_clips().items()], DEMO_QUERY, port=port)
+    with tempfile.TemporaryDirectory(prefix="streamseek-demo-") as folder:
+        _run([f"{name}={path}" for name, path in sample_clips().items()], None, DEMO_QUERY, port=port, data_dir=folder)
 
 
-def _run(sources: list[str], first_query: str | None, **given: Any) -> None:
+def _run(sources: list[str], config: Path | None, first_query: str | None, **given: Any) -> None:
+    from streamseek.configuration import load_settings
     from streamseek.engine import Engine
     from streamseek.server import serving
-    from streamseek.settings import Settings, checked
-    from streamseek.sources.naming import name_sources
+    from streamseek.settings import usual_data_dir
+    from streamseek.stream_lists import specs_from_arguments
 
-    settings = checked(Settings, **given)
-    named = name_sources(sources)
-    with serving.listen(settings.host, settings.port) as listener, Engine(settings) as engine:
-        for name, source in named:
-            engine.add_stream(name, source.url)
+    settings = load_settings(config, **given)
+    settings.data_dir = settings.data_dir or usual_data_dir()
+    settings.streams += tuple(specs_from_arguments(sources, [stream.name for stream in settings.streams]))
+    with serving.listen(settings.host, settings.port) as listener, Engine(settings, wait=bool(first_query)) as engine:
         if first_query:
             engine.wait_for_streams()
             print(f'Searching for "{first_query}":')
             print_table([asdict(result) for result in engine.search(first_query)], RESULT_COLUMNS, "")
-        print(f"Open {serving.address_of(listener)} (Ctrl-C stops)", file=sys.stderr, flush=True)
-        serving.serve(engine, listener)
+        tokens = serving.tokens_for(settings, listener)
+        hint = f" The token is in {settings.data_dir / 'token'}." if tokens and not settings.token else ""
+        typer.echo(f"Open {serving.address_of(listener)} (Ctrl-C stops).{hint}", err=True)
+        serving.serve(engine, listener, tokens)

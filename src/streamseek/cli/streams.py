@@ -1,39 +1,103 @@
 """`streamseek streams`: the streams of a running server."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given
 from streamseek.cli.output import JsonOption, print_json, print_table
+from streamseek.errors import InvalidInput
 
-app = typer.Typer(help="Add, list or remove the streams of a running server.", no_args_is_help=True)
-SOURCE_HELP = "A URL, a device or a file, with `name=` in front to name it."
+app = typer.Typer(help="The streams of a running server.", no_args_is_help=True)
+SOURCE_HELP = "A URL, a device, a file or an M3U list. `name=` in front names it."
+COLUMNS = ("name", "state", "url", "tags", "zones", "error")
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="Repeatable.")]
+Zones = Annotated[
+    list[str] | None, typer.Option("--zone", help="name=left,top,right,bottom, each from 0 to 1. Repeatable.")
+]
+Headers = Annotated[list[str] | None, typer.Option("--header", help="'Name: value', for HTTP sources. Repeatable.")]
+ViewUrl = Annotated[str | None, typer.Option(help="A larger stream of the same camera, for the player.")]
+VerifyTls = Annotated[bool | None, typer.Option(help="Turn off only for a self-signed certificate.")]
 
 
 @app.command()
 def add(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP)],
+    tags: Tags = None,
+    zones: Zones = None,
+    headers: Headers = None,
+    view_url: ViewUrl = None,
+    verify_tls: VerifyTls = None,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Start watching streams."""
-    from streamseek.sources.naming import name_sources
+    from streamseek.stream_lists import specs_from_arguments
 
-    taken = [stream["name"] for stream in call(server, "GET", "streams")["streams"]]
-    named = name_sources(sources, taken)
-    added = [call(server, "POST", "streams", json={"name": name, "url": source.url}) for name, source in named]
-    print_json({"streams": added}) if as_json else print_table(added, ("name", "state", "url"), "")
+    taken, extras = (
+        [each["name"] for each in call(server, "GET", "streams")["streams"]],
+        _fields(tags, zones, headers, view_url, verify_tls),
+    )
+    specs = specs_from_arguments(sources, taken)
+    added = [call(server, "POST", "streams", json=spec.model_dump(exclude_unset=True) | extras) for spec in specs]
+    print_json({"streams": added}) if as_json else print_table(added, COLUMNS, "")
+
+
+@app.command()
+def edit(
+    name: str,
+    url: Annotated[str | None, typer.Option(help="A new address.")] = None,
+    tags: Tags = None,
+    zones: Zones = None,
+    headers: Headers = None,
+    view_url: ViewUrl = None,
+    verify_tls: VerifyTls = None,
+    server: ServerOption = DEFAULT_SERVER,
+    as_json: JsonOption = False,
+) -> None:
+    """Replace a stream's tags, zones or address. An empty --tag or --zone removes them all."""
+    edited = call(
+        server, "PATCH", "streams", name=name, json=given(url=url) | _fields(tags, zones, headers, view_url, verify_tls)
+    )
+    print_json(edited) if as_json else print_table([edited], COLUMNS, "")
 
 
 @app.command("list")
 def list_(server: ServerOption = DEFAULT_SERVER, as_json: JsonOption = False) -> None:
     """Show each stream's state, and its error if it has one."""
     reply = call(server, "GET", "streams")
-    print_json(reply) if as_json else print_table(reply["streams"], ("name", "state", "url", "error"), "No streams.")
+    print_json(reply) if as_json else print_table(reply["streams"], COLUMNS, "No streams.")
 
 
 @app.command()
 def remove(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
-    """Stop watching a stream."""
+    """Stop watching a stream. Its history and alerts stay."""
     call(server, "DELETE", "streams", name=name)
+
+
+def parsed_headers(headers: list[str]) -> dict[str, str]:
+    from streamseek.configuration import with_environment
+
+    if any(":" not in header for header in headers if header):
+        raise InvalidInput("Write a header as 'Name: value'.")
+    parts = (header.partition(":") for header in headers if header)
+    return {name.strip(): with_environment(value.strip()) for name, _, value in parts}
+
+
+def _fields(
+    tags: list[str] | None,
+    zones: list[str] | None,
+    headers: list[str] | None,
+    view_url: str | None,
+    verify_tls: bool | None,
+) -> dict[str, Any]:
+    try:
+        boxes = {
+            name: [*map(float, box.split(","))] for name, box in (zone.rsplit("=", 1) for zone in zones or () if zone)
+        }
+    except ValueError:
+        raise InvalidInput("Write a zone as name=left,top,right,bottom, such as door=0.5,0,1,0.6.") from None
+    fields = given(
+        tags=tags and [*filter(None, tags)], zones=zones and boxes, headers=headers and parsed_headers(headers)
+    )
+    return fields | given(view_url=view_url, verify_tls=verify_tls)

@@ -8,10 +8,17 @@ from fastapi.staticfiles import StaticFiles
 
 from streamseek.engine import Engine
 from streamseek.server import errors
-from streamseek.server.routes import search, streams
+from streamseek.server.access import Access
+from streamseek.server.guards import Guards
+from streamseek.server.listeners import Listeners
+from streamseek.server.metrics import Metrics
+from streamseek.server.routes import media, operations, search, streams, watches
+from streamseek.server.tokens import Tokens
+
+PAGE = Path(__file__).with_name("page")
 
 
-def create_app(engine: Engine) -> FastAPI:
+def create_app(engine: Engine, tokens: Tokens | None) -> FastAPI:
     app = FastAPI(
         title="streamseek",
         version=version("streamseek"),
@@ -20,9 +27,12 @@ def create_app(engine: Engine) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.engine = engine
+    app.state.engine, app.state.listeners, app.state.metrics = engine, Listeners(), Metrics(engine)
     errors.install(app)
-    for routes in (streams, search):
+    for routes in (search, streams, watches, media):
         app.include_router(routes.router, prefix="/api")
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+    app.include_router(operations.router)
+    app.mount("/", StaticFiles(directory=PAGE, html=True))
+    app.add_middleware(Access, tokens=tokens)
+    app.add_middleware(Guards)
     return app

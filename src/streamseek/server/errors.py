@@ -4,9 +4,26 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from streamseek.errors import InvalidInput, NameTaken, NotFound, StreamseekError, Unavailable
+from streamseek.errors import (
+    Busy,
+    InvalidInput,
+    NameTaken,
+    NotAllowed,
+    NotFound,
+    StreamseekError,
+    TooLarge,
+    Unavailable,
+)
 
-STATUSES = {InvalidInput: 400, NotFound: 404, NameTaken: 409, Unavailable: 503}
+STATUSES = {
+    InvalidInput: 400,
+    NotAllowed: 403,
+    NotFound: 404,
+    NameTaken: 409,
+    TooLarge: 413,
+    Busy: 429,
+    Unavailable: 503,
+}
 
 
 def install(app: FastAPI) -> None:

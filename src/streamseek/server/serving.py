@@ -1,13 +1,19 @@
 """Listening on a port until a signal says to stop."""
 
 import errno
+import logging
 import socket
 
+import anyio
 import uvicorn
 
 from streamseek.engine import Engine
 from streamseek.errors import InvalidInput
+from streamseek.limits import MAX_WAITING_QUERIES
+from streamseek.server.access import is_loopback
 from streamseek.server.app import create_app
+from streamseek.server.tokens import Tokens, load_tokens
+from streamseek.settings import Settings
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -28,8 +34,28 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def serve(engine: Engine, listener: socket.socket) -> None:
-    config = uvicorn.Config(
-        create_app(engine), lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=1
-    )
-    uvicorn.Server(config).run([listener])
+def tokens_for(settings: Settings, listener: socket.socket) -> Tokens | None:
+    """None for a server that only this machine can reach, unless the settings ask for a token all the same."""
+    if is_loopback(listener.getsockname()[0]) and not (settings.require_token or settings.token or settings.view_token):
+        return None
+    assert settings.data_dir
+    return load_tokens(settings.data_dir, settings.token, settings.view_token)
+
+
+def serve(engine: Engine, listener: socket.socket, tokens: Tokens | None) -> None:
+    app = create_app(engine, tokens)
+
+    class Server(uvicorn.Server):
+        async def on_tick(self, counter: int) -> bool:
+            if counter == 0:  # queries that wait for the encoder must not use up the threads of quick ones
+                anyio.to_thread.current_default_thread_limiter().total_tokens = 2 * MAX_WAITING_QUERIES
+            app.state.listeners.stopping = await super().on_tick(counter) or engine.failure is not None
+            return app.state.listeners.stopping
+
+    # A listener that has stalled is cut off at the end, which uvicorn reports as an error with a traceback.
+    logging.getLogger("uvicorn.error").addFilter(lambda record: not app.state.listeners.stopping)
+    options = {"lifespan": "off", "ws": "none", "log_config": None, "access_log": False, "server_header": False}
+    config = uvicorn.Config(app, timeout_graceful_shutdown=0.5, timeout_keep_alive=30, **options)  # type: ignore[arg-type]
+    Server(config).run([listener])
+    if engine.failure:
+        raise engine.failure

@@ -1,21 +1,121 @@
-"""Which stream shows this right now?"""
+"""Which stream shows this, now and in the past?"""
 
+import json
+import time
+from collections.abc import AsyncIterator
+from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Query
-from pydantic import BaseModel
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
 
-from streamseek.engine.streams import Result
+from streamseek.engine.engine import FOLLOW_SECONDS
+from streamseek.engine.questions import Criteria
+from streamseek.engine.ranking import Result, Results
+from streamseek.history.search import PastSegment
+from streamseek.limits import MAX_RESULTS
+from streamseek.server.listeners import OpenReply
 from streamseek.server.routes import TheEngine
 
 router = APIRouter(tags=["search"])
+KEEP_ALIVE_SECONDS = 10
+
+
+class Filters(BaseModel):
+    stream: list[str] = Field([], description="Only these streams.")
+    tag: list[str] = Field([], description="Only streams with one of these tags.")
+    zone: list[str] = Field([], description="Only zones with these names.")
+
+
+class Asking(Filters):
+    q: str | None = Field(None, description="What to look for. Optional with `example` or `like`.")
+    description: str | None = Field(None, description="The same thing in more words.")
+    exclude: list[str] = Field([], description="Things that must not show.")
+    example: str | None = Field(None, description="An id from POST /api/examples.")
+    like: str | None = Field(None, description="A stream whose present scene is the example.")
+
+    def criteria(self) -> Criteria:
+        own = Criteria(description=self.description, exclude=self.exclude, example=self.example, like=self.like)
+        return own | Criteria(streams=self.stream, tags=self.tag, zones=self.zone)
+
+
+class Limited(BaseModel):
+    limit: int = Field(MAX_RESULTS, ge=1)
+
+
+class LiveAsking(Asking, Limited):
+    pass
+
+
+class LimitedFilters(Filters, Limited):
+    pass
+
+
+class PastAsking(Asking):
+    since: str | None = Field(None, description="Such as 2h (ago), an ISO date, or seconds since 1970.")
+    until: str | None = None
+    limit: int = Field(20, ge=1, le=MAX_RESULTS)
 
 
 class Ranking(BaseModel):
     results: list[Result]
+    unknown_words: tuple[str, ...]
+    partial: bool
+
+    @classmethod
+    def of(cls, results: Results) -> "Ranking":
+        return cls(results=results, unknown_words=results.unknown_words, partial=results.partial)
+
+
+class PastRanking(BaseModel):
+    results: list[PastSegment]
+
+
+class Example(BaseModel):
+    example: str
 
 
 @router.get("/search")
-def search(engine: TheEngine, q: str, limit: Annotated[int, Query(ge=1)] = 100) -> Ranking:
+def search(request: Request, engine: TheEngine, asking: Annotated[LiveAsking, Query()]) -> Ranking:
     """The live streams, best first."""
-    return Ranking(results=engine.search(q, limit))
+    with request.app.state.metrics.query_seconds.labels("live").time():
+        return Ranking.of(engine.search(asking.q, asking.limit, **asking.criteria()))
+
+
+@router.get("/unusual")
+def unusual(engine: TheEngine, filters: Annotated[LimitedFilters, Query()]) -> Ranking:
+    """The live streams by how unexpected their pictures are."""
+    return Ranking.of(engine.unusual(filters.limit, streams=filters.stream, tags=filters.tag, zones=filters.zone))
+
+
+@router.get("/history")
+def history(request: Request, engine: TheEngine, asking: Annotated[PastAsking, Query()]) -> PastRanking:
+    """Past stretches, best first."""
+    with request.app.state.metrics.query_seconds.labels("history").time():
+        return PastRanking(
+            results=engine.history(asking.q, asking.since, asking.until, asking.limit, **asking.criteria())
+        )
+
+
+@router.get("/follow", response_class=StreamingResponse)
+def follow(request: Request, engine: TheEngine, asking: Annotated[Asking, Query()]) -> OpenReply:
+    """Server-sent events that name the stream to show, or null: at once, and at each switch."""
+    follower, listeners = engine.follower(asking.q, **asking.criteria()), request.app.state.listeners
+
+    async def events() -> AsyncIterator[str]:
+        sent_at = time.monotonic()
+        async for _ in listeners.ticks(FOLLOW_SECONDS):
+            switch = await run_in_threadpool(follower.poll) if follower.is_stale else None
+            if switch or time.monotonic() - sent_at > KEEP_ALIVE_SECONDS:
+                sent_at = time.monotonic()
+                yield f"data: {json.dumps(asdict(switch))}\n\n" if switch else ":\n\n"
+
+    return OpenReply(listeners, events(), "text/event-stream")
+
+
+@router.post("/examples", openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}})
+async def add_example(request: Request, engine: TheEngine) -> Example:
+    """Send a picture as the body. The id serves as `example` in searches and watches."""
+    return Example(example=await run_in_threadpool(engine.add_example, await request.body()))

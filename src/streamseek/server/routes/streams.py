@@ -1,29 +1,38 @@
-"""Adding, listing and removing streams."""
+"""Adding, listing, editing and removing streams."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
+from streamseek.engine import Engine
 from streamseek.engine.streams import StreamInfo
-from streamseek.server.routes import TheEngine
+from streamseek.errors import StreamseekError
+from streamseek.limits import at_most
+from streamseek.server.routes import TheEngine, changes_to
+from streamseek.specs import Address, StreamSpec
+from streamseek.stream_lists import specs_from_list
+from streamseek.user_files import as_text
 
 router = APIRouter(tags=["streams"])
+StreamChanges = changes_to(StreamSpec)
 
 
-class NewStream(BaseModel, extra="forbid"):
-    name: str
-    url: str
+class NewStream(StreamSpec):
+    url: Address
 
 
 class StreamList(BaseModel):
     streams: list[StreamInfo]
 
 
+class Imported(StreamList):
+    refused: dict[str, str]
+
+
 @router.post("/streams", status_code=201)
 def add_stream(engine: TheEngine, stream: NewStream) -> StreamInfo:
     """Returns at once and connects in the background."""
-    return engine.add_stream(stream.name, stream.url)
+    return engine.add_stream(**stream.model_dump(), confined=True)
 
 
 @router.get("/streams")
@@ -31,12 +40,30 @@ def list_streams(engine: TheEngine) -> StreamList:
     return StreamList(streams=engine.streams())
 
 
+@router.patch("/streams/{name:path}")
+def edit_stream(engine: TheEngine, name: str, changes: StreamChanges) -> StreamInfo:  # type: ignore[valid-type]
+    """Only the fields sent are changed."""
+    return engine.edit_stream(name, confined=True, **changes.model_dump(mode="json", exclude_unset=True))  # type: ignore[attr-defined]
+
+
 @router.delete("/streams/{name:path}", status_code=204)
 def remove_stream(engine: TheEngine, name: str) -> None:
     engine.remove_stream(name)
 
 
-@router.get("/picture", response_class=Response)
-def picture(engine: TheEngine, stream: str, size: Annotated[int, Query(ge=16, le=1920)] = 480) -> Response:
-    """The stream's newest frame as a JPEG, at most `size` pixels on its longer side."""
-    return Response(engine.picture(stream, size), media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+@router.post("/lists", openapi_extra={"requestBody": {"content": {"text/plain": {}}}})
+async def add_list(request: Request, engine: TheEngine) -> Imported:
+    """Send an M3U list, or one address a line, as the body. Names that are taken get a number."""
+    return await run_in_threadpool(_import, engine, await request.body())
+
+
+def _import(engine: Engine, content: bytes) -> Imported:
+    taken, done = [stream.name for stream in engine.streams()], Imported(streams=[], refused={})
+    specs = specs_from_list(as_text(content, "The list"), taken, engine.settings.max_streams)
+    at_most(engine.settings.max_streams, [*taken, *specs], "streams")
+    for spec in specs:
+        try:
+            done.streams.append(engine.add_stream(**spec.model_dump(), confined=True))
+        except StreamseekError as error:
+            done.refused[spec.name] = str(error)
+    return done

@@ -1,0 +1,68 @@
+"""`streamseek doctor`: is this machine ready, and why does that source fail?"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from streamseek.cli.output import JsonOption, print_json
+from streamseek.cli.streams import Headers, parsed_headers
+from streamseek.errors import StreamseekError
+
+EXTRAS = {
+    "demo": "skvideo",
+    "sites": "streamlink",
+    "research": "matplotlib",
+    "torch": "transformers",
+    "word2vec": "gensim",
+    "ray": "ray",
+}
+
+
+def doctor(
+    url: Annotated[str | None, typer.Argument(help="A source to try.")] = None,
+    headers: Headers = None,
+    verify_tls: Annotated[bool, typer.Option(help="Turn off only for a self-signed certificate.")] = True,
+    as_json: JsonOption = False,
+) -> None:
+    """Check this installation, or say why a source fails."""
+    passed: list[str] = []
+    try:
+        for line in _source(url, headers or [], verify_tls) if url else _installation():
+            passed.append(line) if as_json else print(line, flush=True)
+    except StreamseekError as error:
+        if as_json:
+            print_json({"passed": passed, "error": str(error)})
+        raise
+    print_json({"passed": passed, "error": None}) if as_json else print("All is well.")
+
+
+def _source(url: str, headers: list[str], verify_tls: bool) -> Iterator[str]:
+    from dataclasses import replace
+
+    from streamseek.configuration import with_environment
+    from streamseek.sources.address import parse_source
+    from streamseek.sources.diagnosis import diagnose
+
+    source = parse_source(with_environment(url))
+    return diagnose(replace(source, headers=tuple(parsed_headers(headers).items()), verify_tls=verify_tls))
+
+
+def _installation() -> Iterator[str]:
+    import platform
+    import shutil
+    from importlib.metadata import version
+    from importlib.util import find_spec
+
+    from streamseek.processors import usable_cores
+    from streamseek.settings import usual_data_dir
+    from streamseek.spaces.siglip import MODEL
+
+    yield ", ".join(
+        [f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in ("streamseek", "av", "onnxruntime"))]
+    )
+    yield f"Cores: {usable_cores()}"
+    yield f"Extras: {', '.join(extra for extra, module in EXTRAS.items() if find_spec(module)) or 'none'}"
+    yield f"Model: {MODEL.folder}" if MODEL.folder.exists() else "Model: the first run downloads 1.5 GB and prepares it"
+    existing = next(path for path in (usual_data_dir(), *usual_data_dir().parents) if path.exists())
+    yield f"Data folder: {usual_data_dir()}, with {shutil.disk_usage(existing).free / 1e9:.1f} GB free"

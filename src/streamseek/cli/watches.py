@@ -1,0 +1,109 @@
+"""`streamseek watch` and `streamseek alerts`."""
+
+from typing import Annotated
+
+import typer
+
+from streamseek.cli import options
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, upload_example
+from streamseek.cli.output import JsonOption, local_time, print_json, print_table, with_local_times
+
+app = typer.Typer(help="Standing queries that raise alerts.", no_args_is_help=True)
+COLUMNS = ("name", "kind", "query", "sensitivity", "open_alerts", "webhook", "error")
+KIND_HELP = "appears (default), disappears, unusual, offline, black or frozen."
+Sensitivity = Annotated[float | None, typer.Option(help="From 0 to 1; higher raises more alerts.  [default: 0.5]")]
+MinSeconds = Annotated[float | None, typer.Option(help="How long it must last.")]
+Cooldown = Annotated[float | None, typer.Option(help="How long a stream stays quiet after an alert has ended.")]
+Hours = Annotated[str | None, typer.Option(help="When alerts may start, such as 22:00-06:00.")]
+Webhook = Annotated[str | None, typer.Option(help="A URL to POST each alert to.")]
+
+
+@app.command()
+def add(
+    name: str,
+    query: Annotated[str | None, typer.Argument(help="What to look for.  [default: the name]")] = None,
+    kind: Annotated[str | None, typer.Option(help=KIND_HELP)] = None,
+    description: options.Description = None,
+    exclude: options.Exclude = None,
+    image: options.Image = None,
+    like: options.Like = None,
+    tag: options.Tag = None,
+    stream: options.Stream = None,
+    zone: options.Zone = None,
+    sensitivity: Sensitivity = None,
+    min_seconds: MinSeconds = None,
+    cooldown_seconds: Cooldown = None,
+    hours: Hours = None,
+    webhook: Webhook = None,
+    notify: Annotated[list[str] | None, typer.Option(help="An Apprise URL. Repeatable.")] = None,
+    preview: Annotated[bool, typer.Option("--preview", help="Only say how often it would have fired.")] = False,
+    server: ServerOption = DEFAULT_SERVER,
+    as_json: JsonOption = False,
+) -> None:
+    """Start a watch, or preview it against history."""
+    if query is None and kind in (None, "appears", "disappears") and not (image or like):
+        query = name
+    rule = given(kind=kind, query=query, description=description, exclude=exclude, like=like, hours=hours)
+    rule |= given(example=upload_example(server, image), tags=tag, streams=stream, zones=zone)
+    rule |= given(sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
+    if not preview:
+        added = call(server, "POST", "watches", json=rule | given(name=name, webhook=webhook, notify=notify))
+        print_json(added) if as_json else print_table([added], COLUMNS, "")
+    elif as_json:
+        print_json(call(server, "POST", "previews", json=rule))
+    elif (trial := call(server, "POST", "previews", json=rule))["since"] is None:
+        print("There is no history yet to try it on.")
+    else:
+        print(
+            f"This would have fired {trial['count']} time{'s' * (trial['count'] != 1)} "
+            f"since {local_time(trial['since'])}."
+        )
+        print_table(with_local_times(trial["alerts"], "start", "end"), ("stream", "start", "end", "score"), "")
+
+
+@app.command()
+def edit(
+    name: str,
+    query: Annotated[str | None, typer.Option(help="What to look for.")] = None,
+    sensitivity: Sensitivity = None,
+    min_seconds: MinSeconds = None,
+    cooldown_seconds: Cooldown = None,
+    hours: Hours = None,
+    webhook: Webhook = None,
+    server: ServerOption = DEFAULT_SERVER,
+    as_json: JsonOption = False,
+) -> None:
+    """Change a watch. An empty --hours or --webhook removes it."""
+    changes = given(query=query, sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
+    changes |= {field: value or None for field, value in given(hours=hours, webhook=webhook).items()}
+    edited = call(server, "PATCH", "watches", name=name, json=changes)
+    print_json(edited) if as_json else print_table([edited], COLUMNS, "")
+
+
+@app.command("list")
+def list_(server: ServerOption = DEFAULT_SERVER, as_json: JsonOption = False) -> None:
+    """Show each watch, and any trouble with its receivers."""
+    reply = call(server, "GET", "watches")
+    print_json(reply) if as_json else print_table(reply["watches"], COLUMNS, "No watches.")
+
+
+@app.command()
+def remove(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Stop a watch. Its alerts stay."""
+    call(server, "DELETE", "watches", name=name)
+
+
+def alerts(
+    watch: Annotated[str | None, typer.Option(help="Only this watch's.")] = None,
+    stream: Annotated[str | None, typer.Option(help="Only this stream's.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="The most alerts to print.")] = 20,
+    server: ServerOption = DEFAULT_SERVER,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the newest alerts."""
+    reply = call(server, "GET", "alerts", params=given(watch=watch, stream=stream, limit=limit))
+    rows, columns = (
+        with_local_times(reply["alerts"], "started_at", "ended_at"),
+        ("watch", "stream", "started_at", "ended_at", "score", "id"),
+    )
+    print_json(reply) if as_json else print_table(rows, columns, "No alerts.")

@@ -1,0 +1,97 @@
+"""Who may ask what. Every request passes here before any route sees it."""
+
+import hmac
+import ipaddress
+from pathlib import Path
+from typing import Literal
+from urllib.parse import parse_qs, urlsplit
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from streamseek.server.tokens import Tokens
+
+Role = Literal["owner", "viewer"]
+COOKIE, COOKIE_SECONDS = "streamseek", 365 * 86_400
+READ_ONLY_POSTS = ("/api/examples", "/api/previews")
+SIGN_IN = Path(__file__).with_name("sign_in.html")
+MAX_SIGN_IN_BYTES = 2000
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class Access:
+    """Without `tokens` the server is on loopback, where the danger is another web page in the owner's browser."""
+
+    def __init__(self, app: ASGIApp, tokens: Tokens | None) -> None:
+        self._app, self._tokens = app, tokens
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = await self._answer(Request(scope, receive)) if scope["type"] == "http" else None
+        await (answer or self._app)(scope, receive, send)
+
+    async def _answer(self, request: Request) -> Response | None:
+        """A reply in place of the route's, or None to let the request through."""
+        path, host, reads = request.scope["path"], request.headers.get("host", ""), request.method in ("GET", "HEAD")
+        if not self._tokens and not is_loopback(_split(f"//{host}", "hostname")):
+            return _refusal(403, "Use 127.0.0.1 or localhost as the host. Behind a proxy, set `require_token`.")
+        origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site", "none")
+        follows_link = reads and path == "/" and request.headers.get("sec-fetch-dest") == "document"
+        same_origin = site == "same-origin" or (site == "none" and (origin is None or _split(origin, "netloc") == host))
+        if not same_origin and not follows_link:
+            return _refusal(403, "Another web page may not use this server.")
+        if path == "/healthz":
+            return None
+        if self._tokens and (path, request.method) == ("/", "POST"):
+            return await self._sign_in(request)
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        role = request.state.role = self._role(bearer or request.cookies.get(_cookie_name(request), ""))
+        if role is None:
+            return _sign_in_page("") if path == "/" else _refusal(401, "This server needs a token.")
+        if role == "viewer" and not reads and path not in READ_ONLY_POSTS:
+            return _refusal(403, "This token can only look.")
+        return None
+
+    def _role(self, token: str) -> Role | None:
+        if not self._tokens or hmac.compare_digest(token.encode(), self._tokens.owner.encode()):
+            return "owner"
+        return "viewer" if hmac.compare_digest(token.encode(), self._tokens.viewer.encode()) else None
+
+    async def _sign_in(self, request: Request) -> Response:
+        form = b""
+        async for chunk in request.stream():
+            if len(form := form + chunk) > MAX_SIGN_IN_BYTES:
+                return _refusal(413, "That is too long for a token.")
+        token = parse_qs(form.decode("latin-1")).get("token", [""])[0].strip()
+        if not self._role(token):
+            return _sign_in_page("That is not this server's token.")
+        reply = RedirectResponse(f"./?{request.url.query}".removesuffix("?"), 303)
+        secure = request.headers.get("origin", "").startswith("https:")
+        reply.set_cookie(_cookie_name(request), token, COOKIE_SECONDS, httponly=True, secure=secure, samesite="lax")
+        return reply
+
+
+def _cookie_name(request: Request) -> str:
+    """Browsers share cookies between ports, and one machine may run several servers."""
+    return f"{COOKIE}-{request.scope['server'][1]}"
+
+
+def _split(url: str, part: str) -> str | None:
+    try:
+        return getattr(urlsplit(url), part)
+    except ValueError:
+        return None
+
+
+def _sign_in_page(complaint: str) -> Response:
+    return HTMLResponse(SIGN_IN.read_text(encoding="utf-8").replace("<!-- complaint -->", complaint), 401)
+
+
+def _refusal(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)

@@ -1,0 +1,54 @@
+"""What holds for every request and reply: a bound on bodies, and headers that keep pages and pictures private."""
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from streamseek.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
+
+UPLOADS = ("/api/examples", "/api/lists")
+MOST_BYTES_IN_FLIGHT = 8 * MAX_UPLOAD_BYTES
+REPLY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; style-src 'self' 'unsafe-inline'; "
+        "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "private, no-cache",
+}
+
+
+class Guards:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._in_flight = app, 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        limit, received = MAX_UPLOAD_BYTES if scope["path"] in UPLOADS else MAX_JSON_BYTES, 0
+        too_large = HTTPException(413, f"The request is larger than {limit // 10**6} MB.")
+
+        async def bounded() -> Message:
+            nonlocal received
+            if int(Headers(scope=scope).get("content-length", 0)) > limit:
+                raise too_large
+            message = await receive()
+            received += (size := len(message.get("body", b"")))
+            self._in_flight += size
+            if received > limit:
+                raise too_large
+            if received > MAX_JSON_BYTES and self._in_flight > MOST_BYTES_IN_FLIGHT:
+                raise HTTPException(429, "Too many uploads are in progress. Try again in a moment.")
+            return message
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in REPLY_HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        try:
+            await self._app(scope, bounded, with_headers)
+        finally:
+            self._in_flight -= received

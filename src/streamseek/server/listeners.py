@@ -1,0 +1,37 @@
+"""Replies that stay open: counted, and ended when the server stops."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from starlette.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from streamseek.errors import Busy
+from streamseek.limits import MAX_LISTENERS
+
+
+class Listeners:
+    def __init__(self) -> None:
+        self.count, self.stopping = 0, False
+
+    async def ticks(self, seconds: float) -> AsyncIterator[None]:
+        while not self.stopping:
+            yield
+            await asyncio.sleep(seconds)
+
+
+class OpenReply(StreamingResponse):
+    """Its content is made only as fast as the client takes it, so a stalled listener holds no growing queue."""
+
+    def __init__(self, listeners: Listeners, content: AsyncIterator[str | bytes], media_type: str) -> None:
+        super().__init__(content, headers={"X-Accel-Buffering": "no"}, media_type=media_type)
+        self._listeners = listeners
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._listeners.count >= MAX_LISTENERS:
+            raise Busy(f"There can be at most {MAX_LISTENERS} listeners to follow events and video at once.")
+        self._listeners.count += 1
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._listeners.count -= 1

@@ -1,0 +1,62 @@
+"""Pictures and video. A browser gets them from here, and never sees a camera's address."""
+
+import uuid
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+
+from streamseek.errors import NotFound, StreamseekError
+from streamseek.server.listeners import OpenReply
+from streamseek.server.routes import TheEngine
+
+router = APIRouter(tags=["media"])
+Size = Annotated[int, Query(ge=16, le=1920, description="The most pixels on the longer side.")]
+VIDEO_SECONDS = 0.1
+
+
+@router.get("/picture", response_class=Response)
+def picture(engine: TheEngine, stream: str, size: Size = 480) -> Response:
+    """The stream's newest frame as a JPEG."""
+    return Response(engine.picture(stream, size), media_type="image/jpeg")
+
+
+@router.get("/pictures", response_class=Response)
+def pictures(engine: TheEngine, stream: Annotated[list[str], Query(max_length=256)], size: Size = 320) -> Response:
+    """Many at once, as multipart/form-data. Each part is named after its place in the request, from 0."""
+    found, boundary = engine.pictures(stream, size), uuid.uuid4().hex
+    head = '--{}\r\nContent-Disposition: form-data; name="{}"; filename="p.jpg"\r\nContent-Type: image/jpeg\r\n\r\n'
+    parts = (
+        head.format(boundary, at).encode() + found[name] + b"\r\n" for at, name in enumerate(stream) if name in found
+    )
+    return Response(
+        b"".join([*parts, f"--{boundary}--\r\n".encode()]), media_type=f"multipart/form-data; boundary={boundary}"
+    )
+
+
+@router.get("/moments/{moment}/picture", response_class=Response)
+def moment_picture(engine: TheEngine, moment: Annotated[int, Path(ge=0, lt=2**63)]) -> Response:
+    return Response(engine.moment_picture(moment), media_type="image/jpeg")
+
+
+@router.get("/video", response_class=StreamingResponse)
+def video(request: Request, engine: TheEngine, stream: str) -> OpenReply:
+    """Live video without sound, remuxed as fragmented MP4 from the newest keyframe on."""
+    viewer, listeners = uuid.uuid4().hex, request.app.state.listeners
+    if (first := engine.video(stream, viewer)) is None:
+        raise NotFound(f"The stream {stream!r} has no video that can be remuxed. Use its pictures.")
+
+    async def pieces() -> AsyncIterator[bytes]:
+        yield first
+        async for _ in listeners.ticks(VIDEO_SECONDS):
+            try:
+                if (piece := await run_in_threadpool(engine.video, stream, viewer)) is None:
+                    return
+            except StreamseekError:
+                return
+            if piece:
+                yield piece
+
+    return OpenReply(listeners, pieces(), "video/mp4")

@@ -1,0 +1,40 @@
+"""Health, status and metrics."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from streamseek.engine.status import Status
+from streamseek.server.access import Role
+from streamseek.server.routes import TheEngine
+
+router = APIRouter(tags=["operations"])
+
+
+@dataclass(frozen=True)
+class Health:
+    ok: bool
+
+
+@dataclass(frozen=True)
+class CallerStatus(Status):
+    role: Role
+
+
+@router.get("/healthz")
+def health(engine: TheEngine, response: Response) -> Health:
+    """200 when searching and storing work, and 503 when not. It is open to all, so the reason is in /api/status."""
+    ok = not engine.status().problems
+    response.status_code = 200 if ok else 503
+    return Health(ok)
+
+
+@router.get("/api/status")
+def status(request: Request, engine: TheEngine) -> CallerStatus:
+    return CallerStatus(**vars(engine.status()), role=request.state.role)
+
+
+@router.get("/metrics", response_class=Response)
+def metrics(request: Request) -> Response:
+    return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)

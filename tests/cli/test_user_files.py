@@ -1,0 +1,75 @@
+"""The configuration and M3U lists, as people write and save them."""
+
+import pytest
+
+from streamseek import InvalidInput
+from streamseek.configuration import load_settings
+from streamseek.stream_lists import specs_from_arguments
+
+CONFIGURATION = """
+port = 9000
+data_dir = "data"
+[[streams]]
+name = "Café"
+url = "rtsp://admin:${CAMERA}@127.0.0.1/main"
+zones = { door = [0, 0, 0.5, 1] }
+[[watches]]
+name = "night"
+query = "a person"
+"""
+LIST = """#EXTM3U
+#EXTINF:-1 tvg-name="A, B" group-title="News;Local",Café, live
+#EXTVLCOPT:http-user-agent=Player/1
+http://127.0.0.1/a.m3u8
+
+#EXTINF:-1,Café, live
+rtsp://127.0.0.1/b
+rtsp://127.0.0.1/c
+"""
+SAVED_AS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+
+
+@pytest.mark.parametrize("encoding", SAVED_AS)
+def test_configuration(tmp_path, monkeypatch, encoding):
+    monkeypatch.setenv("CAMERA", "12/@x")
+    (tmp_path / "a.toml").write_text(CONFIGURATION.replace("data_dir", "Data-Dir"), encoding, newline="\r\n")
+    settings = load_settings(tmp_path / "a.toml")
+    assert (settings.port, settings.data_dir, settings.watches[0].query) == (9000, tmp_path / "data", "a person")
+    assert (settings.streams[0].name, settings.streams[0].url) == ("Café", "rtsp://admin:12%2F%40x@127.0.0.1/main")
+    monkeypatch.setenv("STREAMSEEK_PORT", "9001")
+    assert [load_settings(tmp_path / "a.toml", port=port).port for port in (None, 9002)] == [9001, 9002]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("histroy_days = 3", "no setting 'histroy_days'. Did you mean 'history_days'"),
+        ("[[streams]]\nname = 'a'\nurll = 'rtsp://a:SECRET@b/c'", "'streams.1.urll'. Did you mean 'url'"),
+        ("[[stream]]\nname = 'a'", "Did you mean 'streams'"),
+        ("mqtt = '${NOT_SET}'", "NOT_SET is not set"),
+        ("token = 'SECRET'", "token: String should have at least 16"),
+        ('data_dir = "C:\\Users\\me"', "line 1.*single quotes"),
+    ],
+)
+def test_a_mistake_in_the_configuration_is_named(tmp_path, text, words):
+    (tmp_path / "a.toml").write_text(text)
+    with pytest.raises(InvalidInput, match=words) as refusal:
+        load_settings(tmp_path / "a.toml")
+    assert "SECRET" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("encoding", SAVED_AS)
+def test_m3u(tmp_path, encoding):
+    (tmp_path / "a.M3U").write_text(LIST, encoding, newline="\r\n")
+    specs = specs_from_arguments([str(tmp_path / "a.M3U")])
+    assert [(spec.name, spec.tags, spec.headers) for spec in specs] == [
+        ("Café, live", ("news", "local"), {"User-Agent": "Player/1"}),
+        ("Café, live-2", (), {}),
+        ("127.0.0.1", (), {}),
+    ]
+
+
+def test_a_bad_line_in_a_list_is_named(tmp_path):
+    (tmp_path / "a.m3u").write_text(LIST + "gopher://SECRET\n")
+    with pytest.raises(InvalidInput, match=r"a\.m3u, line 9: That kind of address"):
+        specs_from_arguments([str(tmp_path / "a.m3u")])
