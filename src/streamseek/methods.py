@@ -18,6 +18,7 @@ from streamseek.retrieval.board import Board
 from streamseek.settings import Method
 from streamseek.spaces.base import Space, TextEncoder
 from streamseek.spaces.concepts import ConceptScores, ConceptWords
+from streamseek.spaces.hub import HubSpace
 from streamseek.spaces.progress_bar import prepare_with_bar
 from streamseek.spaces.siglip import Siglip
 from streamseek.user_files import read_list
@@ -63,7 +64,11 @@ def space_of(method: Method) -> Space:
     if method.space == "siglip":
         if method.words:
             raise InvalidInput("`words` only applies to the spaces `concepts` and `concept-scores`.")
+        if method.model or method.device != "cpu":
+            return HubSpace(method.model or Siglip.id, method.device)
         return Siglip()
+    if method.model or method.device != "cpu":
+        raise InvalidInput("`model` and `device` only apply to the default space.")
     return (ConceptWords if method.space == "concepts" else ConceptScores)(method.words)
 
 

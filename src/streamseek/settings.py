@@ -17,6 +17,8 @@ MemoryName = Literal["scene", "frame", "mean", "max", "window-mean", "window-max
 
 class Method(BaseModel, extra="forbid"):
     space: Literal["siglip", "concepts", "concept-scores"] = "siglip"
+    model: str | None = None
+    device: Literal["cpu", "cuda", "mps"] = "cpu"
     words: Path | None = None
     memory: MemoryName = "scene"
     memory_seconds: float | None = Field(None, ge=0.5, le=120)
@@ -39,6 +41,7 @@ class Settings(Method, BaseSettings):
     alert_days: float = Field(30, gt=0)
     max_gigabytes: float = Field(2, gt=0)
     max_streams: int = Field(1000, ge=1)
+    ray: str | None = None
     mqtt: str | None = Field(None, repr=False)
     mqtt_topic: str = Field("streamseek", pattern=r"^[\w/-]+$")
     streams: tuple[StreamSpec, ...] = ()

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from streamseek.looks.decoding_budget import thrifty_streams
 from streamseek.looks.policy import LookPolicy
 
 TICK = 0.1
@@ -16,10 +17,10 @@ def looks(views, seconds, look_seconds=0.05):
     policy, free_at, times = LookPolicy(), 0.0, [[] for _ in views]
     for now in np.arange(0, seconds, TICK):
         policy.observe(np.arange(len(views)), np.stack([view(now) for view in views]), np.full(len(views), now))
-        while free_at < now + TICK and (row := policy.choose(now)) is not None:
+        while free_at < now + TICK and (choice := policy.choose(now)):
             free_at = max(free_at, now) + look_seconds
-            policy.finish(row, np.ones(1), now, look_seconds)
-            times[row].append(round(now, 1))
+            policy.finish(choice.row, np.ones(1), now, look_seconds)
+            times[choice.row].append(round(now, 1))
     return times
 
 
@@ -55,8 +56,8 @@ def test_camera_shake_is_not_a_cut():
     for step, shift in enumerate(np.random.default_rng(0).integers(0, 3, 100)):
         policy.observe(np.array([0]), wide[None, :, shift : shift + 32], np.array([step * TICK]))
         doubts.append(policy.doubts[0])
-        if (row := policy.choose(step * TICK)) is not None:
-            policy.finish(row, np.ones(1), step * TICK, 0)
+        if choice := policy.choose(step * TICK):
+            policy.finish(choice.row, np.ones(1), step * TICK, 0)
     assert np.mean(doubts[10:]) < 0.1
 
 
@@ -65,3 +66,23 @@ def test_no_view_starves_under_overload(busy_views, look_seconds):
     busy = [lambda now, n=n: scene(100 * n + int(now)) for n in range(busy_views)]
     for times in looks([*busy, lambda _: scene(0)], 45, look_seconds):
         assert np.diff([0, *times, 45]).max() < 35
+
+
+def test_cuts_that_queue_up_get_a_glance_first_and_a_careful_look_after():
+    policy, rows, glances = LookPolicy(can_glance=True), np.arange(4), []
+    for now, scenes in [(0, [0, 1, 2, 3]), (20, [0, 1, 2, 3]), (21, [9, 1, 2, 3]), (22, [5, 6, 7, 8])]:
+        policy.observe(rows, np.stack([*map(scene, scenes)]), np.full(4, now))
+        glances.append([])
+        while choice := policy.choose(now):
+            policy.finish(choice.row, np.ones(1), now, 0.03 if choice.glance else 0.07)
+            glances[-1].append(choice.glance)
+    assert glances[2:] == [[False], [True] * 3 + [False] * 4]
+
+
+def test_the_dearest_streams_turn_thrifty_first_and_only_under_pressure():
+    costs = np.array([0.05, 0.5, 0.05, 0.2])
+    assert [thrifty_streams(costs, 2, load).tolist() for load in (0, 0.6, 1)] == [
+        [False] * 4,
+        [False, True, False, False],
+        [True] * 4,
+    ]

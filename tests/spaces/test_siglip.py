@@ -86,3 +86,8 @@ def test_an_interrupted_preparation_leaves_nothing_half_made(space, tmp_path, mo
     prepare([working], steps.append)
     assert [path.name for path in working.folder.iterdir()] == ["whole"]
     assert "Converting" in steps[-1].step
+
+
+def test_a_glance_is_near_the_careful_look(space, frames, reference):
+    glances = space.image_encoder().encode([model_picture(frame.to_image(), space.glance_side) for frame in frames])
+    assert np.vecdot(glances, reference[0]).mean() >= 0.9

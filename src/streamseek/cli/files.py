@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,6 +19,9 @@ def scan(
     description: options.Description = None,
     exclude: options.Exclude = None,
     plot: Annotated[bool, typer.Option("--plot", help="Draw each video's score over time.")] = False,
+    thorough: options.Thorough = False,
+    device: options.Device = None,
+    model: options.Model = None,
     space: options.Space = None,
     words: options.Words = None,
     memory: options.Memory = None,
@@ -28,11 +31,11 @@ def scan(
     as_json: JsonOption = False,
 ) -> None:
     """Find when in these files something happens."""
+    method = _method(locals())
     from streamseek.queries.query import Query
     from streamseek.recordings.search import scores_over_time, segments_of
 
-    method = {"space": space, "words": words, "memory": memory, "memory_seconds": memory_seconds, "weights": weights}
-    curves = scores_over_time(videos, Query(query, description, tuple(exclude or ())), query_form=query_form, **method)
+    curves = scores_over_time(videos, Query(query, description, tuple(exclude or ())), thorough, **method)
     found = [asdict(segment) for segment in segments_of(curves)]
     print_json(found) if as_json else print_table(found, ("video", "start", "end", "score", "match"), "")
     for video, scores in curves.items() if plot else ():
@@ -43,6 +46,9 @@ def classify(
     videos: Videos,
     label: Annotated[list[str] | None, typer.Option(help="One possible label. Repeatable.")] = None,
     labels: Annotated[Path | None, typer.Option(help="A file with one label a line.")] = None,
+    thorough: options.Thorough = False,
+    device: options.Device = None,
+    model: options.Model = None,
     space: options.Space = None,
     words: options.Words = None,
     memory: options.Memory = None,
@@ -52,13 +58,19 @@ def classify(
     as_json: JsonOption = False,
 ) -> None:
     """Give each file the label that fits it best."""
+    method = _method(locals())
     from streamseek.recordings import search
     from streamseek.user_files import read_list
 
-    method = {"space": space, "words": words, "memory": memory, "memory_seconds": memory_seconds, "weights": weights}
     choices = [*(label or ()), *(read_list(labels) if labels else ())]
-    found = [asdict(result) for result in search.classify(videos, choices, query_form=query_form, **method)]
+    found = [asdict(result) for result in search.classify(videos, choices, thorough, **method)]
     print_json(found) if as_json else print_table(found, ("video", "label", "score"), "")
+
+
+def _method(arguments: dict[str, Any]) -> dict[str, Any]:
+    from streamseek.settings import Method
+
+    return {name: value for name, value in arguments.items() if name in Method.model_fields}
 
 
 def _sparkline(scores: list[float]) -> str:

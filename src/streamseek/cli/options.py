@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 
 Space = Annotated[str | None, typer.Option("--space", help="siglip (default), concepts or concept-scores.")]
+Model = Annotated[str | None, typer.Option("--model", help="Another CLIP or SigLIP model: a hub name or a folder.")]
+Device = Annotated[str | None, typer.Option("--device", help="cpu (default), cuda or mps.")]
+Thorough = Annotated[bool, typer.Option("--thorough", help="Embed every half second, even where little changes.")]
 Words = Annotated[Path | None, typer.Option("--words", help="A word2vec file, for the concept spaces.")]
 Memory = Annotated[
     str | None,

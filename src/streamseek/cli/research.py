@@ -41,6 +41,8 @@ def evaluate(
     stream_minutes: Minutes = None,
     split: Annotated[str | None, typer.Option(help="Of the queries: all (default), validation or test.")] = None,
     looks_per_second: Annotated[float | None, typer.Option(help="Replay the look policy within this budget.")] = None,
+    device: options.Device = None,
+    model: options.Model = None,
     space: options.Space = None,
     words: options.Words = None,
     memory: options.Memory = None,

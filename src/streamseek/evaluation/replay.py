@@ -50,9 +50,9 @@ def _within_budget(corpus: Corpus, layout: np.ndarray, board: Board, rate: float
             done_at, stream, vector, seen_at = running.popleft()
             policy.finish(stream, vector, done_at, 1 / rate)
             board.observe(np.array([stream]), vector[None], np.array([seen_at]))
-        while free_at < now + TICK_SECONDS and (chosen := policy.choose(now)) is not None:
+        while free_at < now + TICK_SECONDS and (choice := policy.choose(now)):
             free_at = max(free_at, now) + 1 / rate
-            running.append((free_at, chosen, corpus.vectors[rows[chosen]].astype(np.float32), now))
+            running.append((free_at, choice.row, corpus.vectors[rows[choice.row]].astype(np.float32), now))
         if moment == SKETCHES_A_STEP // 2:
             board.doubt(live, policy.doubts[live])
             yield rows

@@ -2,10 +2,12 @@
 
 A view is one stream's whole frame, or one zone of it. Each has an urgency, which is 1 when a look is
 due on an idle machine. The busier the encoder, the more urgency a look needs, so routine looks
-thin out evenly and leave room for the next cut.
+thin out evenly and leave room for the next cut. When cuts queue up, each first gets a glance: a
+cheaper, rougher look, which a careful one follows when there is time.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,57 +20,71 @@ CALM_SECONDS = 4.0  # between looks at a view that moves but means the same
 REVISIT_SECONDS = 8.0  # between looks at a still view
 SMALL_SUBJECT = 0.004  # share of the view
 NOTABLE_DISTANCE, LARGE_DISTANCE = 0.04, 0.08  # between the vectors of two looks
-CUT_URGENCY, STIR_URGENCY, HIGHEST_BAR = 60.0, 8.0, 12.0
+CUT_URGENCY, ROUGH_URGENCY, STIR_URGENCY, HIGHEST_BAR = 40.0, 12.0, 6.0, 12.0
 LOAD_SECONDS, ACTIVITY_SECONDS = 3.0, 5.0
+LONG_STEP_SECONDS = 0.4  # sketches further apart differ more, so they have a habit of their own
+LIKELY_CUT, QUEUE_SECONDS = 0.3, 0.1  # cuts that would take the encoder longer than this get glances
 
 VIEW = np.dtype(
     [
-        ("active", bool),
-        ("busy", bool),
         ("seen_at", np.float64),
         ("looked_at", np.float64),
-        ("usual_step", np.float32, 2),
+        ("doubted_at", np.float64),
+        ("usual_step", np.float32, (2, 2)),  # over short and over long gaps
         ("usual_activity", np.float32),
         ("drift", np.float32),  # share of the view that differs from the last look
         ("doubt", np.float32),  # likelihood of a cut since the last look
         ("doubt_in_hand", np.float32),  # the same for the look in progress
+        ("pace", np.float32),  # seconds between looks while it moves
+        ("active", bool),
+        ("busy", bool),
+        ("rough", bool),  # the last look was a glance
         ("unsettled", bool),  # the last look found a large change, which the next should confirm
         ("stirred", bool),  # something began to move since the last look
-        ("pace", np.float32),  # seconds between looks while it moves
-    ]
+    ],
+    align=True,
 )
+
+
+class Choice(NamedTuple):
+    row: int
+    glance: bool
 
 
 class LookPolicy:
     """Views are numbered rows. Nothing here reads a clock."""
 
-    def __init__(self) -> None:
+    def __init__(self, can_glance: bool = False) -> None:
+        self.cut_delay_seconds = 0.0  # from a cut being seen to its look being done, lately
+        self._can_glance = can_glance
         self._views = np.zeros(0, VIEW)
         self._latest = np.zeros((0, change.SKETCH_VALUES), np.float32)
         self._looked = self._latest.copy()
         self._vectors: dict[int, np.ndarray] = {}
-        self._load, self._load_at = 0.0, -math.inf
+        self._load, self._load_at, self._careful_cost = 0.0, -math.inf, 0.0
 
     def observe(self, rows: np.ndarray, sketches: np.ndarray, seconds: np.ndarray) -> None:
         """Take the newest sketch of each of these views."""
         self._views, self._latest, self._looked = (
             grown(array, rows.max() + 1) for array in (self._views, self._latest, self._looked)
         )
-        sketches = sketches.reshape(len(rows), -1).astype(np.float32)
-        views = self._views[rows]
-        new = ~views["active"]
-        views[new] = (True, False, 0, -np.inf, 0, 0, 0, 0, 0, False, False, BRISK_SECONDS)
-        before = np.where(new[:, None], sketches, self._latest[rows])
+        sketches, views = sketches.reshape(len(rows), -1).astype(np.float32), self._views[rows]
+        if (new := ~views["active"]).any():
+            views[new] = 0
+            views["active"][new], views["looked_at"][new], views["pace"][new] = True, -np.inf, BRISK_SECONDS
+        before, gap = np.where(new[:, None], sketches, self._latest[rows]), seconds - views["seen_at"]
 
-        step = change.step_size(before, sketches)
-        views["doubt"] = np.maximum(views["doubt"], change.cut_likelihood(step, views["usual_step"]))
-        views["usual_step"] = change.updated_usual_step(step, views["usual_step"])
+        step, habit = change.step_size(before, sketches), (np.arange(len(rows)), 1 * (gap > LONG_STEP_SECONDS))
+        usual = np.maximum(views["usual_step"][habit], views["usual_step"][:, 0])
+        views["doubted_at"] = np.where(views["doubt"] < LIKELY_CUT, seconds, views["doubted_at"])
+        views["doubt"] = np.maximum(views["doubt"], change.cut_likelihood(step, usual))
+        views["usual_step"][habit] = change.updated_usual_step(step, usual)
         activity = change.changed_share(before, sketches)
         views["stirred"] |= activity > 4 * views["usual_activity"] + SMALL_SUBJECT
-        weight = 1 - np.exp(-np.clip(seconds - views["seen_at"], 0, 1) / ACTIVITY_SECONDS)
-        views["usual_activity"] += weight * (activity - views["usual_activity"])
-        views["drift"] = change.changed_share(self._looked[rows], sketches)
-        views["seen_at"] = seconds
+        views["usual_activity"] -= np.expm1(-np.clip(gap, 0, 1) / ACTIVITY_SECONDS) * (
+            activity - views["usual_activity"]
+        )
+        views["drift"], views["seen_at"] = change.changed_share(self._looked[rows], sketches), seconds
         self._views[rows], self._latest[rows] = views, sketches
 
     def forget(self, row: int) -> None:
@@ -76,35 +92,42 @@ class LookPolicy:
             self._views["active"][row] = False
             self._vectors.pop(row, None)
 
-    def choose(self, now: float) -> int | None:
+    def choose(self, now: float) -> Choice | None:
         """The view to look at now, if any is worth it. Report the outcome to `finish`."""
         views = self._views
         age = np.minimum(now - views["looked_at"], 1e3)
-        ready = views["active"] & ~views["busy"] & (views["seen_at"] > views["looked_at"]) & (age >= SOONEST_SECONDS)
-        if not ready.any():
+        unseen = (views["seen_at"] > views["looked_at"]) & (age >= SOONEST_SECONDS)
+        if not (ready := views["active"] & ~views["busy"] & (unseen | views["rough"])).any():
             return None
         moved = np.clip(views["drift"] / SMALL_SUBJECT, views["unsettled"], 1)
         urgency = (
             moved * age / np.maximum(views["pace"], BRISK_SECONDS)
             + STIR_URGENCY * moved * ((views["stirred"] | views["unsettled"]) & (age >= BRISK_SECONDS))
+            + ROUGH_URGENCY * views["rough"]
             + CUT_URGENCY * views["doubt"]
             + (age / REVISIT_SECONDS) ** 3
         )
         row = int(np.argmax(np.where(ready, urgency, -1)))
         if urgency[row] < min(1 / max(1 - self.load(now), 0.01) ** 2, HIGHEST_BAR):
             return None
+        pressing = ready & ((views["doubt"] >= LIKELY_CUT) | (age > 2.5 * REVISIT_SECONDS))
+        glance = bool(self._can_glance and pressing[row] and pressing.sum() * self._careful_cost > QUEUE_SECONDS)
         view = views[row]
         if view["stirred"] or view["doubt"] > 0:
             view["pace"] = BRISK_SECONDS / 2
-        view["busy"], view["stirred"], view["looked_at"], view["drift"] = True, False, view["seen_at"], 0
-        view["doubt_in_hand"], view["doubt"] = view["doubt"], 0
+        view["busy"], view["stirred"], view["rough"], view["drift"] = True, False, glance, 0
+        view["looked_at"], view["doubt_in_hand"], view["doubt"] = view["seen_at"], view["doubt"], 0
         self._looked[row] = self._latest[row]
-        return row
+        return Choice(row, glance)
 
     def finish(self, row: int, vector: np.ndarray, now: float, cost_seconds: float) -> None:
         """`cost_seconds` is the look's share of the whole encoder: its duration over the number of threads."""
         self._load, self._load_at = self.load(now) + cost_seconds / LOAD_SECONDS, now
         view = self._views[row]
+        if not view["rough"]:
+            self._careful_cost += 0.2 * (cost_seconds - self._careful_cost)
+        if view["doubt_in_hand"] >= LIKELY_CUT:
+            self.cut_delay_seconds += 0.1 * (now - float(view["doubted_at"]) - self.cut_delay_seconds)
         view["busy"], view["doubt_in_hand"] = False, 0
         if not view["active"]:
             return

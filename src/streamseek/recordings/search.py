@@ -13,7 +13,7 @@ from streamseek.memory.base import STEP_SECONDS
 from streamseek.methods import Pipeline
 from streamseek.queries.probes import MATCH, Probes
 from streamseek.queries.query import Query
-from streamseek.recordings.tracks import Embedder, with_progress
+from streamseek.recordings.tracks import Embedder
 from streamseek.retrieval.segments import segments
 from streamseek.settings import Method, checked
 from streamseek.sources.files import duration_seconds, videos_in
@@ -37,17 +37,19 @@ class Classification:
     score: float
 
 
-def scan(videos: Videos, query: str | Query, **method: Any) -> list[Segment]:
+def scan(videos: Videos, query: str | Query, thorough: bool = False, **method: Any) -> list[Segment]:
     """The stretches that show the query, best first. A video with none gives its best stretch, with `match` false."""
-    return segments_of(scores_over_time(videos, query, **method))
+    return segments_of(scores_over_time(videos, query, thorough, **method))
 
 
-def scores_over_time(videos: Videos, query: str | Query, **method: Any) -> dict[str, np.ndarray]:
+def scores_over_time(
+    videos: Videos, query: str | Query, thorough: bool = False, **method: Any
+) -> dict[str, np.ndarray]:
     """Each video's score at every half second. A memory lags, which blurs the "when", so the default is none."""
     method["memory"] = method.get("memory") or "frame"
     paths, pipeline = _paths(videos), Pipeline(checked(Method, **method))
     probes = Probes([pipeline.compiler.compile(Query(query) if isinstance(query, str) else query)])
-    return {video: scores[:, 0] for video, scores in _played(paths, pipeline, probes)}
+    return {video: scores[:, 0] for video, scores in _played(paths, pipeline, probes, thorough)}
 
 
 def segments_of(curves: dict[str, np.ndarray]) -> list[Segment]:
@@ -60,25 +62,28 @@ def segments_of(curves: dict[str, np.ndarray]) -> list[Segment]:
     return sorted(found, key=lambda segment: -segment.score)
 
 
-def classify(videos: Videos, labels: Sequence[str], **method: Any) -> list[Classification]:
+def classify(videos: Videos, labels: Sequence[str], thorough: bool = False, **method: Any) -> list[Classification]:
     """Equation 8: each video gets the label whose score peaks highest."""
     if isinstance(labels, str) or not labels:
         raise InvalidInput("Give a list of at least one label.")
     paths, pipeline = _paths(videos), Pipeline(checked(Method, **method))
     compiler = pipeline.compiler_with(pipeline.method.query_form == "ambiguation", negatives=labels)
     probes = Probes([compiler.compile(Query(label)) for label in labels])
-    peaks = ((video, scores.max(axis=0)) for video, scores in _played(paths, pipeline, probes))
+    peaks = ((video, scores.max(axis=0)) for video, scores in _played(paths, pipeline, probes, thorough))
     return [Classification(video, labels[int(peak.argmax())], float(peak.max())) for video, peak in peaks]
 
 
-def _played(paths: list[Path], pipeline: Pipeline, probes: Probes) -> Iterator[tuple[str, np.ndarray]]:
-    embedder, row = Embedder(pipeline.space), np.zeros(1, int)
-    for path in with_progress(paths, "Reading videos"):
-        board, scores = pipeline.board(), []
-        for step, look in enumerate(embedder.track(path)):
-            board.observe(row, look[None], np.array([step * STEP_SECONDS]))
-            scores.append(board.scores(probes, 1))
-        yield str(path), np.concatenate(scores)
+def _played(paths: list[Path], pipeline: Pipeline, probes: Probes, thorough: bool) -> Iterator[tuple[str, np.ndarray]]:
+    row = np.zeros(1, int)
+    for path, track in zip(paths, Embedder(pipeline.space, skim=not thorough).tracks(paths)):
+        board, scores = pipeline.board(), np.empty((len(track), len(probes)), np.float32)
+        for step, look in enumerate(track):
+            if step and (look == track[step - 1]).all():  # skimmed over: the memory sees looks as it would live
+                scores[step] = scores[step - 1]
+            else:
+                board.observe(row, look[None].astype(np.float32), np.array([step * STEP_SECONDS]))
+                scores[step] = board.scores(probes, 1)
+        yield str(path), scores
 
 
 def _paths(videos: Videos) -> list[Path]:

@@ -1,5 +1,6 @@
 """Video files as vectors, twice a second as in the papers, cached so that a long job can resume."""
 
+import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,8 +16,8 @@ from rich.progress import track
 from streamseek.cache import cached_array
 from streamseek.errors import InvalidInput
 from streamseek.looks.sketch import Sketcher
+from streamseek.looks.skimming import Skimmer
 from streamseek.memory.base import STEP_SECONDS
-from streamseek.processors import usable_cores
 from streamseek.sources.files import read_frames
 from streamseek.sources.pictures import Scaler, model_picture
 from streamseek.spaces.base import ImageEncoder, Space
@@ -27,20 +28,27 @@ Item = TypeVar("Item")
 
 
 class Embedder:
-    """Turns files into tracks: arrays whose row k is the first frame at or after k steps."""
+    """Turns files into tracks: arrays whose row k is the first frame at or after k steps.
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
+    With `skim`, a frame much like the last one embedded reuses its vector, for about a third of the work.
+    """
+
+    def __init__(self, space: Space, skim: bool = False) -> None:
+        self._space, self._skim, self._kind = space, skim, f"{space.id} skimmed" if skim else space.id
 
     def track(self, video: Path) -> np.ndarray:
-        return _cached(video, self._space.id, self._embed).astype(np.float32)
+        return _cached(video, self._kind, self._embed).astype(np.float32)
+
+    def tracks(self, videos: Sequence[Path]) -> Iterator[np.ndarray]:
+        """In half precision."""
+        return (_cached(video, self._kind, self._embed) for video in with_progress(videos, "Embedding videos"))
 
     def readable_tracks(self, videos: Sequence[Path]) -> tuple[dict[Path, np.ndarray], list[str]]:
-        """In half precision, with what went wrong for each of the others: one bad download should not end a job."""
+        """With what went wrong for each of the others: one bad download should not end a long job."""
         tracks, failures = {}, []
         for video in with_progress(videos, "Embedding videos"):
             try:
-                tracks[video] = _cached(video, self._space.id, self._embed)
+                tracks[video] = _cached(video, self._kind, self._embed)
             except InvalidInput as error:
                 failures.append(str(error))
         if not tracks:
@@ -53,15 +61,24 @@ class Embedder:
         return self._space.image_encoder()
 
     def _embed(self, video: Path) -> np.ndarray:
-        cores, scaler, side, rows = usable_cores(), Scaler(), self._space.picture_side, []
-        running: deque[tuple[Future[np.ndarray], int]] = deque()
-        with ThreadPoolExecutor(cores) as pool:
-            for frame, steps in _sampled(video, STEP_SECONDS):
-                picture = model_picture(scaler.region(frame, side), side)
-                running.append((pool.submit(self._encoder.encode, [picture]), steps))
-                if len(running) > 2 * cores:
-                    rows.append(_repeated(*running.popleft()))
-        return np.concatenate([*rows, *(_repeated(*job) for job in running)])
+        encoder, taken_for, rows = self._encoder, list[int](), []
+        pictures, running = self._pictures(video, taken_for), deque[Future[np.ndarray]]()
+        with ThreadPoolExecutor(encoder.threads) as pool:
+            while batch := list(itertools.islice(pictures, encoder.batch_size)):
+                running.append(pool.submit(encoder.encode, batch))
+                if len(running) > 2 * encoder.threads:
+                    rows.append(running.popleft().result())
+        return np.concatenate([*rows, *(job.result() for job in running)], dtype=np.float16).repeat(taken_for, axis=0)
+
+    def _pictures(self, video: Path, taken_for: list[int]) -> Iterator[np.ndarray]:
+        """Fills `taken_for` with the number of steps that each picture stands for."""
+        scaler, sketcher, skimmer, side = Scaler(), Sketcher(), Skimmer(), self._space.picture_side
+        for frame, steps in _sampled(video, STEP_SECONDS):
+            if self._skim and not skimmer.wants(sketcher.sketches(frame, ())[0]):
+                taken_for[-1] += steps
+            else:
+                taken_for.append(steps)
+                yield model_picture(scaler.region(frame, side), side)
 
 
 def sketch_track(video: Path) -> np.ndarray:
@@ -94,7 +111,3 @@ def _cached(video: Path, kind: str, compute: Callable[[Path], np.ndarray]) -> np
     status = video.stat()
     key = repr((str(video.resolve()), status.st_size, status.st_mtime_ns, kind))
     return cached_array("tracks", key, lambda: compute(video))
-
-
-def _repeated(job: Future[np.ndarray], steps: int) -> np.ndarray:
-    return job.result().astype(np.float16).repeat(steps, axis=0)

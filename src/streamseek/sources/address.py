@@ -28,6 +28,7 @@ class Source:
     shown: str  # holds none
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     verify_tls: bool = True
+    hardware_decoder: str | None = None
     confined: bool = False  # a file that must not lead on to other files
 
     @property

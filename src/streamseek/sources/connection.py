@@ -4,10 +4,12 @@ import errno
 import os
 import time
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
 import av
 import certifi
+from av.codec.hwaccel import HWAccel, hwdevices_available
 from av.container import InputContainer
 
 from streamseek.errors import InvalidInput
@@ -54,12 +56,18 @@ def connect(source: Source, timeout_seconds: float = SILENCE_SECONDS) -> Connect
     return _connect_network(resolve_page(source, OPEN_SECONDS), timeout_seconds)
 
 
+def _common(source: Source) -> dict[str, Any]:
+    offered = source.hardware_decoder in hwdevices_available()
+    hardware = HWAccel(source.hardware_decoder or "", allow_software_fallback=True) if offered else None
+    return {"metadata_errors": "replace", "hwaccel": hardware}
+
+
 def _open_file(source: Source) -> InputContainer:
     options = {"format_whitelist": SELF_CONTAINED, "protocol_whitelist": "file"} if source.confined else {}
     if source.confined and os.path.realpath(source.url) != source.url:
         raise InvalidInput("The file has been replaced by a link. Add the stream again.")
     try:
-        return av.open(f"file:{source.url}", "r", options=options, metadata_errors="replace")
+        return av.open(f"file:{source.url}", "r", options=options, **_common(source))
     except av.ArgumentError:
         raise InvalidInput("This is not video in a file of its own. A playlist cannot be added over HTTP.") from None
 
@@ -94,7 +102,7 @@ def _connect_hls(source: Source, timeout_seconds: float) -> Connection:
         # FFmpeg reloads a playlist that has stopped growing for ever, so here PyAV keeps the time.
         timeouts = OPEN_SECONDS, silence
         container = av.open(
-            hls.url, "r", "hls", options | PROBING, metadata_errors="replace", timeout=timeouts, io_open=hls.open
+            hls.url, "r", "hls", options | PROBING, **_common(source), timeout=timeouts, io_open=hls.open
         )
     except BaseException:
         hls.close()
@@ -119,7 +127,7 @@ def _open_stream(source: Source, timeout_seconds: float) -> InputContainer:
     elif source.url.startswith("udp"):
         options |= {"timeout": microseconds, "overrun_nonfatal": "1", "buffer_size": "4000000"}
     try:
-        return av.open(source.url, "r", options=options, metadata_errors="replace", timeout=(OPEN_SECONDS, None))
+        return av.open(source.url, "r", options=options, **_common(source), timeout=(OPEN_SECONDS, None))
     except (av.InvalidDataError, av.ArgumentError, EOFError):
         # FFmpeg reports an RTSP server's silence as invalid data.
         silent = source.url.startswith("rtsp") and time.monotonic() - started >= timeout_seconds

@@ -1,61 +1,79 @@
 """One stream's packets to its newest frame, on a thread of its own, without ever falling behind."""
 
 import threading
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import av
 
 from streamseek.errors import TooLarge
 from streamseek.limits import MAX_PIXELS
 from streamseek.processors import lower_thread_priority
+from streamseek.sources.surges import SurgeDetector
 from streamseek.sources.threads import start_thread
 
-DECODE_EVERY_SECONDS = 0.1
+EAGER_SECONDS = 0.1  # between bursts
+THRIFTY_SECONDS = 4.0  # at the most, for a stream whose keyframes are further apart than that
+AFTER_SURGE_SECONDS = 0.25  # long enough for a reordered frame to come out
+LATE_SECONDS = 0.5
 DAMAGE_SECONDS = 5.0  # pictures built on a damaged one are held back until a keyframe, or for this long
 MAX_BACKLOG_BYTES = 64_000_000
 
 
-class Decoder:
-    """Decodes in short bursts and hands over only the last frame of each.
+@dataclass
+class Effort:
+    """Shared with whoever divides the machine among streams."""
 
-    A keyframe makes the packets before it needless, so a decoder short of time skips them.
+    thrifty: bool = False  # decode keyframes, and the rest only when the packets hint at a change
+    eager_cores: float = 0.0  # what decoding every frame costs, or would
+
+
+class Waiting(NamedTuple):
+    packet: av.Packet
+    arrival: float
+    surge: bool
+
+
+class Decoder:
+    """Decodes in short bursts and hands over the last frame of each, and the one before a surge in packet size.
+
+    A keyframe makes the packets before it needless, so a decoder that is thrifty or short of time skips them.
     """
 
     def __init__(
-        self, stream: av.VideoStream, on_frame: Callable[[av.VideoFrame, float], None], key: int | None
+        self, stream: av.VideoStream, on_frame: Callable[[av.VideoFrame, float], None], effort: Effort, key: int | None
     ) -> None:
         self.frames = 0
-        self._codec = stream.codec_context
+        self._codec, self._on_frame, self._effort = stream.codec_context, on_frame, effort
         if self._codec.width * self._codec.height > MAX_PIXELS:
             raise TooLarge(f"Its frames have more than {MAX_PIXELS // 10**6} million pixels.")
         self._codec.thread_count, self._codec.options = 1, {"max_pixels": str(MAX_PIXELS)}
-        self._on_frame = on_frame
-        self._lock = threading.Lock()
-        self._backlog: list[av.Packet] = []
-        self._backlog_bytes = 0
-        self._backlog_since = self._arrival = self._last_burst = self._damaged_until = 0.0
-        self._awaiting_keyframe = True
-        self._skipped = self._closed = False
+        self._lock, self._wake, self._surges = threading.Lock(), threading.Event(), SurgeDetector()
+        self._backlog: list[Waiting] = []
+        self._backlog_bytes = self._packets = 0
+        self._last_burst = self._eager_until = self._damaged_until = self._last_keyframe = 0.0
+        self._started, self._seconds_a_packet = time.monotonic(), 0.0
+        self._awaiting_keyframe, self._skipped, self._closed = True, False, False
         self._failure: Exception | None = None
-        self._wake = threading.Event()
         self._thread = start_thread(self._run, key)
 
     def add(self, packet: av.Packet, now: float) -> None:
         if self._failure:
             raise self._failure
+        keyframe, size, self._packets = packet.is_keyframe, packet.size, self._packets + 1
+        surge = not keyframe and self._surges.is_surge(size)
         with self._lock:
-            late = self._backlog and now - self._backlog_since > 5 * DECODE_EVERY_SECONDS
-            if (packet.is_keyframe and late) or self._backlog_bytes > MAX_BACKLOG_BYTES:
-                self._backlog, self._backlog_bytes = [], 0
-                self._awaiting_keyframe = self._skipped = True
-            if self._awaiting_keyframe and not packet.is_keyframe:
+            late = self._backlog and now - self._backlog[0].arrival > LATE_SECONDS
+            if (keyframe and (late or self._effort.thrifty)) or self._backlog_bytes > MAX_BACKLOG_BYTES:
+                self._skipped |= bool(self._backlog)
+                self._backlog, self._backlog_bytes, self._awaiting_keyframe = [], 0, True
+            if self._awaiting_keyframe and not keyframe:
                 return
-            if not self._backlog:
-                self._backlog_since = now
-            self._backlog.append(packet)
-            self._backlog_bytes += packet.size
-            self._awaiting_keyframe, self._arrival = False, now
-        if now - self._last_burst >= DECODE_EVERY_SECONDS:
+            self._backlog.append(Waiting(packet, now, surge))
+            self._backlog_bytes, self._awaiting_keyframe = self._backlog_bytes + size, False
+        if self._is_due(keyframe, surge, now):
             self._last_burst = now
             self._wake.set()
 
@@ -64,6 +82,19 @@ class Decoder:
         self._wake.set()
         self._thread.join()
 
+    def _is_due(self, keyframe: bool, surge: bool, now: float) -> bool:
+        waited = now - self._last_burst
+        if surge:
+            self._eager_until = now + AFTER_SURGE_SECONDS
+            return waited > EAGER_SECONDS / 2
+        if not self._effort.thrifty or now < self._eager_until or not self.frames:
+            return waited >= EAGER_SECONDS
+        if keyframe and now - self._last_keyframe >= LATE_SECONDS:  # in MJPEG every frame is one
+            self._last_keyframe = now
+            self._eager_until = now + AFTER_SURGE_SECONDS * self._codec.has_b_frames
+            return True
+        return waited >= THRIFTY_SECONDS
+
     def _run(self) -> None:
         lower_thread_priority(4)
         try:
@@ -71,29 +102,48 @@ class Decoder:
                 self._wake.wait()
                 self._wake.clear()
                 self._decode_backlog()
-            self._decode_backlog(last=True)
+            if not self.frames:  # a very short file, whose only frames are still inside the codec
+                self._hand_over(self._decode(None, time.monotonic()), time.monotonic())
         except Exception as error:
             self._failure = error
 
-    def _decode_backlog(self, last: bool = False) -> None:
+    def _decode_backlog(self) -> None:
         with self._lock:
-            packets, arrival, skipped = self._backlog, self._arrival, self._skipped
+            backlog, skipped = self._backlog, self._skipped
             self._backlog, self._backlog_bytes, self._skipped = [], 0, False
         if skipped:
             self._codec.flush_buffers()
-        newest = None
-        for packet in [*packets, None] if last else packets:
-            try:
-                for frame in self._codec.decode(packet):
-                    if frame.is_corrupt:
-                        self._damaged_until = arrival + DAMAGE_SECONDS
-                    elif frame.key_frame:
-                        self._damaged_until = 0
-                    newest = frame if arrival > self._damaged_until else newest
-            except av.FFmpegError:
-                self._damaged_until = arrival + DAMAGE_SECONDS
+        last_surge = max((at for at, waiting in enumerate(backlog) if waiting.surge), default=None)
+        newest, started, count, arrival = None, time.thread_time(), 0, 0.0
+        for count, waiting in enumerate(backlog, 1):
+            if count - 1 == last_surge:
+                self._hand_over(newest, arrival)
+                newest = None
+            newest, arrival = self._decode(waiting.packet, waiting.arrival) or newest, waiting.arrival
             if self._skipped:
                 break
-        if newest is not None:
+        self._hand_over(newest, arrival)
+        if count > 1 or not self._effort.thrifty or self._surges.is_idle:  # a lone keyframe is no fair sample
+            self._account((time.thread_time() - started) / max(count, 1), count)
+
+    def _decode(self, packet: av.Packet | None, arrival: float) -> av.VideoFrame | None:
+        newest = None
+        try:
+            for frame in self._codec.decode(packet):
+                if frame.is_corrupt:
+                    self._damaged_until = arrival + DAMAGE_SECONDS
+                elif frame.key_frame:
+                    self._damaged_until = 0
+                newest = frame if arrival > self._damaged_until else newest
+        except av.FFmpegError:
+            self._damaged_until = arrival + DAMAGE_SECONDS
+        return newest
+
+    def _hand_over(self, frame: av.VideoFrame | None, arrival: float) -> None:
+        if frame is not None:
             self.frames += 1
-            self._on_frame(newest, arrival)
+            self._on_frame(frame, arrival)
+
+    def _account(self, seconds_a_packet: float, count: int) -> None:
+        self._seconds_a_packet += min(count / 50, 1) * (seconds_a_packet - self._seconds_a_packet)
+        self._effort.eager_cores = self._seconds_a_packet * self._packets / (time.monotonic() - self._started + 1)

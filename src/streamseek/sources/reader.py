@@ -14,7 +14,7 @@ import av
 from streamseek.errors import InvalidInput
 from streamseek.sources.address import Kind, Source
 from streamseek.sources.connection import SILENCE_SECONDS, Connection, connect
-from streamseek.sources.decoder import Decoder
+from streamseek.sources.decoder import Decoder, Effort
 from streamseek.sources.failures import NOT_VIDEO, SILENT, describe, video_stream
 from streamseek.sources.pacing import Pacer
 from streamseek.sources.tape import Tape
@@ -52,7 +52,7 @@ class Reader:
         self, source: Source, on_frame: Callable[[av.VideoFrame, float], None], key: int | None = None
     ) -> None:
         self._source, self._on_frame, self._key = source, on_frame, key
-        self.tape = Tape()
+        self.tape, self.effort = Tape(), Effort()
         self._health = Health()
         self._silent_after = float("inf")
         self._last_frame = time.monotonic()
@@ -100,7 +100,7 @@ class Reader:
             self._was_endless = not connection.finite
             stream = video_stream(connection.container)
             self.tape.connect(stream)
-            decoder = Decoder(stream, self._receive, self._key)
+            decoder = Decoder(stream, self._receive, self.effort, self._key)
             try:
                 self._read_packets(connection, stream, decoder)
             except OSError as error:
@@ -143,6 +143,6 @@ class Reader:
 
     def _receive(self, frame: av.VideoFrame, seconds: float) -> None:
         self._last_frame, self.tape.size = seconds, (frame.width, frame.height)
-        self._on_frame(frame, seconds)
         if self._health.state is not State.LIVE:
             self._health = replace(self._health, state=State.LIVE, error=None)
+        self._on_frame(frame, seconds)

@@ -10,6 +10,9 @@ from streamseek.spaces.models import Model
 
 
 class ImageEncoder(Protocol):
+    batch_size: int  # how many pictures it likes in one call
+    threads: int  # how many calls at once fill its device
+
     def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
         """One unit row for each square RGB picture. Several threads may call this at once."""
 
@@ -28,6 +31,8 @@ class Space(ABC):
     id: str  # recorded by whatever stores this space's vectors
     models: tuple[Model, ...]  # to be prepared before an encoder is made
     picture_side: int = 224
+    glance_side: int | None = None  # a smaller picture that the image encoder also takes, faster and less exactly
+    hardware_decoder: str | None = None  # FFmpeg's name for one on the encoder's device
     non_negative: bool = False  # whether picture vectors are scores, which max pooling and welling need
     cut_distance: float  # one minus the cosine that separates two scenes from two looks at one
     match_cosine: float  # where a picture starts to show a query, for a space that has no calibration

@@ -10,7 +10,7 @@ from streamseek.arrays import unit
 from streamseek.cache import cached_array, fingerprint
 from streamseek.spaces.base import Space
 from streamseek.spaces.models import Model
-from streamseek.spaces.runtime import Network, patches
+from streamseek.spaces.runtime import Network, OneByOne, patches
 from streamseek.spaces.words import MINILM, HubWords, Word2Vec, WordVectors, words_of
 
 BANK = Model(
@@ -31,8 +31,9 @@ def top_concepts(probabilities: np.ndarray) -> np.ndarray:
     return np.where(probabilities >= np.partition(probabilities, -TOP_CONCEPTS)[-TOP_CONCEPTS], probabilities, 0)
 
 
-class ConceptImages:
+class ConceptImages(OneByOne):
     def __init__(self, project: Callable[[np.ndarray], np.ndarray]) -> None:
+        super().__init__()
         self._network, self._project = Network(BANK.folder / "image.onnx"), project
 
     def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:

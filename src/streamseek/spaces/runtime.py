@@ -10,6 +10,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
+from streamseek.processors import usable_cores
+
 
 class Network:
     """A loaded graph. A run uses only the thread that calls it, so callers choose the parallelism."""
@@ -22,6 +24,15 @@ class Network:
 
     def run(self, **inputs: np.ndarray) -> list[np.ndarray]:
         return self._session.run(None, inputs)
+
+
+class OneByOne:
+    """For image encoders on a `Network`. A batch would share its int8 scales, so one stream would colour another."""
+
+    batch_size = 1
+
+    def __init__(self) -> None:
+        self.threads = usable_cores()
 
 
 def patches(picture: np.ndarray, patch_side: int = 16) -> np.ndarray:

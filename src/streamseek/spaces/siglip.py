@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
+from safetensors.numpy import load_file
 from sentencepiece import SentencePieceProcessor
 
 from streamseek.arrays import unit
 from streamseek.spaces.base import Space
 from streamseek.spaces.models import Model
-from streamseek.spaces.runtime import Network, patches
+from streamseek.spaces.runtime import Network, OneByOne, patches
 
 MODEL = Model(
     repo="google/siglip2-base-patch16-224",
@@ -18,19 +19,24 @@ MODEL = Model(
     files=("model.safetensors", "tokenizer.model"),
     converter="streamseek.spaces.networks.convert:siglip",
 )
+GLANCE = Path(__file__).with_name("siglip_glance.safetensors")
 TEXT_LENGTH, END_TOKEN, PADDING_TOKEN = 64, 1, 0
 
 
-class SiglipImages:
+class SiglipImages(OneByOne):
     def __init__(self, folder: Path) -> None:
-        self._network = Network(folder / "image.onnx")
+        super().__init__()
+        self._network, glance = Network(folder / "image.onnx"), load_file(GLANCE)
         with safe_open(folder / "tables.safetensors", "np") as tables:
-            self._positions = tables.get_tensor("positions")
+            careful = tables.get_tensor("positions"), np.zeros_like(glance["offset"])
+        self._by_side = {Siglip.picture_side: careful, Siglip.glance_side: (glance["positions"], glance["offset"])}
 
     def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
-        # One at a time: a batch shares its int8 scales, which would let one stream colour another.
-        rows = [self._network.run(patches=patches(picture), positions=self._positions)[0] for picture in pictures]
-        return unit(np.concatenate(rows))
+        rows = []
+        for picture in pictures:
+            positions, offset = self._by_side[len(picture)]
+            rows.append(unit(self._network.run(patches=patches(picture), positions=positions)[0][0]) + offset)
+        return unit(np.stack(rows))
 
 
 class SiglipTexts:
@@ -59,6 +65,7 @@ def tokens(tokenizer: SentencePieceProcessor, text: str) -> list[int]:
 class Siglip(Space):
     id = MODEL.repo
     models = (MODEL,)
+    glance_side = 144
     cut_distance = 0.2
     match_cosine = 0.115
 

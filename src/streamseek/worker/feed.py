@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from streamseek.looks.conditions import Condition, ConditionTracker, is_broken
 from streamseek.looks.sketch import Sketcher
+from streamseek.sources.decoder import Effort
 from streamseek.sources.pictures import WHOLE, Scaler, jpeg, model_picture
 from streamseek.sources.reader import Health, Reader, State
 from streamseek.sources.tape import Tape
@@ -28,9 +30,10 @@ class Glimpse:
 
 
 class Feed:
-    def __init__(self, assignment: Assignment, on_glimpse: Callable[[], None]) -> None:
+    def __init__(self, assignment: Assignment, on_glimpse: Callable[[], None], hardware_decoder: str | None) -> None:
         self.assignment = assignment
         self.glimpse: Glimpse | None = None
+        self.unobserved: deque[Glimpse] = deque(maxlen=2)  # the newest, and the one just before a cut
         self._on_glimpse = on_glimpse
         # PyAV alters a frame's colour tags while it scales, so two threads must not share one.
         self._lock = threading.Lock()
@@ -40,7 +43,9 @@ class Feed:
         self._condition: Condition | None = None
         self._sound_at = -BROKEN_SECONDS
         self._look_pictures: dict[LookId, bytes] = {}
-        self._reader = Reader(assignment.source, self.receive, assignment.key) if assignment.source else None
+        source = assignment.source and replace(assignment.source, hardware_decoder=hardware_decoder)
+        self._reader = Reader(source, self.receive, assignment.key) if source else None
+        self.effort = self._reader.effort if self._reader else Effort()
 
     @property
     def tape(self) -> Tape | None:
@@ -56,6 +61,7 @@ class Feed:
             return
         self._condition = self._conditions.update(sketches[self.assignment.key], seconds)
         self.glimpse = Glimpse(frame, seconds, sketches)
+        self.unobserved.append(self.glimpse)
         self._on_glimpse()
 
     def health(self) -> Health:
@@ -72,7 +78,7 @@ class Feed:
             return Health(State.RECONNECTING, "No frame has been pushed lately.")
         return Health(State.LIVE)
 
-    def look_at(self, glimpse: Glimpse, view: int, side: int) -> np.ndarray:
+    def look_at(self, glimpse: Glimpse, view: int, side: int, model_side: int) -> np.ndarray:
         """The picture for the model. A JPEG of it is kept a while, for history and alerts."""
         with self._lock:
             zones = self.assignment.zones
@@ -80,7 +86,7 @@ class Feed:
             self._look_pictures[view, glimpse.seconds] = jpeg(region)
             while len(self._look_pictures) > KEPT_LOOKS * (1 + len(zones)):
                 del self._look_pictures[next(iter(self._look_pictures))]
-        return model_picture(region, side)
+        return model_picture(region, model_side)
 
     def look_picture(self, look: LookId) -> bytes | None:
         return self._look_pictures.get(look)

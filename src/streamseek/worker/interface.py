@@ -47,6 +47,10 @@ class Report:
     looks: Looks | None = None
     doubts: dict[int, float] = field(default_factory=dict)  # view: likelihood that it changed since its last look
     health: dict[int, Health] = field(default_factory=dict)  # by stream
+    cut_delay_seconds: float = 0.0  # from a cut to its look, lately
+    problem: str | None = None  # why some streams are missing, in a worker of many parts
+    nodes: dict[str, int] = field(default_factory=dict)  # and how many streams each part has
+    crashed: int | None = None  # a stream that crashed one such part, and has been released
 
 
 class Worker(Protocol):

@@ -9,6 +9,7 @@ import av
 import numpy as np
 
 from streamseek.arrays import RowPool
+from streamseek.looks.decoding_budget import thrifty_streams
 from streamseek.looks.policy import LookPolicy
 from streamseek.processors import lower_thread_priority, usable_cores
 from streamseek.sources.pictures import smaller_jpeg
@@ -19,7 +20,7 @@ from streamseek.worker.feed import Feed, Glimpse
 from streamseek.worker.interface import Assignment, LookId, Looks, Report, WorkerLost
 from streamseek.worker.viewers import Viewers
 
-GATHER_SECONDS = 0.025
+GATHER_SECONDS = 0.02
 HEALTH_SECONDS = 0.25
 STUCK_SECONDS = 60.0
 
@@ -35,8 +36,13 @@ class View:
 
 class LocalWorker:
     def __init__(self, space: Space) -> None:
-        self._encoder, self._side, self._threads = space.image_encoder(), space.picture_side, usable_cores()
-        self._policy, self._rows = LookPolicy(), RowPool()
+        self._encoder, self._cores, self._hardware_decoder = (
+            space.image_encoder(),
+            usable_cores(),
+            space.hardware_decoder,
+        )
+        self._side, self._glance_side, self._upkeep_at = space.picture_side, space.glance_side, 0.0
+        self._policy, self._rows = LookPolicy(can_glance=bool(space.glance_side)), RowPool()
         self._viewers = Viewers()
         self._lock = threading.Lock()
         self._choice = threading.Condition(self._lock)
@@ -50,7 +56,7 @@ class LocalWorker:
         self._looking_since: dict[int, float] = {}
         self._failure: str | None = None
         self._closed = False
-        for job in (self._observe, *[self._look] * self._threads):
+        for job in (self._observe, *[self._look] * self._encoder.threads):
             threading.Thread(target=self._repeat, args=(job,), name=job.__name__, daemon=True).start()
 
     def assign(self, assignment: Assignment) -> None:
@@ -59,7 +65,7 @@ class LocalWorker:
                 self._drop_views(feed.assignment.zones.keys() - assignment.zones.keys())
                 feed.assignment = assignment
             else:
-                self._feeds[assignment.key] = Feed(assignment, self._glimpsed.set)
+                self._feeds[assignment.key] = Feed(assignment, self._glimpsed.set, self._hardware_decoder)
 
     def release(self, key: int) -> None:
         with self._lock:
@@ -83,7 +89,7 @@ class LocalWorker:
             if self._new_looks:
                 vectors, seconds = zip(*self._new_looks.values())
                 looks = Looks(np.array(list(self._new_looks)), np.stack(vectors), np.array(seconds))
-            report = Report(now, looks, self._changed_doubts(), self._new_health)
+            report = Report(now, looks, self._changed_doubts(), self._new_health, self._policy.cut_delay_seconds)
             self._new_looks, self._new_health = {}, {}
             return report
 
@@ -124,39 +130,43 @@ class LocalWorker:
             self._news.set()
 
     def _observe(self) -> None:
-        """Show the policy every new glimpse, in one batch."""
+        """Show the policy every new glimpse, in batches."""
         self._glimpsed.wait(HEALTH_SECONDS)
         self._glimpsed.clear()
         with self._lock:
-            views = [view for feed in self._feeds.values() for view in self._refresh(feed)]
-            if views:
-                rows = np.array([view.row for view in views])
-                sketches = np.stack([view.glimpse.sketches[view.key] for view in views])
-                self._policy.observe(rows, sketches, np.array([view.glimpse.seconds for view in views]))
-                self._choice.notify_all()
-                if self._policy.doubts[rows].any():
-                    self._news.set()
-        self._viewers.forget_idle()
+            now, feeds = time.monotonic(), list(self._feeds.values())
+            if now >= self._upkeep_at:
+                self._upkeep(feeds, now)
+            while feeds := [feed for feed in feeds if feed.unobserved]:
+                if views := [view for feed in feeds for view in self._views_in(feed, feed.unobserved.popleft())]:
+                    rows = np.array([view.row for view in views])
+                    sketches = np.stack([view.glimpse.sketches[view.key] for view in views])
+                    self._policy.observe(rows, sketches, np.array([view.glimpse.seconds for view in views]))
+                    if self._policy.doubts[rows].any():
+                        self._news.set()
+            self._choice.notify()
         time.sleep(GATHER_SECONDS)
 
-    def _refresh(self, feed: Feed) -> list[View]:
-        """The feed's views that the policy has yet to see in their newest glimpse."""
-        key, zones, health, glimpse = feed.assignment.key, feed.assignment.zones, feed.health(), feed.glimpse
+    def _upkeep(self, feeds: list[Feed], now: float) -> None:
+        self._upkeep_at = now + HEALTH_SECONDS
+        costs = np.array([feed.effort.eager_cores for feed in feeds])
+        for feed, thrifty in zip(feeds, thrifty_streams(costs, self._cores, self._policy.load(now)).tolist()):
+            feed.effort.thrifty = thrifty
+            self._is_live(feed)
+        self._viewers.forget_idle()
+
+    def _is_live(self, feed: Feed) -> bool:
+        key, health = feed.assignment.key, feed.health()
         if health != self._health.get(key):
             self._health[key] = self._new_health[key] = health
             self._news.set()
             if health.state is not State.LIVE:
-                self._drop_views({key, *zones})
-        if (
-            health.state is not State.LIVE
-            or not glimpse
-            or (key in self._views and self._views[key].glimpse is glimpse)
-        ):
-            return []
-        views = [
-            self._views.get(view) or self._add_view(view, feed, glimpse)
-            for view in {key, *zones} & glimpse.sketches.keys()
-        ]
+                self._drop_views({key, *feed.assignment.zones})
+        return health.state is State.LIVE
+
+    def _views_in(self, feed: Feed, glimpse: Glimpse) -> list[View]:
+        keys = {feed.assignment.key, *feed.assignment.zones} & glimpse.sketches.keys() if self._is_live(feed) else ()
+        views = [self._views.get(key) or self._add_view(key, feed, glimpse) for key in keys]
         for view in views:
             view.glimpse = glimpse
         return views
@@ -176,23 +186,26 @@ class LocalWorker:
 
     def _look(self) -> None:
         with self._lock:
-            started = time.monotonic()
-            if (row := self._policy.choose(started)) is None:
+            started, jobs = time.monotonic(), list[tuple[View, Glimpse, int]]()
+            while len(jobs) < self._encoder.batch_size and (choice := self._policy.choose(started)):
+                view, self._looking_since[choice.row] = self._views_by_row[choice.row], started
+                jobs.append((view, view.glimpse, (choice.glance and self._glance_side) or self._side))
+            if not jobs:
                 if not self._closed:
                     self._choice.wait()
                 return
-            view = self._views_by_row[row]
-            glimpse, self._looking_since[row] = view.glimpse, started
-        vector = self.encode(view.feed.look_at(glimpse, view.key, self._side))
+            self._choice.notify()  # there may be work for another thread too
+        vectors = self._encoder.encode([v.feed.look_at(glimpse, v.key, self._side, side) for v, glimpse, side in jobs])
         with self._lock:
             now = time.monotonic()
-            del self._looking_since[row]
-            self._policy.finish(row, vector, now, (now - started) / self._threads)
-            if self._views.get(view.key) is view:
-                self._new_looks[view.key] = vector, glimpse.seconds
-                self._news.set()
-            else:
-                self._rows.give_back(row)
+            for (view, glimpse, _), vector in zip(jobs, vectors):
+                del self._looking_since[view.row]
+                self._policy.finish(view.row, vector, now, (now - started) / self._encoder.threads / len(jobs))
+                if self._views.get(view.key) is view:
+                    self._new_looks[view.key] = vector, glimpse.seconds
+                else:
+                    self._rows.give_back(view.row)
+            self._news.set()
 
     def _changed_doubts(self) -> dict[int, float]:
         doubts, changed = self._policy.doubts.tolist(), {}

@@ -50,6 +50,7 @@ class Viewers:
         if source := feed.assignment.viewing_source:
             if source not in self._large:
                 self._large[source] = Reader(source, lambda frame, seconds: None, feed.assignment.key)
+                self._large[source].effort.thrifty = True  # it is decoded only to learn its size
             if self._works(source):
                 return Viewer(Playback(self._large[source].tape), source)
         return Viewer(Playback(feed.tape), None) if feed.tape else None

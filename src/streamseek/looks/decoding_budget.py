@@ -1,0 +1,16 @@
+"""Dividing the machine between decoding and looking."""
+
+import numpy as np
+
+IDLE_SHARE, BUSY_SHARE = 0.6, 0.05  # of the cores for decoding, when the encoder is idle and when it is flat out
+THRIFTY_COST = 0.3  # of the cost of decoding every frame
+
+
+def thrifty_streams(eager_cores: np.ndarray, cores: int, encoder_load: float) -> np.ndarray:
+    """Which streams should stop decoding every frame. The dearest go first."""
+    budget = cores * np.interp(encoder_load, [0, 1], [IDLE_SHARE, BUSY_SHARE])
+    order = np.argsort(eager_cores, kind="stable")
+    total = THRIFTY_COST * eager_cores.sum() + (1 - THRIFTY_COST) * eager_cores[order].cumsum()
+    thrifty = np.empty(len(order), bool)
+    thrifty[order] = total > budget
+    return thrifty

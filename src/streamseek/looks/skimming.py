@@ -1,0 +1,29 @@
+"""Which samples of a file are worth embedding, when a quick answer is wanted."""
+
+import numpy as np
+
+from streamseek.looks import change
+from streamseek.looks.policy import LIKELY_CUT, SMALL_SUBJECT
+
+MOVING_SAMPLES, STILL_SAMPLES = 3, 16
+
+
+class Skimmer:
+    """A cut or a first movement at once, a moving picture every third sample, and a still one rarely."""
+
+    def __init__(self) -> None:
+        self._previous: np.ndarray | None = None
+        self._taken, self._usual_step, self._skipped = np.zeros((1, 0)), np.zeros((1, 2)), 0
+
+    def wants(self, sketch: np.ndarray) -> bool:
+        sketch = sketch.reshape(1, -1).astype(np.float32)
+        previous, self._previous, self._skipped = self._previous, sketch, self._skipped + 1
+        if previous is not None:
+            step = change.step_size(previous, sketch)
+            is_cut = change.cut_likelihood(step, self._usual_step)[0] >= 2 * LIKELY_CUT
+            self._usual_step = change.updated_usual_step(step, self._usual_step)
+            moved = change.changed_share(self._taken, sketch)[0] >= SMALL_SUBJECT
+            if not is_cut and self._skipped < (MOVING_SAMPLES if moved else STILL_SAMPLES):
+                return False
+        self._taken, self._skipped = sketch, 0
+        return True
