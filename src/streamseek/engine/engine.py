@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, Unpack
 
 from streamseek.engine.past import Preview
@@ -20,8 +20,10 @@ from streamseek.queries.probes import Probes
 from streamseek.settings import Settings, checked
 from streamseek.sources.pictures import Picture, as_rgb
 from streamseek.sources.reader import State
+from streamseek.spaces.base import Space
 from streamseek.specs import StreamSpec, WatchRule, WatchSpec
 from streamseek.store.alerts import Alert, Media
+from streamseek.worker.interface import Worker
 
 FOLLOW_SECONDS = 0.05
 EXAMPLE_OPTIONS = ("image", "example", "like")
@@ -32,11 +34,19 @@ class Engine:
 
     Options are the fields of `Settings`. Without a `data_dir`, nothing outlives the engine.
     With `wait=False` the model loads in the background, and `status` tells how far it is.
+    `worker` starts something else in place of the usual ingest and encoding.
     """
 
-    def __init__(self, settings: Settings | None = None, *, wait: bool = True, **options: Any) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        wait: bool = True,
+        worker: Callable[[Space], Worker] | None = None,
+        **options: Any,
+    ) -> None:
         self.settings = settings or checked(Settings, **options)
-        self._runtime = runtime = Runtime(self.settings)
+        self._runtime = runtime = Runtime(self.settings, worker)
         try:
             if wait and runtime.loaded.wait() and runtime.failure:
                 raise runtime.failure

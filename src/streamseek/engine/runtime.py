@@ -1,8 +1,10 @@
 """Builds the engine's parts, starts them in order, and stops them in reverse."""
 
 import contextlib
+import functools
 import tempfile
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from streamseek.engine.alerting import Alerting
@@ -14,12 +16,13 @@ from streamseek.engine.table import Table
 from streamseek.errors import StreamseekError, Unavailable
 from streamseek.methods import Pipeline
 from streamseek.settings import Settings
+from streamseek.spaces.base import Space
 from streamseek.spaces.models import Progress
 from streamseek.spaces.progress_bar import prepare_with_bar
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
 from streamseek.store.records import Records
-from streamseek.worker.interface import Report
+from streamseek.worker.interface import Report, Worker
 from streamseek.worker.process import ProcessWorker
 
 LOADING_SECONDS = 15.0
@@ -28,8 +31,9 @@ LOADING_SECONDS = 15.0
 class Runtime:
     """The store and the streams are there at once. The model loads on a thread, so a page can show its progress."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, start_worker: Callable[[Space], Worker] | None) -> None:
         self.preparing: Progress | None = None
+        self.last_report = Report(0)
         self.failure: Exception | None = None
         self.loaded, self.closed = threading.Event(), threading.Event()
         self._questions: Questions | None = None
@@ -38,7 +42,11 @@ class Runtime:
             folder = settings.data_dir or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="streamseek-")))
             self.database = stack.enter_context(contextlib.closing(Database(folder)))
             clock, self.table = Clock(self.database), Table(pipeline.board())
-            self.supervisor = Supervisor(lambda: ProcessWorker(pipeline.space), self._on_report, self.table.lose)
+            self.supervisor = Supervisor(
+                functools.partial(start_worker or _usual_worker(settings), pipeline.space),
+                self._on_report,
+                self.table.lose,
+            )
             stack.callback(self.supervisor.close)
             self.streams = Streams(settings, self.table, self.supervisor, Records(self.database, "stream"))
             for spec in settings.streams:
@@ -91,8 +99,16 @@ class Runtime:
         self.alerting.watches.activate(questions, self.closed)
 
     def _on_report(self, report: Report) -> None:
-        version = self.table.version
+        version, self.last_report = self.table.version, report
         if sightings := self.table.apply(report):
             self.past.observe(sightings)
         if self.table.version != version:
             self.alerting.watcher.chore.wake()
+
+
+def _usual_worker(settings: Settings) -> Callable[[Space], Worker]:
+    if not settings.ray:
+        return ProcessWorker
+    from streamseek.worker.cluster import ClusterWorker
+
+    return functools.partial(ClusterWorker, address=settings.ray)

@@ -44,7 +44,7 @@ class Supervisor:
 
     def wait_until_started(self) -> None:
         self._tried.wait()
-        if self.problem:
+        if not self._worker:
             self.close()
             raise Unavailable(self.problem)
 
@@ -108,7 +108,10 @@ class Supervisor:
             self._worker, self.problem = worker, None
         self._tried.set()
         while not self._closed.is_set():
-            self._on_report(worker.report(REPORT_SECONDS))
+            self._on_report(report := worker.report(REPORT_SECONDS))
+            self.problem = report.problem
+            if report.crashed is not None:
+                self._blame(report.crashed)
             for key in [key for key, until in self._set_aside.items() if until < time.monotonic()]:
                 with self._lock:
                     del self._set_aside[key]

@@ -20,7 +20,8 @@ from streamseek.sources.pages import is_known_page, resolve_page
 
 OPEN_SECONDS = 20.0
 SILENCE_SECONDS = 4.0
-PROBING = {"analyzeduration": "500000", "fpsprobesize": "0"}
+# An MPEG-TS stream fills a buffer of `probesize`, 5 MB by default, long after it has been probed.
+PROBING = {"analyzeduration": "500000", "probesize": "750000", "fpsprobesize": "0"}
 # Without `file`, a redirect from the network cannot lead to this machine's disk.
 NETWORK_PROTOCOLS = "http,https,httpproxy,tcp,tls,udp,rtp,rtmp,rtmps"
 # Formats that hold their own video, unlike a playlist or a script, which can name any other file.

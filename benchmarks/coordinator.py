@@ -1,0 +1,92 @@
+"""One coordinator with many streams and watches. The streams are SIMULATED: recorded vectors, with no video.
+
+python benchmarks/coordinator.py CLIPS [STREAMS] [WATCHES] [SECONDS]
+
+Each stream replays the vectors of the videos below CLIPS from its own offset, two a second.
+Searches go over HTTP, from another process. The cores are measured without and then with the watches.
+"""
+
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+from common import report
+
+from streamseek import Engine
+from streamseek.queries.vocabulary import general_vocabulary
+from streamseek.recordings.tracks import Embedder
+from streamseek.server import serving
+from streamseek.sources.files import videos_in
+from streamseek.sources.reader import Health, State
+from streamseek.spaces.siglip import Siglip
+from streamseek.worker.interface import Looks, Report
+
+LARGEST_REPORT = 250  # about what one large node sends at a time
+ASKER = """
+import sys, time, urllib.request, numpy
+times, end = [], time.monotonic() + float(sys.argv[2])
+while (started := time.monotonic()) < end:
+    urllib.request.urlopen(sys.argv[1] + "/api/search?limit=20&q=a+dog").read()
+    times.append(1000 * (time.monotonic() - started))
+    time.sleep(0.05)
+print(*numpy.percentile(times[1:], [50, 95]).round(1))
+"""
+
+
+class Recording:
+    def __init__(self, vectors):
+        self.vectors, self.keys, self.new, self.sent, self.started = vectors, [], [], 0, None
+
+    def assign(self, assignment):
+        self.keys.append(assignment.key)
+        self.new.append(assignment.key)
+
+    def report(self, wait_seconds):
+        if self.started is None:
+            time.sleep(0.05)
+            return Report(time.monotonic())
+        count = len(self.keys)
+        size = min(LARGEST_REPORT, max(count // 20, 1))
+        time.sleep(max(self.started + (self.sent + size) / (2 * count) - time.monotonic(), 0))
+        turns, streams = np.divmod(np.arange(self.sent, self.sent + size), count)
+        self.sent, health, self.new = self.sent + size, dict.fromkeys(self.new, Health(State.LIVE)), []
+        vectors = self.vectors[(streams * 7919 + turns) % len(self.vectors)]
+        return Report(now := time.monotonic(), Looks(streams, vectors, np.full(size, now)), health=health)
+
+    def look_pictures(self, *request):
+        return {}
+
+    pictures = look_pictures
+
+    def clip(self, *request):
+        return None
+
+    def close(self):
+        pass
+
+
+def measure(watches):
+    sent, cpu, started = recording.sent, time.process_time(), time.monotonic()
+    delays = subprocess.check_output([sys.executable, "-c", ASKER, serving.address_of(listener), str(seconds)]).split()
+    elapsed = time.monotonic() - started
+    rate, cores = round((recording.sent - sent) / elapsed), round((time.process_time() - cpu) / elapsed, 3)
+    report(streams=streams, watches=watches, looks_per_second=rate, cores=cores, search_ms=[*map(float, delays)])
+
+
+streams, watches, seconds = (int(given or usual) for given, usual in zip([*sys.argv[2:], 0, 0, 0], (10_000, 100, 20)))
+recording = Recording(np.concatenate(list(Embedder(Siglip()).tracks(videos_in(Path(sys.argv[1]))))).astype(np.float32))
+with Engine(worker=lambda space: recording, max_streams=streams) as engine, serving.listen("127.0.0.1", 0) as listener:
+    threading.Thread(target=serving.serve, args=(engine, listener, None), daemon=True).start()
+    for number in range(streams):
+        engine.add_stream(str(number))
+    recording.started = time.monotonic()
+    time.sleep(2)
+    measure(0)
+    for query in np.random.default_rng(0).choice(general_vocabulary(), watches, replace=False).tolist():
+        engine.add_watch(query, query)
+    time.sleep(3)
+    measure(watches)
+    report(alerts=engine._runtime.database.read("SELECT count(*) FROM alerts")[0][0], problems=engine.status().problems)

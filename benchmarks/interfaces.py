@@ -1,0 +1,113 @@
+"""Each feature through each interface, small and large: the median and 95th percentile in milliseconds.
+
+python benchmarks/interfaces.py DATA
+
+DATA is a labelled data set, embedded once beforehand by `streamseek evaluate DATA`.
+"""
+
+import itertools
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from common import milliseconds, report, scratch, serving
+from support import CLIPS
+from support.server import COMMAND, run
+
+import streamseek
+from streamseek.arrays import unit
+from streamseek.evaluation.corpus import Corpus
+from streamseek.evaluation.evaluate import Protocol, evaluate_corpus
+from streamseek.methods import Pipeline
+from streamseek.queries.vocabulary import general_vocabulary
+from streamseek.settings import Method
+from streamseek.sources.files import videos_in
+
+data, fresh = Path(sys.argv[1]), (f"a thing numbered {number}" for number in itertools.count())
+
+
+def time_all(interface, streams, times, search, follow, history):
+    report(
+        interface=interface,
+        streams=streams,
+        new_query=milliseconds(search, *itertools.islice(fresh, times)),
+        repeated_query=milliseconds(search, *["a dog"] * (times + 1)),
+        follow=milliseconds(follow, *["a dog"] * times),
+        history=milliseconds(history, *["a dog"] * times),
+    )
+
+
+def first_event(query):
+    with server.http.stream("GET", "/api/follow", params={"q": query}) as events:
+        next(events.iter_lines())
+
+
+def first_line(query):
+    with subprocess.Popen([*COMMAND, "follow", query, "--server", server.url], stdout=subprocess.PIPE) as follower:
+        follower.stdout.readline()
+        follower.kill()
+
+
+report(help=milliseconds(run, *["--help"] * 5))
+for count in (3, 48):
+    clips, started = list(itertools.islice(itertools.cycle(videos_in(data)[::5]), count)), time.monotonic()
+    with streamseek.Engine() as engine:
+        report(interface="Python", start_ms=round(1000 * (time.monotonic() - started)))
+        for number, clip in enumerate(clips):
+            engine.add_stream(str(number), clip)
+        engine.wait_for_streams()
+        time_all("Python", count, 20, engine.search, lambda query: next(engine.follow(query)), engine.history)
+    started = time.monotonic()
+    with serving(*clips) as server:
+        report(interface="HTTP", start_ms=round(1000 * (time.monotonic() - started)))
+        server.await_live(*server.states())
+        time_all(
+            "HTTP", count, 20, lambda q: server.get("search", q=q), first_event, lambda q: server.get("history", q=q)
+        )
+        time_all(
+            "CLI",
+            count,
+            3,
+            lambda q: server.run("search", q),
+            first_line,
+            lambda q: server.run("search", q, "--since", "1h"),
+        )
+
+pipeline = Pipeline(Method(query_form="ambiguation"))
+words = ["playing", "the", "accordion", "loudly", "outdoors"]
+orders = [streamseek.Query(" ".join(order)) for order in itertools.islice(itertools.permutations(words), 12)]
+plain = milliseconds(pipeline.text_encoder.encode, *(query.text for query in orders))
+pipeline.compiler.compile(orders[0])
+report(text_encoding=plain, with_ambiguation=milliseconds(pipeline.compiler.compile, *orders[1:]))
+
+with scratch() as (_, folder):
+    for name, clip in CLIPS.items():
+        (folder / name).mkdir()
+        shutil.copy(clip, folder / name)
+    for size, source in {"small": folder, "large": data}.items():
+        report(
+            size=size,
+            train_cli=milliseconds(lambda path: run("train", path, "--out", folder / "w").check_returncode(), source)[
+                0
+            ],
+            evaluate_cli=milliseconds(lambda path: run("evaluate", path, "--streams", 3).check_returncode(), source)[0],
+            evaluate_python=milliseconds(streamseek.evaluate, source)[0],
+        )
+
+# A synthetic case of ActivityNet's size.
+videos, steps, labels, random = 2383, 240, tuple(general_vocabulary()[:100]), np.random.default_rng(0)
+pool = unit(random.standard_normal((4096, 768), np.float32)).astype(np.float16)
+vectors, truth = (
+    pool[random.integers(4096, size=videos * steps)],
+    np.eye(100, dtype=bool)[np.arange(videos).repeat(steps) % 100],
+)
+corpus = Corpus(labels, [], np.full(videos, steps), vectors, truth, truth.any(axis=1))
+seconds = milliseconds(lambda _: evaluate_corpus(corpus, Pipeline(Method()), Protocol(protocol="videos")), 0)[0] / 1000
+report(
+    activitynet_size_seconds=round(seconds, 1),
+    peak_gb=round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, 1),
+)

@@ -1,0 +1,64 @@
+// Alerts as they arrive.
+
+import { address, get, repeat } from "../api.js";
+import { $, el, setText, showLarge, syncList } from "../dom.js";
+import { asked } from "../state.js";
+import { clock, duration, percent } from "../words.js";
+import { refreshWatches } from "./watches.js";
+
+const [PAGE, MOST] = [24, 1000];
+let [limit, lastSeen] = [PAGE, undefined];
+
+const pictureOf = (alert) => address(`alerts/${alert.id}/picture`, { score: alert.score });
+
+function enlarge(alert) {
+  const [title, clip] = [`${alert.watch} on ${alert.stream}, ${clock(alert.started_at)}`, address(`alerts/${alert.id}/clip`)];
+  const picture = alert.has_picture ? el("img", { src: pictureOf(alert), alt: alert.watch }) : el("p", {}, "No picture was taken.");
+  if (!alert.has_clip) return showLarge(title, picture);
+  const video = el("video", { src: clip, controls: true, autoplay: true, muted: true, loop: true, playsInline: true });
+  video.onerror = () => video.replaceWith(picture);
+  showLarge(title, video, el("p", {}, el("a", { href: clip, download: `${alert.id}.mp4` }, "Download the clip")));
+}
+
+function card(alert) {
+  const image = el("img", { alt: "", loading: "lazy" });
+  const [badge, notice, score] = ["badge", "notice", "score"].map((className) => el("span", { className }));
+  const screen = el("button", { className: "screen", onclick: () => enlarge(alert) }, image, notice, badge);
+  const details = el("p", { className: "details quiet cut" });
+  const caption = el("div", { className: "caption" }, el("span", { className: "name cut" }, alert.watch), score);
+  const element = el("li", { className: "tile" }, screen, caption, details);
+  element.update = (latest) => {
+    alert = latest;
+    const open = alert.ended_at === null;
+    if (alert.has_picture && image.getAttribute("src") !== pictureOf(alert)) image.src = pictureOf(alert);
+    screen.ariaLabel = `${alert.has_clip ? "Play" : "View"} ${alert.watch} on ${alert.stream}`;
+    element.classList.toggle("match", open);
+    setText(badge, [open && "Now", alert.has_clip && "▶ Clip"].filter(Boolean).join(" · "));
+    setText(notice, alert.has_picture ? "" : "No picture");
+    setText(score, ["appears", "unusual"].includes(alert.kind) ? percent(alert.score) : "");
+    setText(details, [alert.stream, alert.zone, clock(alert.started_at), !open && duration(alert.ended_at - alert.started_at)].filter(Boolean).join(" · "));
+  };
+  return element;
+}
+
+async function refresh() {
+  const { alerts, next } = await get("alerts", { limit });
+  const looking = asked.view === "alerts";
+  if (looking || lastSeen === undefined) lastSeen = alerts[0]?.id ?? null;
+  const place = alerts.findIndex((alert) => alert.id === lastSeen);
+  const unseen = place < 0 ? alerts.length : place;
+  Object.assign($("#unseen"), { hidden: !unseen, textContent: unseen === limit ? `${limit}+` : unseen });
+  if (!looking) return;
+  $("#no-alerts").hidden = alerts.length > 0;
+  $("#older").hidden = !next || limit === MOST;
+  syncList($("#feed"), alerts, (alert) => alert.id, card, { glide: true });
+}
+
+/** Runs in every view, for the count of unseen alerts. */
+export const keepAlertsFresh = () => repeat(refresh, 1500);
+
+export function showAlerts(signal) {
+  $("#older").onclick = () => (limit = Math.min(limit + 2 * PAGE, MOST));
+  refresh().catch(() => {});
+  repeat(refreshWatches, 3000, signal);
+}

@@ -1,0 +1,15 @@
+// Numbers and times in words.
+
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const percent = (score) => `${Math.round(100 * score)}%`;
+
+export function clock(seconds) {
+  const date = new Date(1000 * seconds);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], today ? { timeStyle: "medium" } : { dateStyle: "short", timeStyle: "short" });
+}
+
+export function duration(seconds) {
+  if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;
+  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}

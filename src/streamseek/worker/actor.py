@@ -1,0 +1,150 @@
+"""A worker as a Ray actor. This is the only module that imports Ray."""
+
+import contextlib
+import logging
+import os
+import threading
+import time
+from typing import Any
+
+from streamseek.errors import MissingExtra, StreamseekError, Unavailable
+from streamseek.spaces.base import Space
+from streamseek.spaces.models import prepare
+from streamseek.worker.interface import Assignment, Report, WorkerLost
+from streamseek.worker.process import ProcessWorker
+from streamseek.worker.remote import RemoteWorker
+
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+try:
+    import ray
+    from ray.exceptions import RayError, RayTaskError
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+except ImportError:
+    raise MissingExtra("`--ray`", "ray") from None
+
+ANSWER_SECONDS = 5.0
+LOCAL_STORE_BYTES = 200_000_000
+
+log = logging.getLogger(__name__)
+
+
+def connect(address: str) -> None:
+    local: dict[str, Any] = {
+        "include_dashboard": False,
+        "object_store_memory": LOCAL_STORE_BYTES,
+        "_node_ip_address": "127.0.0.1",
+    }
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **(local if address == "local" else {}))
+    except (OSError, ValueError, RuntimeError) as error:
+        raise Unavailable(f"Cannot join the Ray cluster at {address}: {str(error).splitlines()[0]}") from None
+
+
+def disconnect() -> None:
+    ray.shutdown()
+
+
+def live_nodes() -> dict[str, float]:
+    """The cores of each node that offers any."""
+    return {node["NodeID"]: cores for node in ray.nodes() if node["Alive"] and (cores := node["Resources"].get("CPU"))}
+
+
+def wait_for_any(nodes: list["ActorWorker"], seconds: float) -> "ActorWorker | None":
+    """The node with a report to take that has waited longest."""
+    waiting = {node.next_report: node for node in sorted(nodes, key=lambda node: node.heard_at)}
+    if not waiting:
+        time.sleep(seconds)
+        return None
+    ready, _ = ray.wait(list(waiting), timeout=seconds)
+    return waiting[ready[0]] if ready else None
+
+
+class Host:
+    """Runs on the node. Its worker is a child process there too, so that a crash can be pinned on a stream."""
+
+    def __init__(self, space: Space) -> None:
+        prepare(space.models, lambda progress: None)
+        self._worker, self._turn, self._changes = ProcessWorker(space), threading.Lock(), 0
+        self._pending: dict[int, tuple[str, Any]] = {}
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return getattr(self._worker, method)(*arguments)
+
+    def change(self, number: int, method: str, argument: Any) -> None:
+        """Calls run on several threads, so those that must keep their order are numbered."""
+        with self._turn:
+            self._pending[number] = method, argument
+            while self._changes in self._pending:
+                self.call(*self._pending.pop(self._changes))
+                self._changes += 1
+
+
+class ActorWorker(RemoteWorker):
+    def __init__(self, space: Space, name: str, cores: float) -> None:
+        self.name, self.is_ready, self.heard_at = name, False, time.monotonic()
+        self.streams: dict[int, int] = {}  # the number of views of each
+        self._cores, self._views, self._changes = cores, 0, 0
+        on_node = NodeAffinitySchedulingStrategy(name, soft=False)
+        self._actor: Any = (
+            ray.remote(Host)
+            .options(num_cpus=min(cores, 1), max_concurrency=32, scheduling_strategy=on_node)
+            .remote(space)
+        )
+        self.next_report = self.start_call("report", 0)
+
+    @property
+    def is_silent(self) -> bool:
+        late = self.is_ready and time.monotonic() - self.heard_at > ANSWER_SECONDS
+        return late and not ray.wait([self.next_report], timeout=0)[0]
+
+    def load(self, more_views: int = 0) -> float:
+        return (self._views + more_views) / self._cores
+
+    def assign(self, assignment: Assignment) -> None:
+        self._change("assign", assignment, assignment.key, 1 + len(assignment.zones))
+
+    def release(self, key: int) -> None:
+        self._change("release", key, key, 0)
+
+    def take_report(self, wait_seconds: float) -> Report:
+        try:
+            report = self._result(self.next_report)
+        except Unavailable as error:
+            if not self.is_ready:
+                log.error("A node could not start its worker: %s", error)
+            raise error if isinstance(error, WorkerLost) else WorkerLost(str(error)) from None
+        self.is_ready, self.heard_at, self.next_report = True, time.monotonic(), self.start_call("report", wait_seconds)
+        return report
+
+    def start_call(self, method: str, *arguments: Any) -> Any:
+        return self._actor.call.remote(method, *arguments)
+
+    def result_or(self, call: Any, otherwise: Any) -> Any:
+        try:
+            return self._result(call)
+        except Unavailable:
+            return otherwise
+
+    def close(self) -> None:
+        with contextlib.suppress(RayError):
+            ray.kill(self._actor)
+
+    def _change(self, method: str, argument: Any, key: int, views: int) -> None:
+        """Not waited for: if the node is gone, its next report says so."""
+        self._views += views - self.streams.pop(key, 0)
+        self.streams |= {key: views} if views else {}
+        self._actor.change.remote(self._changes, method, argument)
+        self._changes += 1
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        return self._result(self.start_call(method, *arguments))
+
+    def _result(self, call: Any) -> Any:
+        try:
+            return ray.get(call, timeout=ANSWER_SECONDS)
+        except RayError as error:
+            if isinstance(error, RayTaskError) and isinstance(error.cause, StreamseekError):
+                raise error.cause from None
+            raise WorkerLost(
+                f"A node has stopped answering: {(str(error).strip() or repr(error)).splitlines()[-1]}"
+            ) from None

@@ -1,0 +1,159 @@
+"""One worker for the engine that is really one Ray actor on each node.
+
+Ray starts the actors, carries the calls and tells which nodes are alive. This only decides which
+actor has which stream.
+"""
+
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from streamseek.errors import Unavailable
+from streamseek.sources.reader import Health, State
+from streamseek.spaces.base import Space
+from streamseek.worker.actor import ActorWorker, connect, disconnect, live_nodes, wait_for_any
+from streamseek.worker.interface import Assignment, LookId, Report, WorkerLost
+
+SURVEY_SECONDS = 1.0
+MOVES_A_SURVEY = 8  # a moved stream is away for a moment, so only a few move at once
+MOVING = Health(State.RECONNECTING, "It is moving to another node.")
+
+log = logging.getLogger(__name__)
+
+
+class ClusterWorker:
+    def __init__(self, space: Space, address: str) -> None:
+        connect(address)
+        self._space, self._lock = space, threading.RLock()
+        self._nodes: dict[str, ActorWorker] = {}
+        self._assignments: dict[int, Assignment] = {}
+        self._homes: dict[int, ActorWorker] = {}  # by view
+        self._away: set[int] = set()  # streams taken from a node that have not been heard from since
+        self._untold: set[int] = set()  # and those of them that the engine has yet to hear about
+        self._surveyed_at = 0.0
+
+    def assign(self, assignment: Assignment) -> None:
+        with self._lock:
+            self._assignments[assignment.key] = assignment
+            if node := self._homes.get(assignment.key) or self._least_loaded():
+                self._place(assignment, node)
+
+    def release(self, key: int) -> None:
+        with self._lock:
+            if key in self._assignments:
+                self._evict(key)
+                del self._assignments[key]
+            self._away.discard(key)
+
+    def push(self, key: int, picture: np.ndarray) -> None:
+        self._home_of(key).push(key, picture)
+
+    def report(self, wait_seconds: float) -> Report:
+        if time.monotonic() - self._surveyed_at > SURVEY_SECONDS:
+            self._survey()
+        node, report = wait_for_any(list(self._nodes.values()), wait_seconds), Report(time.monotonic())
+        try:
+            report = node.take_report(wait_seconds) if node else report
+        except WorkerLost as lost:
+            assert node
+            self._lose(node)
+            if lost.culprit is not None:
+                self.release(lost.culprit)
+                report = replace(report, crashed=lost.culprit)
+        with self._lock:
+            health = {key: own for key, own in report.health.items() if self._homes.get(key) is node}
+            self._away -= {key for key, own in health.items() if own.state is not State.CONNECTING}
+            health, self._untold = dict.fromkeys(self._untold, MOVING) | health, set()
+            problem = f"{len(self._away)} streams are moving between nodes." if self._away else None
+            nodes = {name: len(each.streams) for name, each in self._nodes.items() if each.is_ready}
+            return replace(report, health=health, nodes=nodes, problem=problem if nodes else "No node is ready.")
+
+    def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
+        return self._gathered("pictures", {key: key for key in keys}, longest_side)
+
+    def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
+        return self._gathered("look_pictures", {look: look[0] for look in looks}, longest_side)
+
+    def clip(self, key: int, seconds: float) -> bytes | None:
+        return self._home_of(key).clip(key, seconds)
+
+    def video(self, key: int, viewer: str) -> bytes | None:
+        return self._home_of(key).video(key, viewer)
+
+    def encode(self, picture: np.ndarray) -> np.ndarray:
+        if not (node := self._least_loaded()):
+            raise Unavailable("No node is ready.")
+        return node.encode(picture)
+
+    def close(self) -> None:
+        for node in list(self._nodes.values()):
+            node.close()
+        disconnect()
+
+    def _survey(self) -> None:
+        self._surveyed_at, alive = time.monotonic(), live_nodes()
+        for name, node in list(self._nodes.items()):
+            if name not in alive or node.is_silent:
+                self._lose(node)
+        with self._lock:
+            for name in alive.keys() - self._nodes.keys():
+                self._nodes[name] = ActorWorker(self._space, name, alive[name])
+            for key in self._assignments.keys() - self._homes.keys():
+                self.assign(self._assignments[key])
+            for _ in range(MOVES_A_SURVEY):
+                busiest, idlest = (
+                    max(self._nodes.values(), key=lambda node: node.load(), default=None),
+                    self._least_loaded(),
+                )
+                if not busiest or not idlest or not busiest.streams:
+                    break
+                key, views = next(iter(busiest.streams.items()))
+                if idlest.load(views) >= busiest.load():
+                    break
+                self._evict(key)
+                self._place(self._assignments[key], idlest)
+
+    def _least_loaded(self) -> ActorWorker | None:
+        return min(
+            (node for node in list(self._nodes.values()) if node.is_ready), key=lambda node: node.load(1), default=None
+        )
+
+    def _place(self, assignment: Assignment, node: ActorWorker) -> None:
+        self._homes |= dict.fromkeys((assignment.key, *assignment.zones), node)
+        node.assign(assignment)
+
+    def _evict(self, key: int) -> None:
+        if node := self._homes.get(key):
+            node.release(key)
+            for view in (key, *self._assignments[key].zones):
+                self._homes.pop(view, None)
+            self._away.add(key)
+            self._untold.add(key)
+
+    def _lose(self, node: ActorWorker) -> None:
+        if node.is_ready:
+            log.error("A node was lost. Its %d streams move to the others.", len(node.streams))
+        with self._lock:
+            for key in list(node.streams):
+                self._evict(key)
+            del self._nodes[node.name]
+        node.close()
+
+    def _home_of(self, key: int) -> ActorWorker:
+        if not (node := self._homes.get(key)):
+            raise Unavailable("The stream is between nodes just now.")
+        return node
+
+    def _gathered(self, method: str, views: dict[Any, int], longest_side: int) -> dict[Any, bytes]:
+        by_node = defaultdict(list)
+        for item, view in views.items():
+            if node := self._homes.get(view):
+                by_node[node].append(item)
+        calls = [(node, node.start_call(method, items, longest_side)) for node, items in by_node.items()]
+        return {item: picture for node, call in calls for item, picture in node.result_or(call, {}).items()}

@@ -1,0 +1,68 @@
+"""A real two-node Ray cluster on loopback."""
+
+import os
+
+import pytest
+from support import CLIPS, eventually, ffmpeg
+from support.server import Server
+
+from streamseek import Engine
+
+os.environ |= {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+}  # the second means loopback only
+NODE = {"num_cpus": 1, "object_store_memory": 80_000_000}
+QUERIES = ["a cartoon rabbit", "a person", "a city street"]
+
+
+@pytest.fixture
+def cluster():
+    from ray.cluster_utils import Cluster
+
+    started = Cluster(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
+    yield started
+    started.shutdown()
+
+
+def rankings(server):
+    return [
+        [
+            (r["stream"], r["match"], pytest.approx(r["score"], rel=0.3, abs=1e-4))
+            for r in server.get("search", q=q)["results"]
+        ]
+        for q in QUERIES
+    ]
+
+
+def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space, cluster, processes, tmp_path):
+    stills = {name: tmp_path / f"{name}.mp4" for name in CLIPS}
+    for name, path in stills.items():
+        ffmpeg("-i", CLIPS[name], "-vf", "trim=end_frame=1,scale=320:180,loop=49:1", "-an", "-qp", 0, path)
+    with Engine(streams=[{"name": name, "url": str(path)} for name, path in stills.items()]) as embedded:
+        embedded.wait_for_streams()
+        expected = [[(r.stream, r.match, r.score) for r in embedded.search(query)] for query in QUERIES]
+
+    second = cluster.add_node(**NODE)
+    server = Server(processes, tmp_path, "--ray", cluster.address, *(f"{name}={path}" for name, path in stills.items()))
+    server.post("watches", name="visit", query="a person", streams=["car"])
+    eventually(lambda: sorted(server.get("status")["nodes"].values()) == [1, 2] and rankings(server) == expected, 90)
+    alerts = eventually(lambda: server.get("alerts")["alerts"])
+    assert server.http.get("/api/picture?stream=rabbit").content[:2] == b"\xff\xd8"
+
+    cluster.remove_node(second, allow_graceful=False)
+    eventually(lambda: (reply := server.get("search", q="a person"))["partial"] and len(reply["results"]) < 3)
+    eventually(lambda: rankings(server) == expected and not server.get("search", q="a person")["partial"], 20)
+    assert [alert["id"] for alert in server.get("alerts")["alerts"]] == [alert["id"] for alert in alerts]
+    assert [watch["name"] for watch in server.get("watches")["watches"]] == ["visit"]
+
+    cluster.add_node(**NODE)
+    eventually(lambda: sorted(server.get("status")["nodes"].values()) == [1, 2] and rankings(server) == expected, 90)
+    assert "Traceback" not in server.log
+
+
+def test_ray_local_starts_and_stops_its_own_cluster(space, processes, tmp_path):
+    server = Server(processes, tmp_path, "--ray", "local", f"car={CLIPS['car']}", start_new_session=True)
+    server.await_live("car")
+    server.process.terminate()
+    assert server.process.wait(30) == 0 and "Traceback" not in server.log
