@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from streamseek.errors import InvalidInput, NameTaken, NotFound, StreamseekError, Unavailable
+from streamseek.errors import InvalidInput, NameTaken, NotAllowed, NotFound, StreamseekError, Unavailable
 
 if TYPE_CHECKING:
     from streamseek.engine import Engine
@@ -17,6 +17,7 @@ __all__ = [
     "Engine",
     "InvalidInput",
     "NameTaken",
+    "NotAllowed",
     "NotFound",
     "Query",
     "Settings",

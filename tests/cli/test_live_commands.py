@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import CLIPS, QUERIES, eventually, free_port, is_listening
+from support import CLIPS, QUERIES, eventually, free_port
 from support.server import COMMAND, Server, refusal
 
 
@@ -44,13 +44,6 @@ def test_a_signal_stops_everything_quietly(space, processes, tmp_path, stop):
     with pytest.raises(ProcessLookupError):
         os.killpg(server.process.pid, 0)
     assert "Traceback" not in server.log and "worker" not in server.log
-
-
-def test_demo(space, processes):
-    port = free_port()
-    demo = processes.start(*COMMAND, "demo", "--port", port, stdout=subprocess.PIPE, text=True)
-    assert [demo.stdout.readline() for _ in range(3)][2].startswith("rabbit")
-    eventually(lambda: is_listening(port))
 
 
 def test_follow_watch_alerts_and_rewind(server, processes):

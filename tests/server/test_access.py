@@ -104,6 +104,7 @@ def test_only_health_and_sign_in_are_open(locked):
 def test_the_view_token_only_looks(locked):
     viewer = {"Authorization": f"Bearer {(locked.data_dir / 'view-token').read_text().strip()}"}
     assert locked.http.get("/api/status", headers=viewer).json()["role"] == "viewer"
+    assert DEAD not in locked.http.get("/api/streams", headers=viewer).text
     for method, path in [("POST", "streams"), ("PATCH", "streams/car"), ("DELETE", "watches/visit"), ("POST", "lists")]:
         assert locked.http.request(method, f"/api/{path}", headers=viewer).status_code == 403
 

@@ -56,6 +56,7 @@ def test_search_refine_and_share(server, page, tmp_path):
     expect(picture).not_to_have_attribute("src", eventually(lambda: picture.get_attribute("src")))
     page.get_by_role("searchbox").fill("a giant squid")
     expect(page.locator("#verdict")).to_contain_text("Nothing shows this right now")
+    expect(page).to_have_url(re.compile("squid"))
     page.reload()
     expect(page.get_by_role("searchbox")).to_have_value("a giant squid")
 

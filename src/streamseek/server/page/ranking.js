@@ -35,7 +35,7 @@ export function watchRanking(show, signal) {
       try {
         const reply = await search("search", {}, own);
         const histories = new Map(previous.map((result) => [result.stream, result.history]));
-        for (const result of reply.results) result.history = [...(histories.get(result.stream) ?? []), result.score].slice(-HISTORY);
+        for (const result of reply.results) result.history = [...(histories.get(result.stream) ?? Array(HISTORY).fill(result.score)), result.score].slice(-HISTORY);
         previous = calmOrder(previous, reply.results);
         if (!own.aborted) show({ ...reply, results: previous });
       } catch (error) {

@@ -37,7 +37,7 @@ export const subject = () => (asked.q.trim() ? `“${asked.q.trim()}”` : "anyt
 
 export async function refreshServer() {
   try {
-    const [{ streams }, status] = await Promise.all([get("streams"), get("status")]);
+    const [{ streams }, status] = await Promise.all([get("streams", { addresses: String(asked.view === "streams") }), get("status")]);
     Object.assign(server, { streams, status, reachable: true });
   } catch {
     server.reachable = false;

@@ -29,7 +29,7 @@ export function tile({ stream: { name } }) {
     setText(badge, result?.match ? `Match${result.zone ? ` · ${result.zone}` : ""}` : "");
     setText(score, result ? percent(result.score) : "");
     chart.style.display = result ? "" : "none";
-    const points = result?.history.map((value, at, all) => `${40 - all.length + at},${17 - 16 * value}`);
+    const points = result?.history.map((value, at) => `${at},${17 - 16 * value}`);
     chart.firstChild.setAttribute("points", points?.join(" ") ?? "");
   };
   return element;

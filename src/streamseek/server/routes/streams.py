@@ -1,5 +1,7 @@
 """Adding, listing, editing and removing streams."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
@@ -36,8 +38,11 @@ def add_stream(engine: TheEngine, stream: NewStream) -> StreamInfo:
 
 
 @router.get("/streams")
-def list_streams(engine: TheEngine) -> StreamList:
-    return StreamList(streams=engine.streams())
+def list_streams(request: Request, engine: TheEngine, addresses: bool = True) -> StreamList:
+    """Addresses never hold their secrets, and a view token gets none at all."""
+    if addresses and request.state.role == "owner":
+        return StreamList(streams=engine.streams())
+    return StreamList(streams=[replace(stream, url=None, view_url=None) for stream in engine.streams()])
 
 
 @router.patch("/streams/{name:path}")

@@ -1,0 +1,53 @@
+"""The manual's examples run, its commands exist, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+import typer
+from support import CLIPS, ROOT
+
+from streamseek import Settings
+from streamseek.cli import app
+from streamseek.configuration import load_settings
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    found = ((page, re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)) for page in PAGES)
+    return [pytest.param(block, id=f"{page.name} {n}") for page, own in found for n, block in enumerate(own)]
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python(space, code, tmp_path):
+    shutil.copy(CLIPS["street"], tmp_path / "holiday.mp4")
+    code = code.replace("rtsp://camera.local/stream", str(CLIPS["car"]))
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, capture_output=True).stdout
+
+
+@pytest.mark.parametrize("text", blocks("toml"))
+def test_configuration(text, tmp_path, monkeypatch):
+    for name in re.findall(r"\$\{(\w+)", text):
+        monkeypatch.setenv(name, "secret")
+    (tmp_path / "streamseek.toml").write_text(text)
+    assert load_settings(tmp_path / "streamseek.toml") != Settings()
+
+
+@pytest.mark.parametrize("script", blocks("sh"))
+def test_commands_parse(script):
+    for line in filter(lambda line: line.startswith("streamseek "), script.splitlines()):
+        command, words = typer.main.get_command(app), shlex.split(line, comments=True)[1:]
+        while hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        assert command.make_context("streamseek", words).args == []
+
+
+def test_links_and_settings():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)
+    assert [name for name in Settings.model_fields if f"`{name}`" not in (ROOT / "docs/settings.md").read_text()] == []
