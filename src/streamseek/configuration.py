@@ -37,10 +37,12 @@ def with_environment(text: str) -> str:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        values = _tidy_keys(_expanded(tomllib.loads(read_text(path))))
+        values = _tidy_keys(_expanded(tomllib.loads(text)))
     except tomllib.TOMLDecodeError as error:
-        raise InvalidInput(f"{path} is not valid TOML: {error}. Put a Windows path in 'single quotes'.") from None
+        hint = " Put a Windows path in 'single quotes'." if "\\" in text else ""
+        raise InvalidInput(f"{path} is not valid TOML: {error}.{hint}") from None
     for name in PATHS:
         if isinstance(values.get(name), str):
             values[name] = path.parent / Path(values[name]).expanduser()

@@ -47,9 +47,8 @@ class Settings(Method, BaseSettings):
     streams: tuple[StreamSpec, ...] = ()
     watches: tuple[WatchSpec, ...] = ()
 
-
-def usual_data_dir() -> Path:
-    return platformdirs.user_data_path("streamseek")
+    def lasting_data_dir(self) -> Path:
+        return self.data_dir or platformdirs.user_data_path("streamseek")
 
 
 ENTRIES: dict[str, type[BaseModel]] = {"streams": StreamSpec, "watches": WatchSpec}

@@ -4,7 +4,7 @@ import re
 import time
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from streamseek import limits
 from streamseek.errors import InvalidInput
@@ -16,15 +16,18 @@ DAY_SECONDS = 86_400
 
 Name = Annotated[str, AfterValidator(checked_name)]
 Tag = Annotated[str, AfterValidator(lambda tag: checked_name(tag, "tag").lower())]
-Tags = Annotated[tuple[Tag, ...], Field(max_length=limits.MAX_TAGS)]
+OneOrMany = BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)
+Tags = Annotated[tuple[Tag, ...], OneOrMany, Field(max_length=limits.MAX_TAGS)]
 Address = Annotated[str, Field(max_length=limits.MAX_URL_LENGTH)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(ge=0, le=30 * DAY_SECONDS)]
 
 
 def _checked_box(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
-    if box[2] - box[0] < 0.0099 or box[3] - box[1] < 0.0099:
-        raise InvalidInput("A zone is [left, top, right, bottom], from 0 to 1, and at least 0.01 wide and high.")
+    if not all(0 <= share <= 1 for share in box) or min(box[2] - box[0], box[3] - box[1]) < 0.0099:
+        raise InvalidInput(
+            "A zone is left, top, right, bottom as shares of the frame, from 0 to 1, and at least 0.01 each way."
+        )
     return box
 
 
@@ -35,7 +38,7 @@ def _checked_headers(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
-Zone = Annotated[tuple[Share, Share, Share, Share], AfterValidator(_checked_box)]
+Zone = Annotated[tuple[float, float, float, float], AfterValidator(_checked_box)]
 Zones = Annotated[dict[Name, Zone], Field(max_length=limits.MAX_ZONES)]
 Headers = Annotated[dict[str, Address], Field(max_length=limits.MAX_HEADERS), AfterValidator(_checked_headers)]
 
@@ -56,10 +59,10 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     kind: WatchKind = "appears"
     query: str | None = None
     description: str | None = None
-    exclude: tuple[str, ...] = ()
-    streams: Annotated[tuple[Name, ...], Field(max_length=limits.MAX_RESULTS)] = ()
+    exclude: Annotated[tuple[str, ...], OneOrMany] = ()
+    streams: Annotated[tuple[Name, ...], OneOrMany, Field(max_length=limits.MAX_RESULTS)] = ()
     tags: Tags = ()
-    zones: Annotated[tuple[Name, ...], Field(max_length=limits.MAX_ZONES)] = ()
+    zones: Annotated[tuple[Name, ...], OneOrMany, Field(max_length=limits.MAX_ZONES)] = ()
     sensitivity: Share = Field(0.5, description="Higher raises more alerts. At 0.5 they start where `match` does.")
     min_seconds: Seconds | None = Field(None, description="How long it must last. The default depends on the kind.")
     cooldown_seconds: Seconds = Field(0, description="How long a stream stays quiet after an alert has ended.")
@@ -97,5 +100,7 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 class WatchSpec(WatchRule):
     name: Name
     webhook: Address | None = Field(None, repr=False)
-    notify: tuple[Address, ...] = Field((), repr=False, max_length=limits.MAX_RECEIVERS, description="Apprise URLs.")
+    notify: Annotated[tuple[Address, ...], OneOrMany] = Field(
+        (), repr=False, max_length=limits.MAX_RECEIVERS, description="Apprise URLs."
+    )
     notify_end: bool = Field(False, description="Also tell the webhook and Apprise when an alert ends.")

@@ -27,6 +27,8 @@ def specs_from_arguments(texts: Iterable[str], taken: Iterable[str] = ()) -> lis
         named = equals and not set(name) & set(":/\\?") and not os.path.exists(text)  # noqa: PTH110 (never raises)
         source = parse_source(with_environment(url if named else text))
         require_present(source)
+        if source.kind is Kind.FILE and source.url.lower().endswith(".toml"):
+            raise InvalidInput("That is a configuration and not a source. Give it with --config.")
         if source.kind is Kind.FILE and source.url.lower().endswith((".m3u", ".m3u8")):
             path = Path(source.url)
             if not is_hls(listing := read_text(path)):

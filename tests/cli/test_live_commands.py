@@ -55,6 +55,7 @@ def test_follow_watch_alerts_and_rewind(server, processes):
     server.run("watch", "add", "a person", "--tag", "people").check_returncode()
     eventually(lambda: "a person  car" in server.run("alerts").stdout)
     assert "0.800" in server.run("watch", "edit", "a person", "--sensitivity", 0.8).stdout
+    assert "looks at nothing" in server.run("watch", "edit", "a person", "--tag", "poeple").stdout
     assert (
         "would have fired 1 time since" in server.run("watch", "add", "a person", "--stream", "car", "--preview").stdout
     )

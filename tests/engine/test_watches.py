@@ -42,6 +42,7 @@ def test_one_happening_is_one_alert_with_a_picture_and_a_clip(engine, tmp_path):
     engine.add_stream("door", tmp_path / "visit.ts")
     eventually(lambda: only_alert(engine, "visitor", ended=True).has_clip)
     (alert,) = engine.alerts(stream="door")
+    assert [watch.name for watch in engine.watches() if "looks at nothing" in (watch.error or "")] == ["elsewhere"]
     assert 1 < alert.ended_at - alert.started_at < 6 and alert.score > 0.5
     assert Image.open(io.BytesIO(engine.alert_media(alert.id, "picture"))).size == (320, 180)
     with av.open(io.BytesIO(engine.alert_media(alert.id, "clip"))) as clip:

@@ -10,6 +10,7 @@ def test_evaluate(small_dataset):
     figures = json.loads(run("evaluate", small_dataset, "--streams", 3, "--memory", "frame", "--json").stdout)
     assert figures["tap"] > 0.9 and figures["zp"] > 0.6
     assert (figures["videos"], figures["labels"], figures["streams"]) == (6, 3, 3)
+    assert "at least two" in refusal("evaluate", small_dataset, "--stream-minutes", 30)
     assert "memory" in refusal("evaluate", small_dataset, "--memory", "elephant")
 
 

@@ -49,6 +49,8 @@ def test_moments_merge_into_segments_within_the_scope(database):
     ]
     history = history_of(database, rows)
     assert matching(history) == [("a", 0, 8), ("a", 9, 12), ("a", 50, 51), ("b", 1, 9)]
+    spans = sorted((found.start, found.end) for found in history.search(PROBE, Scope(streams={"a"}), 20))
+    assert spans == [(0, 8), (8, 9), (9, 12), (50, 51)]
     assert matching(history, since=6, until=10, streams={"a"}) == [("a", 6, 8), ("a", 9, 10)]
     assert History(MomentStore(database, "another space"), JUDGE).search(PROBE, Scope(), 20) == []
 

@@ -31,6 +31,8 @@ def test_a_stream_comes_and_goes_and_its_password_never_shows(server):
     [
         ("GET", "search?q=+", None, 400, "query is empty"),
         ("GET", "search", None, 400, "query is empty"),
+        ("GET", "search?q=a&tags=outside", None, 422, "tags: There is no such parameter"),
+        ("GET", "history?q=a&since=5m&until=1h", None, 400, "lies after"),
         ("GET", "search?q=a&limit=0", None, 422, "limit"),
         ("POST", "streams", {"name": "car", "url": "rtsp://127.0.0.1:1/a"}, 409, "already a stream"),
         ("POST", "streams", {"name": "x", "url": "/no/such/file.mp4"}, 403, "file"),

@@ -17,6 +17,7 @@ from streamseek.stream_lists import specs_from_arguments
         ("http://127.0.0.1:8000/3.ts", "http://127.0.0.1:8000/3.ts"),
         (" RTSP://john.doe:SECRET@[::1]:554/main ", "rtsp://***@[::1]:554/main"),
         ("https://SECRET@cam.local/a.m3u8?token=SECRET#SECRET", "https://***@cam.local/a.m3u8?***"),
+        ("rtmp://cam.local/SECRET", "rtmp://cam.local/***"),
         ("rtmp://cam.local/live/SECRET", "rtmp://cam.local/live/***"),
         ("rtsp://cam.local/user=admin&password=SECRET&channel=1", "rtsp://cam.local/***"),
         ("rtsps://cam.local:7441/SECRET1a2b3c4d5e6f", "rtsps://cam.local:7441/***"),

@@ -1,6 +1,8 @@
 """A real two-node Ray cluster on loopback."""
 
+import contextlib
 import os
+from pathlib import Path
 
 import pytest
 from support import CLIPS, eventually, ffmpeg
@@ -8,16 +10,14 @@ from support.server import Server
 
 from streamseek import Engine
 
-os.environ |= {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-}  # the second means loopback only
 NODE = {"num_cpus": 1, "object_store_memory": 80_000_000}
 QUERIES = ["a cartoon rabbit", "a person", "a city street"]
 
 
 @pytest.fixture
-def cluster():
+def cluster(monkeypatch):
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # loopback only
     from ray.cluster_utils import Cluster
 
     started = Cluster(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
@@ -61,8 +61,20 @@ def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space, cluste
     assert "Traceback" not in server.log
 
 
+def listening_addresses(session):
+    """The last 32 bits, in the kernel's notation, of every address that a process of this session listens on."""
+    sockets = set()
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if os.getsid(int(process.name)) == session:
+                sockets |= {str(link.readlink()) for link in (process / "fd").iterdir()}
+    rows = [line.split() for name in ("tcp", "tcp6") for line in Path("/proc/net", name).read_text().splitlines()]
+    return {row[1].partition(":")[0][-8:] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets}
+
+
 def test_ray_local_starts_and_stops_its_own_cluster(space, processes, tmp_path):
     server = Server(processes, tmp_path, "--ray", "local", f"car={CLIPS['car']}", start_new_session=True)
     server.await_live("car")
+    assert listening_addresses(server.process.pid) == {"0100007F"}
     server.process.terminate()
-    assert server.process.wait(30) == 0 and "Traceback" not in server.log
+    assert server.process.wait(30) == 0 and len(server.log.splitlines()) == 1, server.log

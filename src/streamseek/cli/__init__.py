@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -35,6 +36,21 @@ app.add_typer(streams.app, name="streams")
 app.add_typer(watches.app, name="watch")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("streamseek"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     if any(":" in argument for argument in sys.argv):
         from setproctitle import setproctitle
@@ -42,6 +58,7 @@ def main() -> None:
         setproctitle(f"streamseek {sys.argv[1] if sys.argv[1].isalpha() else ''}")  # an address may hold a password
     # Idle BLAS threads spin, and would take the encoders' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("streamseek").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

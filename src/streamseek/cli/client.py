@@ -55,9 +55,11 @@ def _reply(server: str, method: str, path: str, **request: Any) -> Iterator["htt
         with httpx.stream(
             method, f"{url}/api/{path}", headers=headers, timeout=60, trust_env=secure, verify=secure, **request
         ) as reply:
+            if reply.status_code == httpx.codes.UNAUTHORIZED and token:
+                raise StreamseekError("The server refused the token in STREAMSEEK_TOKEN.")
             if reply.status_code == httpx.codes.UNAUTHORIZED:
                 raise StreamseekError(
-                    "The server needs a token. Set STREAMSEEK_TOKEN to the file `token` in its data folder."
+                    "The server needs a token. Put the content of its data folder's `token` in STREAMSEEK_TOKEN."
                 )
             if reply.is_error:
                 raise StreamseekError(json.loads(reply.read())["detail"])

@@ -40,12 +40,13 @@ def doctor(
 def _source(url: str, headers: list[str], verify_tls: bool) -> Iterator[str]:
     from dataclasses import replace
 
-    from streamseek.configuration import with_environment
     from streamseek.sources.address import parse_source
     from streamseek.sources.diagnosis import diagnose
+    from streamseek.stream_lists import specs_from_arguments
 
-    source = parse_source(with_environment(url))
-    return diagnose(replace(source, headers=tuple(parsed_headers(headers).items()), verify_tls=verify_tls))
+    for spec in specs_from_arguments([url]):
+        own = tuple((spec.headers | parsed_headers(headers)).items())
+        yield from diagnose(replace(parse_source(spec.url or ""), headers=own, verify_tls=verify_tls))
 
 
 def _installation() -> Iterator[str]:
@@ -55,7 +56,7 @@ def _installation() -> Iterator[str]:
     from importlib.util import find_spec
 
     from streamseek.processors import usable_cores
-    from streamseek.settings import usual_data_dir
+    from streamseek.settings import Settings, checked
     from streamseek.spaces.siglip import MODEL
 
     yield ", ".join(
@@ -64,5 +65,6 @@ def _installation() -> Iterator[str]:
     yield f"Cores: {usable_cores()}"
     yield f"Extras: {', '.join(extra for extra, module in EXTRAS.items() if find_spec(module)) or 'none'}"
     yield f"Model: {MODEL.folder}" if MODEL.folder.exists() else "Model: the first run downloads 1.5 GB and prepares it"
-    existing = next(path for path in (usual_data_dir(), *usual_data_dir().parents) if path.exists())
-    yield f"Data folder: {usual_data_dir()}, with {shutil.disk_usage(existing).free / 1e9:.1f} GB free"
+    folder = checked(Settings).lasting_data_dir().absolute()
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    yield f"Data folder: {folder}, with {shutil.disk_usage(existing).free / 1e9:.1f} GB free"

@@ -44,7 +44,11 @@ def search(
         columns = ("stream", "start", "end", "score", "match", "zone")
         print_table(with_local_times(results, "start", "end"), columns, "Nothing is stored for that time.")
     else:
-        print_table(results, RESULT_COLUMNS, "No such stream is live.")
+        print_table(
+            results,
+            RESULT_COLUMNS,
+            "No live stream fits those filters." if tag or stream or zone else "No stream is live.",
+        )
     if results and not results[0]["match"]:
         typer.echo("Nothing looks unusual." if unusual else "Nothing shows that.", err=True)
     if reply.get("unknown_words"):

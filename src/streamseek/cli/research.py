@@ -22,6 +22,8 @@ def train(
     form: Annotated[Literal["gate", "paper"], typer.Option(help="`paper` needs many hours of video.")] = "gate",
     gap: Annotated[float, typer.Option(min=0.5, max=600, help="Δt: how many seconds ahead to predict.")] = 2.0,
     steps: Steps = 400,
+    device: options.Device = None,
+    model: options.Model = None,
     space: options.Space = None,
     words: options.Words = None,
     as_json: JsonOption = False,
@@ -29,7 +31,9 @@ def train(
     """Learn a memory from unlabelled video, by predicting its future."""
     from streamseek.training.train import train
 
-    _print_figures(asdict(train(folder, out, form, gap, steps, space=space, words=words)), as_json)
+    _print_figures(
+        asdict(train(folder, out, form, gap, steps, space=space, words=words, device=device, model=model)), as_json
+    )
 
 
 def evaluate(

@@ -27,7 +27,10 @@ def serve(
     device: options.Device = None,
     model: options.Model = None,
     space: options.Space = None,
+    words: options.Words = None,
     memory: options.Memory = None,
+    memory_seconds: options.MemorySeconds = None,
+    weights: options.Weights = None,
     query_form: options.QueryForm = None,
 ) -> None:
     """Watch streams, and serve the page and the API."""
@@ -47,11 +50,10 @@ def _run(sources: list[str], config: Path | None, first_query: str | None, **giv
     from streamseek.configuration import load_settings
     from streamseek.engine import Engine
     from streamseek.server import serving
-    from streamseek.settings import usual_data_dir
     from streamseek.stream_lists import specs_from_arguments
 
     settings = load_settings(config, **given)
-    settings.data_dir = settings.data_dir or usual_data_dir()
+    settings.data_dir = settings.lasting_data_dir()
     settings.streams += tuple(specs_from_arguments(sources, [stream.name for stream in settings.streams]))
     with serving.listen(settings.host, settings.port) as listener, Engine(settings, wait=bool(first_query)) as engine:
         if first_query:

@@ -9,13 +9,29 @@ from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, upl
 from streamseek.cli.output import JsonOption, local_time, print_json, print_table, with_local_times
 
 app = typer.Typer(help="Standing queries that raise alerts.", no_args_is_help=True)
-COLUMNS = ("name", "kind", "query", "sensitivity", "open_alerts", "webhook", "error")
+COLUMNS = (
+    "name",
+    "kind",
+    "query",
+    "exclude",
+    "streams",
+    "tags",
+    "zones",
+    "hours",
+    "sensitivity",
+    "open_alerts",
+    "webhook",
+    "notify",
+    "error",
+)
 KIND_HELP = "appears (default), disappears, unusual, offline, black or frozen."
 Sensitivity = Annotated[float | None, typer.Option(help="From 0 to 1; higher raises more alerts.  [default: 0.5]")]
 MinSeconds = Annotated[float | None, typer.Option(help="How long it must last.")]
 Cooldown = Annotated[float | None, typer.Option(help="How long a stream stays quiet after an alert has ended.")]
 Hours = Annotated[str | None, typer.Option(help="When alerts may start, such as 22:00-06:00.")]
 Webhook = Annotated[str | None, typer.Option(help="A URL to POST each alert to.")]
+Notify = Annotated[list[str] | None, typer.Option(help="An Apprise URL. Repeatable.")]
+NotifyEnd = Annotated[bool | None, typer.Option(help="Also tell the receivers when an alert ends.")]
 
 
 @app.command()
@@ -35,7 +51,8 @@ def add(
     cooldown_seconds: Cooldown = None,
     hours: Hours = None,
     webhook: Webhook = None,
-    notify: Annotated[list[str] | None, typer.Option(help="An Apprise URL. Repeatable.")] = None,
+    notify: Notify = None,
+    notify_end: NotifyEnd = None,
     preview: Annotated[bool, typer.Option("--preview", help="Only say how often it would have fired.")] = False,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
@@ -47,12 +64,17 @@ def add(
     rule |= given(example=upload_example(server, image), tags=tag, streams=stream, zones=zone)
     rule |= given(sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
     if not preview:
-        added = call(server, "POST", "watches", json=rule | given(name=name, webhook=webhook, notify=notify))
+        added = call(
+            server,
+            "POST",
+            "watches",
+            json=rule | given(name=name, webhook=webhook, notify=notify, notify_end=notify_end),
+        )
         print_json(added) if as_json else print_table([added], COLUMNS, "")
     elif as_json:
         print_json(call(server, "POST", "previews", json=rule))
     elif (trial := call(server, "POST", "previews", json=rule))["since"] is None:
-        print("There is no history yet to try it on.")
+        print("No stored history fits its streams, tags and zones.")
     else:
         print(
             f"This would have fired {trial['count']} time{'s' * (trial['count'] != 1)} "
@@ -65,17 +87,28 @@ def add(
 def edit(
     name: str,
     query: Annotated[str | None, typer.Option(help="What to look for.")] = None,
+    description: options.Description = None,
+    exclude: options.Exclude = None,
+    tag: options.Tag = None,
+    stream: options.Stream = None,
+    zone: options.Zone = None,
     sensitivity: Sensitivity = None,
     min_seconds: MinSeconds = None,
     cooldown_seconds: Cooldown = None,
     hours: Hours = None,
     webhook: Webhook = None,
+    notify: Notify = None,
+    notify_end: NotifyEnd = None,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
-    """Change a watch. An empty --hours or --webhook removes it."""
+    """Change a watch. Each option replaces what was there, and an empty one removes it."""
     changes = given(query=query, sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
-    changes |= {field: value or None for field, value in given(hours=hours, webhook=webhook).items()}
+    changes |= {
+        field: value or None for field, value in given(description=description, hours=hours, webhook=webhook).items()
+    }
+    lists = given(exclude=exclude, tags=tag, streams=stream, zones=zone, notify=notify)
+    changes |= {field: [*filter(None, values)] for field, values in lists.items()} | given(notify_end=notify_end)
     edited = call(server, "PATCH", "watches", name=name, json=changes)
     print_json(edited) if as_json else print_table([edited], COLUMNS, "")
 

@@ -6,6 +6,7 @@ from streamseek.delivery.courier import Courier
 from streamseek.delivery.mqtt import Mqtt
 from streamseek.delivery.receivers import Receivers
 from streamseek.engine.alert_log import AlertLog
+from streamseek.engine.questions import selection_of
 from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Table
 from streamseek.engine.watcher import Watch, Watcher
@@ -22,7 +23,7 @@ class Alerting:
     def __init__(
         self, settings: Settings, database: Database, clock: Clock, table: Table, supervisor: Supervisor
     ) -> None:
-        self.store = AlertStore(database)
+        self.store, self._table = AlertStore(database), table
         self.watches = Watches(Records(database, "watch"), self._watches_changed)
         for spec in settings.watches:
             self.watches.give(spec)
@@ -46,6 +47,10 @@ class Alerting:
     def describe(self, name: str | None = None) -> list[WatchInfo]:
         errors = {watch: error for (watch, _), error in list(self.courier.errors.items())}
         specs = list(self.watches.specs.values()) if name is None else [self.watches.named(name)]
+        layout = self._table.snapshot().layout
+        for spec in specs:
+            if layout.views and not layout.mask(selection_of(spec.streams, spec.tags, spec.zones)).any():
+                errors[spec.name] = "It looks at nothing: no stream fits its streams, tags and zones."
         return [self.watches.describe(s, self._log.open_counts.get(s.name, 0), errors.get(s.name)) for s in specs]
 
     def close(self) -> None:

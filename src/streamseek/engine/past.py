@@ -11,7 +11,7 @@ from streamseek.engine.recorder import Recorder
 from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Sightings, Table
 from streamseek.engine.watcher import rules_of
-from streamseek.errors import Unavailable
+from streamseek.errors import InvalidInput, Unavailable
 from streamseek.history.index import Scope
 from streamseek.history.preview import replay_watch
 from streamseek.history.search import History, PastSegment
@@ -78,6 +78,8 @@ class Past:
     def _scope(self, selection: Selection, since: When, until: When) -> Scope:
         now = self._clock.now()
         dates = date_of(since, now, -math.inf), date_of(until, now, math.inf)
+        if dates[0] > dates[1]:
+            raise InvalidInput("`since` lies after `until`.")
         self._save_now()
         streams = selection.streams or None
         if selection.tags:

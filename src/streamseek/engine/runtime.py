@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import tempfile
 import threading
 from collections.abc import Callable
@@ -109,6 +110,8 @@ class Runtime:
 def _usual_worker(settings: Settings) -> Callable[[Space], Worker]:
     if not settings.ray:
         return ProcessWorker
+    if settings.ray == "local":  # Ray reads this as it is imported; on any system it means loopback only
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     from streamseek.worker.cluster import ClusterWorker
 
     return functools.partial(ClusterWorker, address=settings.ray)

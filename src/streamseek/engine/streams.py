@@ -4,6 +4,7 @@ import itertools
 import threading
 import time
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from streamseek.engine.layout import Stream
@@ -13,6 +14,7 @@ from streamseek.errors import InvalidInput, NameTaken, TooLarge
 from streamseek.settings import Settings, checked
 from streamseek.sources.address import Kind, Source, parse_source, require_present
 from streamseek.sources.confinement import confine
+from streamseek.sources.files import VIDEO_SUFFIXES
 from streamseek.sources.pictures import Box
 from streamseek.sources.reader import State
 from streamseek.specs import StreamSpec
@@ -56,6 +58,8 @@ class Streams:
             self._start(*self._prepared(self._records.with_edits(spec.name, body)))
 
     def add(self, spec: StreamSpec, confined: bool) -> StreamInfo:
+        if spec.url is None and ("://" in spec.name or Path(spec.name).suffix.lower() in VIDEO_SUFFIXES):
+            raise InvalidInput("Give the stream's name first, and then its source.")
         with self._lock:
             if spec.name in self._table:
                 raise NameTaken(f"There is already a stream named {spec.name!r}.")

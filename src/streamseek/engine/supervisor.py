@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from streamseek.engine.layout import Stream
-from streamseek.errors import NotFound, Unavailable
+from streamseek.errors import NotFound, StreamseekError, Unavailable
 from streamseek.worker.interface import Assignment, Report, Worker, WorkerLost
 
 REPORT_SECONDS = 0.25
@@ -85,10 +85,12 @@ class Supervisor:
                     self._serve(worker)
             except Exception as error:
                 self._worker, self.problem = None, str(error) or repr(error)
-                self._tried.set()
+                if not self._tried.is_set():  # a worker that cannot even start fails the engine's own start
+                    self._tried.set()
+                    return
                 if not self._closed.is_set():
                     self.restarts += 1
-                    log.error("%s Starting another.", self.problem, exc_info=not isinstance(error, Unavailable))
+                    log.error("%s Starting another.", self.problem, exc_info=not isinstance(error, StreamseekError))
                     self._on_loss(list(self._assignments), self.problem)
                     if isinstance(error, WorkerLost) and error.culprit is not None:
                         self._blame(error.culprit)
@@ -107,8 +109,8 @@ class Supervisor:
                 worker.assign(self._assignments[key])
             self._worker, self.problem = worker, None
         self._tried.set()
-        while not self._closed.is_set():
-            self._on_report(report := worker.report(REPORT_SECONDS))
+        while (report := worker.report(REPORT_SECONDS)) and not self._closed.is_set():
+            self._on_report(report)
             self.problem = report.problem
             if report.crashed is not None:
                 self._blame(report.crashed)

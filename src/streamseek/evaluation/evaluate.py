@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from streamseek.datasets import read_dataset
+from streamseek.errors import InvalidInput
 from streamseek.evaluation.corpus import Corpus, load_corpus
 from streamseek.evaluation.metrics import mean_of_defined
 from streamseek.evaluation.metrics.accuracy import is_right
@@ -23,7 +24,7 @@ from streamseek.settings import Method, checked
 
 class Protocol(BaseModel, extra="forbid", frozen=True):
     protocol: Literal["long", "videos"] = "long"
-    streams: int = Field(32, ge=1)
+    streams: int = Field(32, ge=2)
     stream_minutes: float | None = Field(None, gt=0)  # sets the number of streams instead; AN-L has 30
     split: Literal["all", "validation", "test"] = "all"
     looks_per_second: float | None = Field(None, gt=0)
@@ -33,9 +34,14 @@ class Protocol(BaseModel, extra="forbid", frozen=True):
     def stream_count(self, corpus: Corpus) -> int:
         if self.protocol == "videos":
             return len(corpus.lengths)
-        if self.stream_minutes:
-            return max(int(len(corpus.vectors) * STEP_SECONDS / 60 / self.stream_minutes), 1)
-        return self.streams
+        minutes = len(corpus.vectors) * STEP_SECONDS / 60
+        count = int(minutes / self.stream_minutes) if self.stream_minutes else self.streams
+        if not 2 <= count <= len(corpus.vectors):
+            raise InvalidInput(
+                f"{minutes:.1f} minutes of video cannot be cut into those streams, and ranking takes at least two. "
+                "Try --streams with a small number, or --protocol videos."
+            )
+        return count
 
 
 def evaluate(

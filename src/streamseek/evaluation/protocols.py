@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from streamseek.errors import InvalidInput
 from streamseek.evaluation.corpus import Corpus
 
 ENDED = -1
@@ -18,8 +17,6 @@ def concurrent(corpus: Corpus) -> np.ndarray:
 
 def joined(corpus: Corpus, streams: int, seed: int) -> np.ndarray:
     """AN-L: the videos in a shuffled order, cut into long streams of one length."""
-    if streams > len(corpus.vectors):
-        raise InvalidInput(f"There is too little video for {streams} streams.")
     reel = np.concatenate([corpus.rows[video] for video in np.random.default_rng(seed).permutation(len(corpus.rows))])
     return reel[: len(reel) // streams * streams].reshape(streams, -1).T
 

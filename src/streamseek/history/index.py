@@ -10,6 +10,7 @@ from streamseek.store.moments import Moment, MomentStore, vectors_of
 
 BLOCK_COORDINATES = 6_000_000
 QUERY_BITS = 3
+FEW = 200
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,18 @@ class Index:
         self._view_numbers: dict[tuple[str, str], int] = {}
 
     def catch_up(self, at_most: int | None = None) -> bool:
-        """Take in new moments, `at_most` so many blocks, and drop blocks that retention has emptied. True when done."""
+        """Take in new moments, `at_most` so many blocks, and drop blocks that retention has emptied. True when done.
+
+        Taking any in remakes the last block, so the newest few wait. `shortlist` adds them as they are.
+        """
         with self._lock:
             first = self._store.first_id()
             blocks = [block for block in self._blocks if block.ids[-1] >= first]
             self._open, rounds = self._open if blocks else [], 0
             while rounds != at_most:
                 last = int(blocks[-1].ids[-1]) if blocks else 0
-                size = BLOCK_COORDINATES // len(blocks[-1].mean) if blocks else 256
-                if not (new := self._store.after(last, size - len(self._open))):
+                size = BLOCK_COORDINATES // len(blocks[-1].mean) if blocks else FEW
+                if len(new := self._store.after(last, size - len(self._open))) < min(FEW, size - len(self._open)):
                     break
                 moments, rounds = self._open + new, rounds + 1
                 blocks[len(blocks) - bool(self._open) :] = [self._block(moments)]
@@ -88,7 +92,9 @@ class Index:
             if len(ids) > 2 * count:
                 best = np.argpartition(-values, count)[:count]
                 ids, values, bar = ids[best], values[best], values[best].min()
-        return ids[np.argsort(-values)[:count]].tolist()
+        newest = self._store.after(int(blocks[-1].ids[-1]) if blocks else 0, 2 * FEW)
+        waiting = [m.id for m in newest if scope.since <= m.started_at <= scope.until and scope.holds(m.stream, m.zone)]
+        return ids[np.argsort(-values)[:count]].tolist() + waiting
 
     def _block(self, moments: list[Moment]) -> Block:
         vectors = vectors_of(moments)

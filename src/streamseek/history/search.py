@@ -1,5 +1,6 @@
 """Past moments that show a query, merged into segments."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -42,10 +43,8 @@ class History:
             taken = spans.setdefault(peak.stream, [])
             if any(_overlap(peak, *span) for span in taken):
                 continue
-            run = [
-                peak,
-                *(moment for later in (False, True) for moment in self._run(peak, later, probes, score, scope)),
-            ]
+            sides = (self._run(peak, later, probes, score, scope, taken) for later in (False, True))
+            run = [peak, *itertools.chain(*sides)]
             start, end = min(moment.started_at for moment in run), max(moment.ended_at for moment in run)
             taken.append((max(start, scope.since), min(end, scope.until)))
             found.append(PastSegment(peak.stream, peak.zone or None, *taken[-1], score, score >= MATCH, peak.id))
@@ -67,7 +66,9 @@ class History:
             parts.append(probes.scores(Scenes(vectors, self._judge.evidence(vectors, vectors)))[:, 0])
         return np.concatenate(parts)
 
-    def _run(self, peak: Moment, later: bool, probes: Probes, score: float, scope: Scope) -> Iterator[Moment]:
+    def _run(
+        self, peak: Moment, later: bool, probes: Probes, score: float, scope: Scope, taken: list[tuple[float, float]]
+    ) -> Iterator[Moment]:
         """The moments on one side of a peak for which the view went on showing the query."""
         # A miss is not widened much: nearly everything scores as well as a poor peak.
         last, left = peak, MOST_NEIGHBOURS if score >= MATCH else 4
@@ -75,7 +76,12 @@ class History:
             for moment, own in zip(batch, self.scores(probes, batch)):
                 gap = moment.started_at - last.ended_at if later else last.started_at - moment.ended_at
                 outside = moment.ended_at < scope.since or moment.started_at > scope.until
-                if own < edge_of(score) or abs(gap) > JOINING_SECONDS or outside:
+                if (
+                    own < edge_of(score)
+                    or abs(gap) > JOINING_SECONDS
+                    or outside
+                    or any(_overlap(moment, *span) for span in taken)
+                ):
                     return
                 yield (last := moment)
             if (left := left - len(batch)) <= 0:

@@ -77,7 +77,9 @@ class FutureMemory(Memory):
         if about.get("form") not in STEPS:
             raise InvalidInput(f"{path} was not written by `streamseek train`.")
         if about["space"] != space_id:
-            raise InvalidInput(f"{path} was trained in the space '{about['space']}', not in '{space_id}'.")
+            raise InvalidInput(
+                f"{path} was trained in the space '{about['space']}', not in '{space_id}'. Check --space."
+            )
         return cls(about["form"], weights)
 
 

@@ -16,7 +16,7 @@ from streamseek.queries.vocabulary import general_vocabulary
 from streamseek.spaces.base import Space, TextEncoder
 from streamseek.spaces.words import words_of
 
-REMEMBERED = 4096
+REMEMBERED = 2048
 MAX_TERMS = 12
 FILLERS = {"a", "an", "the", "of", "in", "on", "at", "to", "and", "with", "is", "are"}
 

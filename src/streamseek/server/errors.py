@@ -25,6 +25,11 @@ STATUSES = {
     Unavailable: 503,
 }
 
+PLAINER = {
+    "extra_forbidden": "There is no such parameter or field here. /openapi.json lists them.",
+    "model_attributes_type": "Send a JSON object, with the header Content-Type: application/json.",
+}
+
 
 def install(app: FastAPI) -> None:
     @app.exception_handler(StreamseekError)
@@ -37,4 +42,5 @@ def install(app: FastAPI) -> None:
         # FastAPI's own reply repeats the input, which may hold a password.
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:])) or first["loc"][0]
-        return JSONResponse({"detail": f"{place}: {first['msg']}"}, 422)
+        cause = PLAINER.get(first["type"], first["msg"])
+        return JSONResponse({"detail": f"{place}: {cause}"}, 422)

@@ -66,8 +66,8 @@ def without_secrets(url: SplitResult) -> str:
     """The address rebuilt from its harmless parts."""
     credentials, _, host = url.netloc.rpartition("@")
     segments = url.path.split("/")
-    if url.scheme.startswith("rtmp") and len(segments) > 2:
-        segments[2:] = [HIDDEN]  # the stream key
+    if url.scheme.startswith("rtmp") and len(segments) > 1:
+        segments[min(len(segments) - 1, 2) :] = [HIDDEN]  # the stream key
     elif url.scheme.startswith("http") and len(segments) > 3 and Path(segments[-1]).stem.isdigit():
         segments[-3:-1] = [HIDDEN, HIDDEN]  # IPTV services use /user/password/channel
     path = "/".join(segment if _is_plain_word(segment) else HIDDEN for segment in segments)
@@ -96,6 +96,8 @@ def require_present(source: Source) -> None:
     try:
         if Path(source.url).is_file():
             return
+        if Path(source.url).is_dir():
+            raise InvalidInput(f"{source.shown} is a folder. Name the files in it.")
     except OSError:
         raise InvalidInput("The source is neither an address nor a file that can be read.") from None
     if set(source.url[2:]) & set(":@?="):

@@ -21,8 +21,8 @@ CAUSES_BY_STATUS = {
     401: "The user name or password was refused (401). In a password, write % as %25.",
     403: "Access was refused (403). A signed address may have expired.",
     404: "The server has no stream at that path (404). Check the path, or start the publisher.",
-    400: "The server rejected the request. Check the path.",
-    500: "The server reported an error of its own.",
+    400: "The server rejected the request (4xx). Check the path.",
+    500: "The server reported an error of its own (5xx).",
 }
 CAUSES_BY_NUMBER = {errno.EHOSTUNREACH: UNREACHABLE, errno.ENETUNREACH: UNREACHABLE, errno.EIO: FAILED}
 CAUSES: tuple[tuple[type[Exception] | tuple[type[Exception], ...], str], ...] = (

@@ -14,7 +14,8 @@ from streamseek.worker.interface import Assignment, Report, WorkerLost
 from streamseek.worker.process import ProcessWorker
 from streamseek.worker.remote import RemoteWorker
 
-os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+# Without the second, Ray prints a stack trace on SIGTERM.
+os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1"}
 try:
     import ray
     from ray.exceptions import RayError, RayTaskError
@@ -83,7 +84,7 @@ class ActorWorker(RemoteWorker):
     def __init__(self, space: Space, name: str, cores: float) -> None:
         self.name, self.is_ready, self.heard_at = name, False, time.monotonic()
         self.streams: dict[int, int] = {}  # the number of views of each
-        self._cores, self._views, self._changes = cores, 0, 0
+        self._cores, self._views, self._changes, self._has_answered = cores, 0, 0, False
         on_node = NodeAffinitySchedulingStrategy(name, soft=False)
         self._actor: Any = (
             ray.remote(Host)
@@ -110,10 +111,11 @@ class ActorWorker(RemoteWorker):
         try:
             report = self._result(self.next_report)
         except Unavailable as error:
-            if not self.is_ready:
+            if not self._has_answered:
                 log.error("A node could not start its worker: %s", error)
             raise error if isinstance(error, WorkerLost) else WorkerLost(str(error)) from None
         self.is_ready, self.heard_at, self.next_report = True, time.monotonic(), self.start_call("report", wait_seconds)
+        self._has_answered = True
         return report
 
     def start_call(self, method: str, *arguments: Any) -> Any:

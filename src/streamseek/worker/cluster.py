@@ -93,6 +93,7 @@ class ClusterWorker:
 
     def close(self) -> None:
         for node in list(self._nodes.values()):
+            node.is_ready = False
             node.close()
         disconnect()
 

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from streamseek.evaluation.experiments.finding import Finding
+from streamseek.evaluation.metrics.bootstrap import Estimate
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
@@ -36,11 +37,15 @@ def _body(finding: Finding) -> str:
 
 def _table(finding: Finding) -> str:
     head = "".join(f"<th>{escape(str(column))}" for column in finding.columns)
-    rows = (
-        f"<tr><th>{escape(name)}" + "".join(f"<td>{e.value:.3f} <small>{e.low:.3f}–{e.high:.3f}</small>" for e in row)
-        for name, row in finding.rows.items()
-    )
+    rows = (f"<tr><th>{escape(name)}" + "".join(map(_cell, row)) for name, row in finding.rows.items())
     return f"<table><tr><th>Method{head}{''.join(rows)}</table>"
+
+
+def _cell(estimate: Estimate) -> str:
+    if np.isnan(estimate.value):
+        return "<td><small>not in the tested videos</small>"
+    spread = f" <small>{estimate.low:.3f}–{estimate.high:.3f}</small>" if estimate.low < estimate.high else ""
+    return f"<td>{estimate.value:.3f}{spread}"
 
 
 @matplotlib.rc_context({"text.parse_math": False})

@@ -60,6 +60,7 @@ class Study:
             self.dataset, training = (replace(self.dataset, videos=videos) for videos in halves)
             self.training_tracks = tracks_of(load_corpus(replace(training, missing=()), space))
         self.corpus = load_corpus(self.dataset, space)
+        self.stream_count = plan.protocol.stream_count(self.corpus)
         longest = min(self.corpus.lengths.max(), max(map(len, self.training_tracks))) * STEP_SECONDS
         self.gaps = sorted(gap for gap in plan.gaps_seconds if STEP_SECONDS <= gap < longest - STEP_SECONDS)
         if not self.gaps:
@@ -76,7 +77,7 @@ class Study:
         return lambda layout: replay(self.corpus, layout, self.pipeline.board(memory), probes or self.plain)
 
     def outcome(self, corpus: Corpus, scorer: Scorer) -> Outcome:
-        long = as_long_streams(corpus, scorer, self.plan.protocol.stream_count(corpus), self.plan.protocol.seed)
+        long = as_long_streams(corpus, scorer, self.stream_count, self.plan.protocol.seed)
         return Outcome(long, *as_videos(corpus, scorer))
 
     @cached_property
@@ -105,7 +106,7 @@ class Study:
         corpus = self.corpus
         return (
             f"{self.dataset.name}: {len(corpus.lengths)} videos ({len(corpus.missing)} missing), {len(corpus.labels)} "
-            f"labels, also joined into {self.plan.protocol.stream_count(corpus)} long streams. Space: "
+            f"labels, also joined into {self.stream_count} long streams. Space: "
             f"{self.plan.method.space}. Memories learned from {len(self.training_tracks)} other videos without labels; "
             f"tables use Δt = {self.gap:g} s. Ranges are 95% bootstrap intervals, over labels for ranking and over "
             "videos for cosines and accuracy."

@@ -21,7 +21,7 @@ async function previewOf(watch) {
   if (!watch.query || watch.has_image) return "";
   const rule = Object.fromEntries(Object.entries(watch).filter(([field]) => RULE.includes(field)));
   const { count, since } = await send("POST", "previews", rule);
-  return since === null ? "There is no history yet to try it on." : `This would have fired ${plural(count, "time")} since ${clock(since)}.`;
+  return since === null ? "There is no history of these streams to try it on." : `This would have fired ${plural(count, "time")} since ${clock(since)}.`;
 }
 
 function summary(watch) {
