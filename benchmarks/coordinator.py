@@ -2,7 +2,8 @@
 
 python benchmarks/coordinator.py CLIPS [STREAMS] [WATCHES] [SECONDS]
 
-Each stream replays the vectors of the videos below CLIPS from its own offset, two a second.
+Each stream replays the vectors of the videos below CLIPS from its own offset, two a second,
+with the everyday things in them as a worker would send them.
 Searches go over HTTP, from another process. The cores are measured without and then with the watches.
 """
 
@@ -16,6 +17,7 @@ import numpy as np
 from common import report
 
 from streamseek import Engine
+from streamseek.queries.calibration import judge_for
 from streamseek.queries.vocabulary import general_vocabulary
 from streamseek.recordings.tracks import Embedder
 from streamseek.server import serving
@@ -38,6 +40,7 @@ print(*numpy.percentile(times[1:], [50, 95]).round(1))
 
 class Recording:
     def __init__(self, vectors):
+        self.things = judge_for(Siglip()).things_in(vectors)
         self.vectors, self.keys, self.new, self.sent, self.started = vectors, [], [], 0, None
 
     def assign(self, assignment):
@@ -53,8 +56,8 @@ class Recording:
         time.sleep(max(self.started + (self.sent + size) / (2 * count) - time.monotonic(), 0))
         turns, streams = np.divmod(np.arange(self.sent, self.sent + size), count)
         self.sent, health, self.new = self.sent + size, dict.fromkeys(self.new, Health(State.LIVE)), []
-        vectors = self.vectors[(streams * 7919 + turns) % len(self.vectors)]
-        return Report(now := time.monotonic(), Looks(streams, vectors, np.full(size, now)), health=health)
+        rows, now = (streams * 7919 + turns) % len(self.vectors), time.monotonic()
+        return Report(now, Looks(streams, self.vectors[rows], np.full(size, now), self.things[rows]), health=health)
 
     def look_pictures(self, *request):
         return {}

@@ -18,7 +18,7 @@ from streamseek.evaluation.corpus import load_corpus
 from streamseek.evaluation.protocols import joined
 from streamseek.evaluation.replay import replay
 from streamseek.methods import Pipeline
-from streamseek.queries.probes import MATCH, NO_THING, Scenes
+from streamseek.queries.probes import MATCH, NO_THING
 from streamseek.recordings.tracks import Embedder
 from streamseek.retrieval.triggers import Triggers
 from streamseek.settings import Method
@@ -32,7 +32,7 @@ CAPTIONS_A_CLIP, FRAME_SECONDS = 2, 4
 
 
 def scores_of(vectors, texts):
-    return PIPELINE.compiler.compile_labels(texts).scores(Scenes(vectors, PIPELINE.judge.evidence(vectors, vectors)))
+    return PIPELINE.compiler.compile_labels(texts).scores(PIPELINE.judge.scenes(vectors))
 
 
 def captions(folder):

@@ -8,7 +8,7 @@ from support import CLIPS, QUERIES
 
 from streamseek import Query
 from streamseek.methods import Pipeline
-from streamseek.queries.probes import MATCH, Probes, Scenes
+from streamseek.queries.probes import MATCH, Probes
 from streamseek.recordings.tracks import Embedder
 from streamseek.settings import Method
 
@@ -20,7 +20,7 @@ def score(space):
     def scores(video, *queries):
         track = embedder.track(video)
         probes = Probes([pipeline.compiler.compile(Query(q) if isinstance(q, str) else q) for q in queries])
-        return probes.scores(Scenes(track, pipeline.judge.evidence(track, track))).T
+        return probes.scores(pipeline.judge.scenes(track)).T
 
     return scores
 

@@ -12,7 +12,10 @@ Thorough = Annotated[bool, typer.Option("--thorough", help="Embed every half sec
 Words = Annotated[Path | None, typer.Option("--words", help="A word2vec file, for the concept spaces.")]
 Memory = Annotated[
     str | None,
-    typer.Option("--memory", help="scene (default), frame, mean, max, window-mean, window-max, welling or future."),
+    typer.Option(
+        "--memory",
+        help="scene (default; for files, frame), frame, mean, max, window-mean, window-max, welling or future.",
+    ),
 ]
 MemorySeconds = Annotated[float | None, typer.Option("--memory-seconds", help="The memory's horizon or window.")]
 Weights = Annotated[Path | None, typer.Option("--weights", help="From `streamseek train`, for --memory future.")]

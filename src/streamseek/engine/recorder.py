@@ -46,6 +46,7 @@ class Recorder:
         rows, vectors = np.array([view.row for view in seen.views]), unit(seen.vectors)
         self._vectors = grown(vectors[:0] if self._vectors is None else self._vectors, rows.max() + 1)
         alike = (np.vecdot(self._vectors[rows], vectors) >= self._least_cosine).tolist()
+        date_offset, changed = self._clock.date_of(0), []
         with self._lock:
             for at, (view, seconds) in enumerate(zip(seen.views, seen.seconds.tolist())):
                 current = self._current.get(view.row)
@@ -60,10 +61,15 @@ class Recorder:
                     continue
                 if current and current.key == view.key:
                     self._extend(current, seconds)
-                date = self._clock.date_of(seconds)
-                draft = Draft(view.stream.spec.name, view.zone or "", date, date, packed(vectors[at]).tobytes())
-                self._current[view.row], self._vectors[view.row] = Current(view.key, draft, seconds), vectors[at]
+                date = round(date_offset + seconds, 3)
+                draft = Draft(view.stream.spec.name, view.zone or "", date, date, b"")
+                self._current[view.row] = Current(view.key, draft, seconds)
+                changed.append((at, draft))
                 self._unsaved[id(draft)] = self._wanting_pictures[view.key, float(seen.stamps[at])] = draft
+            new = [at for at, _ in changed]
+            self._vectors[rows[new]] = vectors[new]
+            for (_, draft), code in zip(changed, packed(vectors[new])):
+                draft.vector = code.tobytes()
 
     def save(self, refresh: bool = False) -> None:
         """With `refresh`, moments still going on are brought up to now as well."""

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -136,9 +136,9 @@ class Table:
             return None
         if len(views) < len(found):
             known = np.array([bool(view) for view in found])
-            looks = replace(looks, vectors=looks.vectors[known], seconds=looks.seconds[known])
+            looks = Looks(*(column[known] for column in vars(looks).values()))
         rows, seconds, table = np.array([view.row for view in views]), looks.seconds + clock_offset, self._rows
-        scenes = self._board.observe(rows, looks.vectors, seconds)
+        scenes = self._board.observe(rows, looks.vectors, seconds, looks.things)
         table["prediction_error"][rows], table["surprise"][rows] = self._surprise.update(rows, looks.vectors, seconds).T
         table["live"][rows], table["looked_at"][rows], table["stamp"][rows] = True, seconds, looks.seconds
         table["looks"][rows] += 1

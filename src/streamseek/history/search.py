@@ -8,7 +8,7 @@ import numpy as np
 
 from streamseek.history.index import Index, Scope
 from streamseek.queries.judge import Judge
-from streamseek.queries.probes import MATCH, Probe, Probes, Scenes
+from streamseek.queries.probes import MATCH, Probe, Probes
 from streamseek.retrieval.segments import edge_of
 from streamseek.store.moments import Moment, MomentStore, vectors_of
 
@@ -63,7 +63,8 @@ class History:
         parts = [np.zeros(0)]
         for start in range(0, len(moments), SHORTLIST):
             vectors = vectors_of(moments[start : start + SHORTLIST])
-            parts.append(probes.scores(Scenes(vectors, self._judge.evidence(vectors, vectors)))[:, 0])
+            things = None if probes.needs_things else vectors[:, :0]
+            parts.append(probes.scores(self._judge.scenes(vectors, things))[:, 0])
         return np.concatenate(parts)
 
     def _run(

@@ -48,12 +48,9 @@ class CalibratedJudge(Judge):
         self._general = self._descriptions[: words["general"]]
         self._things, self._articles = words["things"], set(words["articles"])
 
-    def evidence(self, remembered: np.ndarray, looks: np.ndarray) -> np.ndarray:
-        rival = np.log(_shares(remembered, self._general).sum(axis=1)) / SHARPNESS
-        # Things come and go within seconds, so they are judged on the newest look alone.
+    def things_in(self, looks: np.ndarray) -> np.ndarray:
         shares = _shares(looks, self._descriptions)
-        things = THING_GAIN * np.log((shares @ self._implies) / (shares @ self._rivals))
-        return np.column_stack([rival, np.full_like(rival, -np.inf), things])
+        return THING_GAIN * np.log((shares @ self._implies) / (shares @ self._rivals))
 
     def text_term(self, text: str, vector: np.ndarray, classifier: Classifier | None = None) -> Term:
         mean, deviation = self._ordinary(vector)
@@ -74,6 +71,9 @@ class CalibratedJudge(Judge):
         sides = (side[:, term.thing - NO_THING - 1] for side in (self._implies, self._rivals))
         implying, rival = (side @ self._descriptions / side.sum() for side in sides)
         return implying - rival
+
+    def _rival(self, vectors: np.ndarray) -> np.ndarray:
+        return np.log(_shares(vectors, self._general).sum(axis=1)) / SHARPNESS
 
     def _ordinary(self, vector: np.ndarray) -> tuple[float, float]:
         """The mean and the standard deviation of this vector's dot product with ordinary video."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from streamseek.queries.ambiguation import Classifier
-from streamseek.queries.probes import Term
+from streamseek.queries.probes import Scenes, Term
 from streamseek.spaces.base import Space
 
 SLOPE = 10.0
@@ -15,9 +15,14 @@ class Judge:
     def __init__(self, space: Space) -> None:
         self._space = space
 
-    def evidence(self, remembered: np.ndarray, looks: np.ndarray) -> np.ndarray:
-        """What can be known of scenes before any query: from the memory's vectors, and the newest looks."""
-        return np.tile(np.array([0, -np.inf], np.float32), (len(looks), 1))
+    def things_in(self, looks: np.ndarray) -> np.ndarray:
+        """The log-odds of each everyday thing. They come and go within seconds, so no memory takes part."""
+        return np.zeros((len(looks), 0), np.float32)
+
+    def scenes(self, vectors: np.ndarray, things: np.ndarray | None = None) -> Scenes:
+        """All that can be known before any query. Give `things` where the vectors are a memory's and not looks."""
+        rival, things = self._rival(vectors), self.things_in(vectors) if things is None else things
+        return Scenes(vectors, np.column_stack([rival, np.full_like(rival, -np.inf), things]))
 
     def text_term(self, text: str, vector: np.ndarray, classifier: Classifier | None = None) -> Term:
         weights, offset = classifier or (vector, 0.0)
@@ -32,3 +37,6 @@ class Judge:
     def search_direction(self, term: Term) -> np.ndarray:
         """A vector whose dot product roughly follows the term, to shortlist stored scenes with."""
         return term.vector
+
+    def _rival(self, vectors: np.ndarray) -> np.ndarray:
+        return np.zeros(len(vectors), np.float32)

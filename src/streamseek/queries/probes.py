@@ -60,6 +60,7 @@ class Probes:
         self._bias = self._bias + self._excluded * np.float32(EXCLUSION_LEAD - EXCLUDED_THING_LEAD)
         self._rival_lead = np.where(self._excluded, np.float32(np.inf), self._rival_lead)
         self._thing = np.array([term.thing for term in terms])
+        self.needs_things = bool((self._thing != NO_THING).any())
 
     def __len__(self) -> int:
         return len(self.key)

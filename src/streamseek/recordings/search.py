@@ -45,9 +45,8 @@ def scan(videos: Videos, query: str | Query, thorough: bool = False, **method: A
 def scores_over_time(
     videos: Videos, query: str | Query, thorough: bool = False, **method: Any
 ) -> dict[str, np.ndarray]:
-    """Each video's score at every half second. A memory lags, which blurs the "when", so the default is none."""
-    method["memory"] = method.get("memory") or "frame"
-    paths, pipeline = _paths(videos), Pipeline(checked(Method, **method))
+    """Each video's score at every half second."""
+    paths, pipeline = _paths(videos), _pipeline(method)
     probes = Probes([pipeline.compiler.compile(Query(query) if isinstance(query, str) else query)])
     return {video: scores[:, 0] for video, scores in _played(paths, pipeline, probes, thorough)}
 
@@ -66,11 +65,16 @@ def classify(videos: Videos, labels: Sequence[str], thorough: bool = False, **me
     """Equation 8: each video gets the label whose score peaks highest."""
     if isinstance(labels, str) or not labels:
         raise InvalidInput("Give a list of at least one label.")
-    paths, pipeline = _paths(videos), Pipeline(checked(Method, **method))
+    paths, pipeline = _paths(videos), _pipeline(method)
     compiler = pipeline.compiler_with(pipeline.method.query_form == "ambiguation", negatives=labels)
     probes = Probes([compiler.compile(Query(label)) for label in labels])
     peaks = ((video, scores.max(axis=0)) for video, scores in _played(paths, pipeline, probes, thorough))
     return [Classification(video, labels[int(peak.argmax())], float(peak.max())) for video, peak in peaks]
+
+
+def _pipeline(method: dict[str, Any]) -> Pipeline:
+    """A memory lags, which blurs the "when" and flattens peaks, so here the default is none."""
+    return Pipeline(checked(Method, **(method | {"memory": method.get("memory") or "frame"})))
 
 
 def _played(paths: list[Path], pipeline: Pipeline, probes: Probes, thorough: bool) -> Iterator[tuple[str, np.ndarray]]:

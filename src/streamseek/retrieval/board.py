@@ -25,11 +25,16 @@ class Board:
         self._scenes: Scenes | None = None
         self._seen, self._doubt = np.zeros(0, bool), np.zeros(0, np.float32)
 
-    def observe(self, rows: np.ndarray, looks: np.ndarray, seconds: np.ndarray) -> Scenes:
-        """Take one look for each of these distinct rows, and return what they show now."""
+    def observe(
+        self, rows: np.ndarray, looks: np.ndarray, seconds: np.ndarray, things: np.ndarray | None = None
+    ) -> Scenes:
+        """Take one look for each of these distinct rows, and return what they show now.
+
+        `things` are the judge's for these looks, where a worker has worked them out already.
+        """
         vectors = self._bank.update(rows, looks, seconds)
         vectors = vectors if self._non_negative else unit(vectors)
-        new = Scenes(vectors, self._judge.evidence(vectors, looks))
+        new = self._judge.scenes(vectors, self._judge.things_in(looks) if things is None else things)
         self._make_room(rows.max() + 1)
         kept, size = self._scenes or Scenes(new.vectors[:0], new.evidence[:0]), len(self._seen)
         self._scenes = Scenes(grown(kept.vectors, size), grown(kept.evidence, size))

@@ -37,6 +37,7 @@ class Looks:
     views: np.ndarray
     vectors: np.ndarray
     seconds: np.ndarray  # when each frame arrived
+    things: np.ndarray  # `Judge.things_in`, worked out here to spare an engine that has many workers
 
 
 @dataclass(frozen=True)

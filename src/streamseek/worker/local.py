@@ -12,6 +12,7 @@ from streamseek.arrays import RowPool
 from streamseek.looks.decoding_budget import thrifty_streams
 from streamseek.looks.policy import LookPolicy
 from streamseek.processors import lower_thread_priority, usable_cores
+from streamseek.queries.calibration import judge_for
 from streamseek.sources.pictures import smaller_jpeg
 from streamseek.sources.reader import Health, State
 from streamseek.sources.remux import clip
@@ -43,7 +44,7 @@ class LocalWorker:
         )
         self._side, self._glance_side, self._upkeep_at = space.picture_side, space.glance_side, 0.0
         self._policy, self._rows = LookPolicy(can_glance=bool(space.glance_side)), RowPool()
-        self._viewers = Viewers()
+        self._viewers, self._judge = Viewers(), judge_for(space)
         self._lock = threading.Lock()
         self._choice = threading.Condition(self._lock)
         self._glimpsed, self._news = threading.Event(), threading.Event()
@@ -88,7 +89,10 @@ class LocalWorker:
             looks = None
             if self._new_looks:
                 vectors, seconds = zip(*self._new_looks.values())
-                looks = Looks(np.array(list(self._new_looks)), np.stack(vectors), np.array(seconds))
+                stacked = np.stack(vectors)
+                looks = Looks(
+                    np.array(list(self._new_looks)), stacked, np.array(seconds), self._judge.things_in(stacked)
+                )
             report = Report(now, looks, self._changed_doubts(), self._new_health, self._policy.cut_delay_seconds)
             self._new_looks, self._new_health = {}, {}
             return report
