@@ -11,11 +11,11 @@ from streamseek.retrieval.triggers import Triggers
 from streamseek.retrieval.views import best_of_views
 from streamseek.specs import WatchRule
 
-LEVELS = {"#": 0.9, "+": 0.3, ".": 0.01, "?": -1}
+LEVELS = {"!": 0.95, "#": 0.7, "+": 0.3, ".": 0.01, "?": -1}
 
 
 def happenings(timeline, **rule):
-    """One character for each half second: a match, a near miss, nothing, or an outage. Gives (start, end) pairs."""
+    """One character for each half second: a sure match, a match, a near miss, nothing, or an outage. Gives (start, end) pairs."""
     triggers, rules, found = Triggers(), rules_of([WatchRule(**rule)]), []
     triggers.rearrange([None])
     for step, mark in enumerate(timeline):
@@ -34,6 +34,8 @@ def happenings(timeline, **rule):
     [
         ("..####....", {}, [(1, 2.5)]),
         ("..#.......", {}, []),
+        ("..!.......", {}, [(1, 1)]),
+        ("..!.......", {"min_seconds": 1}, []),
         ("..#.......", {"min_seconds": 0}, [(1, 1)]),
         ("##++++##.##....", {}, [(0, 5)]),
         ("##....##....", {}, [(0, 0.5), (3, 3.5)]),

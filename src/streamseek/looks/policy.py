@@ -19,10 +19,13 @@ BRISK_SECONDS = 0.5  # between looks at a view whose meaning keeps changing
 CALM_SECONDS = 4.0  # between looks at a view that moves but means the same
 REVISIT_SECONDS = 8.0  # between looks at a still view
 SMALL_SUBJECT = 0.004  # share of the view
-NOTABLE_DISTANCE, LARGE_DISTANCE = 0.04, 0.08  # between the vectors of two looks
+NOTABLE_DISTANCE, LARGE_DISTANCE = 0.04, 0.1  # between the vectors of two looks
 CUT_URGENCY, ROUGH_URGENCY, STIR_URGENCY, HIGHEST_BAR = 40.0, 12.0, 6.0, 12.0
 LOAD_SECONDS, ACTIVITY_SECONDS = 3.0, 5.0
 LONG_STEP_SECONDS = 0.4  # sketches further apart differ more, so they have a habit of their own
+REST_SECONDS, FIXED_SECONDS = 1.0, 20.0  # a view that was still this long, this recently, is a fixed camera's
+PASSING_SECONDS, CAREFUL_SECONDS = 0.8, 12.0  # between glances at it, and between careful looks
+IDLE_LOAD = 0.1
 LIKELY_CUT, QUEUE_SECONDS = 0.3, 0.1  # cuts that would take the encoder longer than this get glances
 
 VIEW = np.dtype(
@@ -30,6 +33,10 @@ VIEW = np.dtype(
         ("seen_at", np.float64),
         ("looked_at", np.float64),
         ("doubted_at", np.float64),
+        ("careful_at", np.float64),
+        ("unusual_at", np.float64),
+        ("moved_at", np.float64),
+        ("rested_at", np.float64),  # when it had last been still for a while, as only a fixed camera is
         ("usual_step", np.float32, (2, 2)),  # over short and over long gaps
         ("usual_activity", np.float32),
         ("drift", np.float32),  # share of the view that differs from the last look
@@ -72,6 +79,7 @@ class LookPolicy:
         if (new := ~views["active"]).any():
             views[new] = 0
             views["active"][new], views["looked_at"][new], views["pace"][new] = True, -np.inf, BRISK_SECONDS
+            views["rested_at"][new] = -np.inf
         before, gap = np.where(new[:, None], sketches, self._latest[rows]), seconds - views["seen_at"]
 
         step, habit = change.step_size(before, sketches), (np.arange(len(rows)), 1 * (gap > LONG_STEP_SECONDS))
@@ -80,7 +88,12 @@ class LookPolicy:
         views["doubt"] = np.maximum(views["doubt"], change.cut_likelihood(step, usual))
         views["usual_step"][habit] = change.updated_usual_step(step, usual)
         activity = change.changed_share(before, sketches)
-        views["stirred"] |= activity > 4 * views["usual_activity"] + SMALL_SUBJECT
+        views["moved_at"] = np.where(new | (activity >= SMALL_SUBJECT), seconds, views["moved_at"])
+        views["rested_at"] = np.where(seconds - views["moved_at"] >= REST_SECONDS, seconds, views["rested_at"])
+        # A movement counts at its start. While it goes on, the distance between looks sets the pace.
+        unusual = activity > 4 * views["usual_activity"] + SMALL_SUBJECT
+        views["stirred"] |= unusual & (seconds - views["unusual_at"] >= REST_SECONDS)
+        views["unusual_at"] = np.where(unusual, seconds, views["unusual_at"])
         views["usual_activity"] -= np.expm1(-np.clip(gap, 0, 1) / ACTIVITY_SECONDS) * (
             activity - views["usual_activity"]
         )
@@ -100,10 +113,13 @@ class LookPolicy:
         if not (ready := views["active"] & ~views["busy"] & (unseen | views["rough"])).any():
             return None
         moved = np.clip(views["drift"] / SMALL_SUBJECT, views["unsettled"], 1)
+        # While something passes a fixed camera, glances keep up with it, between rarer careful looks.
+        passing = (now - views["rested_at"] < FIXED_SECONDS) & (self._can_glance and self.load(now) > IDLE_LOAD)
+        brisk = np.where(passing, PASSING_SECONDS, BRISK_SECONDS)
         urgency = (
-            moved * age / np.maximum(views["pace"], BRISK_SECONDS)
-            + STIR_URGENCY * moved * ((views["stirred"] | views["unsettled"]) & (age >= BRISK_SECONDS))
-            + ROUGH_URGENCY * views["rough"]
+            moved * age / np.maximum(views["pace"], brisk)
+            + STIR_URGENCY * moved * ((views["stirred"] | views["unsettled"]) & (age >= brisk))
+            + ROUGH_URGENCY * (views["rough"] & ~passing)
             + CUT_URGENCY * views["doubt"]
             + (age / REVISIT_SECONDS) ** 3
         )
@@ -113,10 +129,12 @@ class LookPolicy:
         pressing = ready & ((views["doubt"] >= LIKELY_CUT) | (age > 2.5 * REVISIT_SECONDS))
         glance = bool(self._can_glance and pressing[row] and pressing.sum() * self._careful_cost > QUEUE_SECONDS)
         view = views[row]
+        glance |= bool(passing[row] and moved[row] and now - view["careful_at"] < CAREFUL_SECONDS)
         if view["stirred"] or view["doubt"] > 0:
             view["pace"] = BRISK_SECONDS / 2
         view["busy"], view["stirred"], view["rough"], view["drift"] = True, False, glance, 0
         view["looked_at"], view["doubt_in_hand"], view["doubt"] = view["seen_at"], view["doubt"], 0
+        view["careful_at"] = view["careful_at"] if glance else now
         self._looked[row] = self._latest[row]
         return Choice(row, glance)
 
@@ -133,7 +151,7 @@ class LookPolicy:
             return
         distance = 1 - float(vector @ self._vectors.get(row, 0 * vector))
         view["unsettled"] = distance > LARGE_DISTANCE
-        slowdown = NOTABLE_DISTANCE / max(distance, NOTABLE_DISTANCE / 2)
+        slowdown = NOTABLE_DISTANCE / max(distance, NOTABLE_DISTANCE / 4)
         view["pace"] = np.clip(view["pace"] * slowdown, BRISK_SECONDS, CALM_SECONDS)
         self._vectors[row] = vector
 

@@ -8,6 +8,7 @@ from streamseek.arrays import grown, sigmoid
 
 GONE_SECONDS = 1.0  # below the lower threshold for this long ends a happening
 UNKNOWN_SECONDS = 30.0  # and so does an outage this long
+SURE, ONE_LOOK_SECONDS = 0.85, 0.5
 HYSTERESIS, SENSITIVITY_RANGE = 1.5, 6.0  # in log-odds
 
 PAIR = {
@@ -64,9 +65,10 @@ class Triggers:
         np.copyto(since, looked_at, where=on & ~pending & ~active)
         pending[:] = (pending | on) & known & ~off
         np.copyto(last_on, now, where=pending)
-        # One odd frame is not a happening: a later look has to agree.
-        confirmed = (looked_at > since) | (rules.min_seconds == 0)
-        started = on & ~active & allowed & confirmed & (since <= now - rules.min_seconds) & (quiet_until <= now)
+        # One odd frame is not a happening: a later look has to agree, unless the first leaves no doubt.
+        confirmed = ((looked_at > since) & (since <= now - rules.min_seconds)) | (rules.min_seconds == 0)
+        confirmed |= (scores >= SURE) & (rules.min_seconds < ONE_LOOK_SECONDS)
+        started = on & ~active & allowed & confirmed & (quiet_until <= now)
         ended = active & (last_on < np.where(known, now - GONE_SECONDS, now - UNKNOWN_SECONDS))
         active ^= started | ended
         np.copyto(quiet_until, now + rules.cooldown_seconds, where=ended)
