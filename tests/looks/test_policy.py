@@ -86,3 +86,18 @@ def test_the_dearest_streams_turn_thrifty_first_and_only_under_pressure():
         [False, True, False, False],
         [True] * 4,
     ]
+
+
+def test_movement_past_a_fixed_camera_gets_glances_once_the_encoder_has_other_work():
+    def glances(other_work_seconds):
+        policy, chosen = LookPolicy(can_glance=True), []
+        for now in np.arange(0, 6, TICK):
+            sketch, place = scene(0), int(now * 5)
+            sketch[8:12, place : place + 2] ^= 128 if now > 3 else 0
+            policy.observe(np.array([0]), sketch[None], np.array([now]))
+            if choice := policy.choose(now):
+                policy.finish(0, np.ones(1), now, other_work_seconds)
+                chosen += [choice.glance] * bool(now > 3)
+        return set(chosen)
+
+    assert (glances(0.01), glances(0.6)) == ({False}, {True})

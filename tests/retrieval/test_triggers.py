@@ -15,7 +15,7 @@ LEVELS = {"!": 0.95, "#": 0.7, "+": 0.3, ".": 0.01, "?": -1}
 
 
 def happenings(timeline, **rule):
-    """One character for each half second: a sure match, a match, a near miss, nothing, or an outage. Gives (start, end) pairs."""
+    """Each character is half a second at one of the `LEVELS`. Gives (start, end) pairs."""
     triggers, rules, found = Triggers(), rules_of([WatchRule(**rule)]), []
     triggers.rearrange([None])
     for step, mark in enumerate(timeline):

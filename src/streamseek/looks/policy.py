@@ -90,6 +90,7 @@ class LookPolicy:
         activity = change.changed_share(before, sketches)
         views["moved_at"] = np.where(new | (activity >= SMALL_SUBJECT), seconds, views["moved_at"])
         views["rested_at"] = np.where(seconds - views["moved_at"] >= REST_SECONDS, seconds, views["rested_at"])
+        views["rested_at"][views["doubt"] >= 2 * LIKELY_CUT] = -np.inf
         # A movement counts at its start. While it goes on, the distance between looks sets the pace.
         unusual = activity > 4 * views["usual_activity"] + SMALL_SUBJECT
         views["stirred"] |= unusual & (seconds - views["unusual_at"] >= REST_SECONDS)
