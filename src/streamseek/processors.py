@@ -1,7 +1,9 @@
 """How much of the machine this process may use."""
 
+import ctypes
 import math
 import os
+import platform
 import sys
 from pathlib import Path
 
@@ -21,3 +23,9 @@ def lower_thread_priority(niceness: int) -> None:
     """Let other threads go first. Only Linux has a priority for each thread."""
     if sys.platform == "linux":
         os.nice(niceness)
+
+
+def return_free_memory() -> None:
+    """glibc keeps what large buffers have freed, and over months that looks like a leak."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

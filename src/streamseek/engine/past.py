@@ -17,6 +17,7 @@ from streamseek.history.preview import replay_watch
 from streamseek.history.search import History, PastSegment
 from streamseek.history.times import When, date_of
 from streamseek.methods import Pipeline
+from streamseek.processors import return_free_memory
 from streamseek.queries.probes import Probes
 from streamseek.settings import Settings
 from streamseek.specs import WatchRule
@@ -104,3 +105,5 @@ class Past:
             enforce_retention(self._database, self._clock.steady, days, settings.max_gigabytes * 1e9)
         if not self._history.index.catch_up(at_most=8):
             self.chores[1].wake()
+        else:
+            return_free_memory()

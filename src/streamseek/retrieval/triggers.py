@@ -8,7 +8,7 @@ from streamseek.arrays import grown, sigmoid
 
 GONE_SECONDS = 1.0  # below the lower threshold for this long ends a happening
 UNKNOWN_SECONDS = 30.0  # and so does an outage this long
-SURE, ONE_LOOK_SECONDS = 0.85, 0.5
+SURE, ONE_LOOK_SECONDS = 0.75, 0.5
 HYSTERESIS, SENSITIVITY_RANGE = 1.5, 6.0  # in log-odds
 
 PAIR = {

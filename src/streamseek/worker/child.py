@@ -2,13 +2,28 @@
 
 import contextlib
 import faulthandler
+import gc
 import os
 import pickle
 import signal
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+
+TIDY_SECONDS = 15.0
+
+
+def _tidy() -> None:
+    """A closed connection is a reference cycle that holds megabytes, which Python's collector would leave for long."""
+    from streamseek.processors import return_free_memory
+
+    gc.freeze()
+    while True:
+        time.sleep(TIDY_SECONDS)
+        gc.collect()
+        return_free_memory()
 
 
 def main() -> None:
@@ -30,6 +45,7 @@ def main() -> None:
         try:
             if method == "start":
                 worker = LocalWorker(*arguments)
+                threading.Thread(target=_tidy, name="tidy", daemon=True).start()
             else:
                 result = getattr(worker, method)(*arguments)
         except StreamseekError as error:
