@@ -81,7 +81,7 @@ with sync_playwright() as playwright:
         page = browser.new_page()
         page.goto(server.url)
         page.wait_for_selector("#tiles .name")
-        reranks = [page.evaluate(RERANK, [QUERIES[name], name]) for name in ["rabbit", "car"] * 6]
+        reranks = [page.evaluate(RERANK, pair) for pair in [["a cartoon rabbit", "rabbit"], ["a bow tie", "car"]] * 6]
         page.goto(f"{server.url}/?view=follow")
         picture, video = np.max([page.evaluate(SWITCH, name) for name in [*CLIPS] * 3], axis=0).round()
         report(worst_repeated_query_ms=round(max(reranks[2:])), worst_switch_to_picture_ms=picture, to_video_ms=video)

@@ -24,7 +24,7 @@ from streamseek.spaces.base import Space
 SHIPPED = Path(__file__).with_name("calibration.safetensors")
 SHARPNESS = 100.0  # near the model's own softmax temperature
 # Even odds lie at about this many standard deviations and this cosine; then the log-odds gained for each unit.
-EVEN_DEVIATIONS, DEVIATION_GAIN = 3.75, 1.4
+EVEN_DEVIATIONS, DEVIATION_GAIN = 3.62, 1.4
 EVEN_COSINE, COSINE_GAIN = 0.12, 45.0
 RIVAL_LEAD = 0.02
 THING_GAIN = 1.2
