@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from common import report, serving
 from playwright.sync_api import sync_playwright
-from support import CLIPS, QUERIES
+from support import CLIPS
 
 from streamseek.sources.files import videos_in
 
@@ -84,4 +84,8 @@ with sync_playwright() as playwright:
         reranks = [page.evaluate(RERANK, pair) for pair in [["a cartoon rabbit", "rabbit"], ["a bow tie", "car"]] * 6]
         page.goto(f"{server.url}/?view=follow")
         picture, video = np.max([page.evaluate(SWITCH, name) for name in [*CLIPS] * 3], axis=0).round()
-        report(worst_repeated_query_ms=round(max(reranks[2:])), worst_switch_to_picture_ms=picture, to_video_ms=video)
+        report(
+            repeated_query_ms=np.percentile(reranks[2:], [50, 100]).round().tolist(),
+            worst_switch_to_picture_ms=picture,
+            to_video_ms=video,
+        )

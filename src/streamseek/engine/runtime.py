@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from streamseek.engine.alerting import Alerting
 from streamseek.engine.past import Past
 from streamseek.engine.questions import Questions
@@ -40,6 +42,8 @@ class Runtime:
         self._questions: Questions | None = None
         self._pipeline = pipeline = Pipeline(settings)
         with contextlib.ExitStack() as stack:
+            # Between the engine's many small products, idle BLAS threads would spin on the encoder's cores.
+            stack.enter_context(threadpool_limits(1, "blas"))
             folder = settings.data_dir or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="streamseek-")))
             self.database = stack.enter_context(contextlib.closing(Database(folder)))
             clock, self.table = Clock(self.database), Table(pipeline.board())
