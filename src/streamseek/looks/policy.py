@@ -18,7 +18,7 @@ SOONEST_SECONDS = 0.2
 BRISK_SECONDS = 0.5  # between looks at a view whose meaning keeps changing
 CALM_SECONDS = 4.0  # between looks at a view that moves but means the same
 REVISIT_SECONDS = 8.0  # between looks at a still view
-SMALL_SUBJECT = 0.004  # share of the view
+SMALL_SUBJECT, LARGE_SUBJECT = 0.004, 0.05  # shares of the view
 NOTABLE_DISTANCE, LARGE_DISTANCE = 0.04, 0.1  # between the vectors of two looks
 CUT_URGENCY, ROUGH_URGENCY, STIR_URGENCY, HIGHEST_BAR = 40.0, 12.0, 6.0, 12.0
 LOAD_SECONDS, ACTIVITY_SECONDS = 3.0, 5.0
@@ -117,9 +117,10 @@ class LookPolicy:
         # While something passes a fixed camera, glances keep up with it, between rarer careful looks.
         passing = (now - views["rested_at"] < FIXED_SECONDS) & (self._can_glance and self.load(now) > IDLE_LOAD)
         brisk = np.where(passing, PASSING_SECONDS, BRISK_SECONDS)
+        eventful = views["stirred"] | views["unsettled"] | (passing & (views["drift"] >= LARGE_SUBJECT))
         urgency = (
             moved * age / np.maximum(views["pace"], brisk)
-            + STIR_URGENCY * moved * ((views["stirred"] | views["unsettled"]) & (age >= brisk))
+            + STIR_URGENCY * moved * (eventful & (age >= brisk))
             + ROUGH_URGENCY * (views["rough"] & ~passing)
             + CUT_URGENCY * views["doubt"]
             + (age / REVISIT_SECONDS) ** 3
