@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from streamseek.cli import options
-from streamseek.cli.output import JsonOption, print_json, print_table
+from streamseek.cli.output import JsonOption, print_result
 
 Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Files, or folders of them.")]
 BARS, PLOT_WIDTH = " ▁▂▃▄▅▆▇█", 72
@@ -37,7 +37,7 @@ def scan(
 
     curves = scores_over_time(videos, Query(query, description, tuple(exclude or ())), thorough, **method)
     found = [asdict(segment) for segment in segments_of(curves)]
-    print_json(found) if as_json else print_table(found, ("video", "start", "end", "score", "match"), "")
+    print_result(as_json, found, found, ("video", "start", "end", "score", "match"), "")
     for video, scores in curves.items() if plot else ():
         typer.echo(f"\n{video}\n0 s |{_sparkline(scores.tolist())}| {len(scores) / 2:g} s", err=as_json)
 
@@ -64,7 +64,7 @@ def classify(
 
     choices = [*(label or ()), *(read_list(labels) if labels else ())]
     found = [asdict(result) for result in search.classify(videos, choices, thorough, **method)]
-    print_json(found) if as_json else print_table(found, ("video", "label", "score"), "")
+    print_result(as_json, found, found, ("video", "label", "score"), "")
 
 
 def _method(arguments: dict[str, Any]) -> dict[str, Any]:

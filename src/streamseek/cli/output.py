@@ -41,3 +41,12 @@ def _cell(value: Any) -> str:
     if isinstance(value, list | tuple | dict):
         return ", ".join(map(str, value))
     return "" if value is None else str(value)
+
+
+def print_result(
+    as_json: bool, whole: Any, rows: Sequence[Mapping[str, Any]], columns: Sequence[str], when_empty: str
+) -> None:
+    if as_json:
+        print_json(whole)
+    else:
+        print_table(rows, columns, when_empty)

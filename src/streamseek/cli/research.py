@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from streamseek.cli import options
-from streamseek.cli.output import JsonOption, print_json, print_table
+from streamseek.cli.output import JsonOption, print_result
 
 Data = Annotated[Path, typer.Argument(help="A data set: its folder, or its CSV or JSON file.")]
 VideoFolder = Annotated[Path | None, typer.Option(help="Where the videos are, if not beside the labels.")]
@@ -95,4 +95,4 @@ def reproduce(
 
 def _print_figures(figures: dict[str, Any], as_json: bool) -> None:
     rows = [{"name": name, "value": value} for name, value in figures.items()]
-    print_json(figures) if as_json else print_table(rows, ("name", "value"), "")
+    print_result(as_json, figures, rows, ("name", "value"), "")

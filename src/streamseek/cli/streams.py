@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given
-from streamseek.cli.output import JsonOption, print_json, print_table
+from streamseek.cli.output import JsonOption, print_result
 from streamseek.errors import InvalidInput
 
 app = typer.Typer(help="The streams of a running server.", no_args_is_help=True)
@@ -40,7 +40,7 @@ def add(
     )
     specs = specs_from_arguments(sources, taken)
     added = [call(server, "POST", "streams", json=spec.model_dump(exclude_unset=True) | extras) for spec in specs]
-    print_json({"streams": added}) if as_json else print_table(added, COLUMNS, "")
+    print_result(as_json, {"streams": added}, added, COLUMNS, "")
 
 
 @app.command()
@@ -59,14 +59,14 @@ def edit(
     edited = call(
         server, "PATCH", "streams", name=name, json=given(url=url) | _fields(tags, zones, headers, view_url, verify_tls)
     )
-    print_json(edited) if as_json else print_table([edited], COLUMNS, "")
+    print_result(as_json, edited, [edited], COLUMNS, "")
 
 
 @app.command("list")
 def list_(server: ServerOption = DEFAULT_SERVER, as_json: JsonOption = False) -> None:
     """Show each stream's state, and its error if it has one."""
     reply = call(server, "GET", "streams")
-    print_json(reply) if as_json else print_table(reply["streams"], COLUMNS, "No streams.")
+    print_result(as_json, reply, reply["streams"], COLUMNS, "No streams.")
 
 
 @app.command()

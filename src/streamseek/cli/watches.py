@@ -6,7 +6,7 @@ import typer
 
 from streamseek.cli import options
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, upload_example
-from streamseek.cli.output import JsonOption, local_time, print_json, print_table, with_local_times
+from streamseek.cli.output import JsonOption, local_time, print_json, print_result, print_table, with_local_times
 
 app = typer.Typer(help="Standing queries that raise alerts.", no_args_is_help=True)
 COLUMNS = (
@@ -70,7 +70,7 @@ def add(
             "watches",
             json=rule | given(name=name, webhook=webhook, notify=notify, notify_end=notify_end),
         )
-        print_json(added) if as_json else print_table([added], COLUMNS, "")
+        print_result(as_json, added, [added], COLUMNS, "")
     elif as_json:
         print_json(call(server, "POST", "previews", json=rule))
     elif (trial := call(server, "POST", "previews", json=rule))["since"] is None:
@@ -110,14 +110,14 @@ def edit(
     lists = given(exclude=exclude, tags=tag, streams=stream, zones=zone, notify=notify)
     changes |= {field: [*filter(None, values)] for field, values in lists.items()} | given(notify_end=notify_end)
     edited = call(server, "PATCH", "watches", name=name, json=changes)
-    print_json(edited) if as_json else print_table([edited], COLUMNS, "")
+    print_result(as_json, edited, [edited], COLUMNS, "")
 
 
 @app.command("list")
 def list_(server: ServerOption = DEFAULT_SERVER, as_json: JsonOption = False) -> None:
     """Show each watch, and any trouble with its receivers."""
     reply = call(server, "GET", "watches")
-    print_json(reply) if as_json else print_table(reply["watches"], COLUMNS, "No watches.")
+    print_result(as_json, reply, reply["watches"], COLUMNS, "No watches.")
 
 
 @app.command()
@@ -139,4 +139,4 @@ def alerts(
         with_local_times(reply["alerts"], "started_at", "ended_at"),
         ("watch", "stream", "started_at", "ended_at", "score", "id"),
     )
-    print_json(reply) if as_json else print_table(rows, columns, "No alerts.")
+    print_result(as_json, reply, rows, columns, "No alerts.")
