@@ -4,13 +4,16 @@ import csv
 
 import numpy as np
 import pytest
-from support import CLIPS, QUERIES
+from PIL import Image, ImageFilter
+from support import CLIPS, QUERIES, first_picture
 
 from streamseek import Query
 from streamseek.methods import Pipeline
-from streamseek.queries.probes import MATCH, Probes
+from streamseek.queries.calibration import judge_for
+from streamseek.queries.probes import MATCH, Probe, Probes
 from streamseek.recordings.tracks import Embedder
 from streamseek.settings import Method
+from streamseek.sources.pictures import model_picture
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +57,14 @@ def test_everyday_queries_on_a_fixed_camera(score, footage):
     starts = np.flatnonzero(np.diff(car >= MATCH, prepend=False))[::2] / 2
     assert starts == pytest.approx([float(row["start"]) for row in rows], abs=1)
     assert np.max(others) < MATCH
+
+
+def test_blurred_pictures_are_not_alike_for_being_blurred(space):
+    pictures = [Image.fromarray(first_picture(name)).filter(ImageFilter.GaussianBlur(3)) for name in CLIPS]
+    encoder, judge = space.image_encoder(), judge_for(space)
+    careful, glances = (
+        encoder.encode([model_picture(picture, side) for picture in pictures])
+        for side in (space.picture_side, space.glance_side)
+    )
+    scores = Probes([Probe((judge.example_term(vector),)) for vector in glances]).scores
+    assert all(((scores(judge.scenes(looks)) >= MATCH) == np.eye(3)).all() for looks in (careful, glances))

@@ -47,6 +47,8 @@ def happenings(timeline, **rule):
         ("##" + "?" * 70, {}, [(0, 0.5)]),
         ("........", {"kind": "disappears", "min_seconds": 1}, []),
         ("##......####", {"kind": "disappears", "min_seconds": 1}, [(1, 3.5)]),
+        ("##.++++++.++", {"kind": "disappears", "min_seconds": 1}, []),
+        ("##....+++...##", {"kind": "disappears", "min_seconds": 1}, [(1, None)]),
         ("##??????????", {"kind": "disappears", "min_seconds": 1}, []),
     ],
 )

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from safetensors import safe_open
 
+from streamseek.arrays import unit
 from streamseek.queries.ambiguation import Classifier
 from streamseek.queries.judge import Judge
 from streamseek.queries.probes import NO_THING, Term
@@ -28,6 +29,7 @@ EVEN_DEVIATIONS, DEVIATION_GAIN = 3.62, 1.4
 EVEN_COSINE, COSINE_GAIN = 0.12, 45.0
 RIVAL_LEAD = 0.02
 THING_GAIN = 1.2
+EVEN_LIKENESS, LIKENESS_GAIN = 0.55, 18.0  # to an example picture
 
 
 def judge_for(space: Space) -> Judge:
@@ -64,6 +66,16 @@ class CalibratedJudge(Judge):
         gain = DEVIATION_GAIN / deviation + COSINE_GAIN
         bias = gain * offset - DEVIATION_GAIN * (mean / deviation + EVEN_DEVIATIONS) - COSINE_GAIN * EVEN_COSINE
         return Term(vector, gain, bias, RIVAL_LEAD + offset, self._thing_named(text))
+
+    def example_term(self, vector: np.ndarray) -> Term:
+        """Likeness is the cosine about the mean of ordinary video, since plain or blurred pictures all lie near that.
+
+        The scene's distance from the mean is taken to first order, which leaves one dot product.
+        """
+        own, shared = unit(vector - self._mean), float(self._mean @ self._mean)
+        distance = (1 - shared) ** 0.5
+        gain, offset = LIKENESS_GAIN / distance, float(own @ self._mean) + EVEN_LIKENESS / distance
+        return Term(own + EVEN_LIKENESS / distance * self._mean, gain, -gain * offset)
 
     def search_direction(self, term: Term) -> np.ndarray:
         if term.thing == NO_THING:

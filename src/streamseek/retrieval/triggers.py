@@ -60,7 +60,8 @@ class Triggers:
         known, high, low = scores >= 0, scores >= enter, scores < stay
         armed |= high
         on = np.where(rules.on_absence, low & known & armed, high)
-        off = np.where(rules.on_absence, high, low & known)
+        # An absence has to be unbroken until it counts. Then only a clear return ends it.
+        off = np.where(rules.on_absence, high | (~low & ~active), low & known)
 
         np.copyto(since, looked_at, where=on & ~pending & ~active)
         pending[:] = (pending | on) & known & ~off
@@ -73,6 +74,12 @@ class Triggers:
         active ^= started | ended
         np.copyto(quiet_until, now + rules.cooldown_seconds, where=ended)
         return started, ended
+
+    def resume(self, row: int, column: int, since: float, last_on: float) -> None:
+        """Carry on with a happening that began before this state existed."""
+        for name, value in {"since": since, "last_on": last_on, "active": True, "armed": True}.items():
+            self._state[name] = grown(self._state[name], row + 1)
+            self._state[name][row, column] = value
 
     def span(self, row: int, column: int) -> tuple[float, float]:
         """When the pair's latest happening began, and when it last held."""
