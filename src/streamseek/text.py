@@ -17,6 +17,11 @@ def checked_query(text: str, what: str = "query") -> str:
     return _checked(" ".join(text.split()), what, MAX_QUERY_LENGTH)
 
 
+def quoted(name: str) -> str:
+    """For a message about an unknown name, which may be an address typed in its place."""
+    return "by that address. Give its name" if ":/" in name else repr(name)
+
+
 def _checked(text: str, what: str, limit: int) -> str:
     if not text:
         raise InvalidInput(f"The {what} is empty.")

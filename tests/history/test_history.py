@@ -6,6 +6,7 @@ import pytest
 
 from streamseek import InvalidInput
 from streamseek.arrays import unit
+from streamseek.history.changes import SceneChanges
 from streamseek.history.index import Scope
 from streamseek.history.search import History
 from streamseek.history.times import date_of
@@ -53,6 +54,16 @@ def test_moments_merge_into_segments_within_the_scope(database):
     assert spans == [(0, 8), (8, 9), (9, 12), (50, 51)]
     assert matching(history, since=6, until=10, streams={"a"}) == [("a", 6, 8), ("a", 9, 10)]
     assert History(MomentStore(database, "another space"), JUDGE).search(PROBE, Scope(), 20) == []
+
+
+def test_a_thing_that_comes_or_goes_is_a_new_moment_though_the_scene_hardly_moves():
+    changes, row, new = SceneChanges(0.2), np.array([0]), []
+    for odds in (-4, -1, 0.5, 3, -1, -2, -4, 2):
+        things = np.array([[-5.0, odds]])
+        if not changes.alike(row, WANTED[None], things)[0]:
+            changes.keep(row, WANTED[None], things)
+            new.append(odds)
+    assert new == [-4, 0.5, -2, 2] and not changes.alike(row, OTHER[None], things)[0]
 
 
 def test_the_shortlist_holds_the_true_best_of_many(database):

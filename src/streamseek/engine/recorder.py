@@ -1,4 +1,4 @@
-"""Writes history: a new moment when a view's scene changes, and not for every look."""
+"""Writes history: the look at which a view's scene changes, and not every look."""
 
 import contextlib
 import threading
@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.arrays import grown, unit
+from streamseek.arrays import unit
 from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Sightings, Table
 from streamseek.errors import Unavailable
+from streamseek.history.changes import SceneChanges
 from streamseek.history.search import LONGEST_MOMENT_SECONDS
 from streamseek.store.clock import Clock
 from streamseek.store.moments import Draft, MomentStore, packed
 from streamseek.worker.interface import LookId
 
-NEW_SCENE = 0.25  # of the space's cut distance
 PICTURE_SIDE = 320
 REFRESH_SECONDS = 10.0  # how stale the stored end of a moment still going on may get
 MOST_UNSAVED = 20_000
@@ -34,18 +34,16 @@ class Recorder:
         self, store: MomentStore, clock: Clock, table: Table, supervisor: Supervisor, cut_distance: float
     ) -> None:
         self._store, self._clock, self._table, self._supervisor = store, clock, table, supervisor
-        self._least_cosine = 1 - NEW_SCENE * cut_distance
+        self._changes = SceneChanges(cut_distance)
         self._lock, self._saving = threading.Lock(), threading.Lock()
         self._current: dict[int, Current] = {}  # by row
-        self._vectors: np.ndarray | None = None
         self._unsaved: dict[int, Draft] = {}
         self._wanting_pictures: dict[LookId, Draft] = {}
         self._refreshed_at = 0.0
 
     def observe(self, seen: Sightings) -> None:
-        rows, vectors = np.array([view.row for view in seen.views]), unit(seen.vectors)
-        self._vectors = grown(vectors[:0] if self._vectors is None else self._vectors, rows.max() + 1)
-        alike = (np.vecdot(self._vectors[rows], vectors) >= self._least_cosine).tolist()
+        rows, vectors = np.array([view.row for view in seen.views]), unit(seen.remembered)
+        alike = self._changes.alike(rows, vectors, seen.looks.things).tolist()
         date_offset, changed = self._clock.date_of(0), []
         with self._lock:
             for at, (view, seconds) in enumerate(zip(seen.views, seen.seconds.tolist())):
@@ -65,10 +63,10 @@ class Recorder:
                 draft = Draft(view.stream.spec.name, view.zone or "", date, date, b"")
                 self._current[view.row] = Current(view.key, draft, seconds)
                 changed.append((at, draft))
-                self._unsaved[id(draft)] = self._wanting_pictures[view.key, float(seen.stamps[at])] = draft
+                self._unsaved[id(draft)] = self._wanting_pictures[view.key, float(seen.looks.seconds[at])] = draft
             new = [at for at, _ in changed]
-            self._vectors[rows[new]] = vectors[new]
-            for (_, draft), code in zip(changed, packed(vectors[new])):
+            self._changes.keep(rows[new], vectors[new], seen.looks.things[new])
+            for (_, draft), code in zip(changed, packed(seen.looks.vectors[new])):
                 draft.vector = code.tobytes()
 
     def save(self, refresh: bool = False) -> None:

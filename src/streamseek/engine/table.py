@@ -16,6 +16,7 @@ from streamseek.queries.probes import Probes
 from streamseek.retrieval.board import Board
 from streamseek.sources.reader import Health, State
 from streamseek.specs import StreamSpec
+from streamseek.text import quoted
 from streamseek.worker.interface import Assignment, Looks, Report
 
 ROW = np.dtype(
@@ -47,9 +48,9 @@ class Sightings:
     """What some views showed at their newest looks."""
 
     views: list[View]
-    vectors: np.ndarray
-    seconds: np.ndarray
-    stamps: np.ndarray
+    looks: Looks
+    remembered: np.ndarray  # each view's vector, with its memory
+    seconds: np.ndarray  # of the looks, on the engine's clock
 
 
 class Table:
@@ -70,7 +71,7 @@ class Table:
 
     def named(self, name: str) -> Stream:
         if not (stream := self._streams.get(name)):
-            raise NotFound(f"There is no stream named {name!r}.")
+            raise NotFound(f"There is no stream named {quoted(name)}.")
         return stream
 
     def put(self, spec: StreamSpec, assignment: Assignment) -> None:
@@ -142,7 +143,7 @@ class Table:
         table["prediction_error"][rows], table["surprise"][rows] = self._surprise.update(rows, looks.vectors, seconds).T
         table["live"][rows], table["looked_at"][rows], table["stamp"][rows] = True, seconds, looks.seconds
         table["looks"][rows] += 1
-        return Sightings(views, scenes.vectors, seconds, looks.seconds)
+        return Sightings(views, looks, scenes.vectors, seconds)
 
     def _set_health(self, key: int, health: Health, quiet: bool = False) -> None:
         if not (view := self._views.get(key)):
