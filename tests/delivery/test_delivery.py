@@ -1,16 +1,19 @@
 """Alerts to a real broker and to real HTTP receivers."""
 
 import json
+import logging
 import socket
 import subprocess
 
+import httpx
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
-from support import CLIPS, eventually, first_picture, free_port, is_listening, showing
+from support import CLIPS, eventually, first_picture, free_port, is_listening, showing, stream
 from support.peers import WebServer, inbox
 from support.server import Server
 
 from streamseek import Engine
+from streamseek.delivery import courier
 
 RABBIT, CAR = first_picture("rabbit"), first_picture("car")
 
@@ -36,6 +39,37 @@ def test_webhook_and_apprise_while_another_receiver_hangs(engine):
         ]
         assert notes[0]["title"] == "visit" and notes[0]["attachments"][0]["mimetype"] == "image/jpeg"
         assert eventually(lambda: engine.status().deliveries_waiting == 1)
+
+
+def test_a_corrected_address_is_tried_at_once_and_never_logged(engine, caplog, monkeypatch):
+    monkeypatch.setattr(courier, "FIRST_RETRY_SECONDS", 60)
+    caplog.set_level(logging.DEBUG)
+    hooks, notes = [], []
+    with WebServer(inbox(hooks)) as web, WebServer(inbox(notes)) as service, showing(engine, door=CAR):
+        notify = service.url.replace("http", "json") + "/SECRET"
+        engine.add_watch("typo", "a person", webhook=f"http://127.0.0.1:{free_port()}/SECRET", notify=notify)
+        eventually(lambda: notes and "cannot be reached" in (engine.watches()[0].error or ""))
+        engine.edit_watch("typo", webhook=f"{web.url}/SECRET")
+        eventually(lambda: hooks and not engine.watches()[0].error)
+        httpx.post(f"{web.url}/own", json={})
+    assert notes[0]["message"].startswith('door shows "a person", 2')
+    assert "SECRET" not in caplog.text and "/own" in caplog.text
+
+
+def test_a_happening_that_outlasts_a_restart_stays_one_alert(space, tmp_path):
+    hooks, dead = [], {"name": "yard", "url": f"rtsp://127.0.0.1:{free_port()}/a"}
+    with WebServer(inbox(hooks)) as web:
+        receivers = {"webhook": web.url, "notify_end": True}
+        with Engine(data_dir=tmp_path, streams=[dead, {"name": "door", "url": str(CLIPS["car"])}]) as engine:
+            engine.add_watch("visit", "a person", **receivers)
+            engine.add_watch("outage", kind="offline", min_seconds=0, streams="yard", **receivers)
+            eventually(lambda: len(hooks) == 2 and not engine.status().deliveries_waiting)
+        with Engine(data_dir=tmp_path, streams=[dead, {"name": "door", "url": str(CLIPS["car"])}]) as engine:
+            eventually(lambda: stream(engine, "door").looks >= 3)
+            assert [alert.ended_at for alert in engine.alerts()] == [None, None] and len(hooks) == 2
+            engine.edit_stream("yard", url=CLIPS["rabbit"])
+            eventually(lambda: len(hooks) > 2)
+    assert (hooks[2]["event"], hooks[2]["id"]) == ("end", next(h["id"] for h in hooks if h["watch"] == "outage"))
 
 
 def test_a_delivery_survives_a_kill_and_keeps_its_id(space, processes, tmp_path):

@@ -11,9 +11,13 @@ from streamseek.store.alerts import AlertStore, Delivery
 
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 1.0, 60.0
 MOST_QUEUED = 10_000  # further ones wait in the store until the next start
+THREAD_NAME = "streamseek courier"
 
 Lane = tuple[str, str]  # a watch and one of its channels
 log = logging.getLogger(__name__)
+# These log each request's address, which is often the receiver's key. The program's own requests are left alone.
+for library in ("httpx", "httpcore.http11", "urllib3.connection", "urllib3.connectionpool"):
+    logging.getLogger(library).addFilter(lambda record: threading.current_thread().name != THREAD_NAME)
 
 
 class Courier:
@@ -24,14 +28,14 @@ class Courier:
         self.errors: dict[Lane, str] = {}
         self._store, self._send = store, send
         self._lanes: dict[Lane, deque[Delivery]] = {}
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._lock, self._closed = threading.Condition(), False
 
     def dispatch(self, delivery: Delivery) -> None:
         lane = delivery.message["watch"], delivery.channel
         with self._lock:
             if lane not in self._lanes:
                 self._lanes[lane] = deque()
-                threading.Thread(target=self._run, args=(lane,), name="courier", daemon=True).start()
+                threading.Thread(target=self._run, args=(lane,), name=THREAD_NAME, daemon=True).start()
             if len(self._lanes[lane]) < MOST_QUEUED:
                 self._lanes[lane].append(delivery)
 
@@ -40,14 +44,21 @@ class Courier:
         with self._lock:
             return sum(map(len, self._lanes.values()))
 
+    def retry_now(self) -> None:
+        """For when an address may have been corrected."""
+        with self._lock:
+            self._lock.notify_all()
+
     def close(self) -> None:
-        self._closed.set()
+        self._closed = True
+        self.retry_now()
 
     def _run(self, lane: Lane) -> None:
         pause = 0.0
-        while not self._closed.wait(pause):
+        while not self._closed:
             with self._lock:
-                if not (queue := self._lanes[lane]):
+                self._lock.wait(pause)
+                if self._closed or not (queue := self._lanes[lane]):
                     del self._lanes[lane]
                     return
             if self._attempt(lane, queue[0]):
@@ -70,7 +81,7 @@ class Courier:
             return False
         self.errors.pop(lane, None)
         self.outcomes[kind, "sent"] += 1
-        if not self._closed.is_set():
+        if not self._closed:
             with contextlib.suppress(StreamseekError):  # then it is sent again after a restart
                 self._store.settle(delivery)
         return True

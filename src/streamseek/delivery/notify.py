@@ -1,6 +1,7 @@
 """Alerts through Apprise: e-mail, ntfy, Telegram, Slack and many more."""
 
 import logging
+import time
 from typing import TYPE_CHECKING, Any
 
 from streamseek.errors import InvalidInput, Unavailable
@@ -9,8 +10,8 @@ if TYPE_CHECKING:
     import apprise
 
 PHRASES = {
-    "appears": "shows it",
-    "disappears": "no longer shows it",
+    "appears": "shows {}",
+    "disappears": "no longer shows {}",
     "unusual": "looks unusual",
     "offline": "is offline",
     "black": "is black",
@@ -28,13 +29,16 @@ def service(url: str) -> "apprise.Apprise":
     return notifier
 
 
-def notify(url: str, message: dict[str, Any], picture: bytes | None) -> None:
+def notify(url: str, message: dict[str, Any], query: str | None, picture: bytes | None) -> None:
     from apprise.attachment.memory import AttachMemory
 
     place = message["stream"] + (f" ({message['zone']})" if message["zone"] else "")
-    body = f"{place} {PHRASES[message['kind']]}." if message["event"] == "start" else f"It has ended on {place}."
+    if message["event"] == "start":
+        phrase = PHRASES[message["kind"]].format(f'"{query}"' if query else "the example")
+        body, date = f"{place} {phrase}", message["started_at"]
+    else:
+        body, date = f"It has ended on {place}", message["ended_at"]
+    body += f", {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(date))}. Alert {message['id']}"
     attachment = AttachMemory(content=picture, name="alert.jpg", mimetype="image/jpeg") if picture else None
-    if not service(url).notify(
-        f"{body} Alert {message['id']}", message["watch"], body_format="text", attach=attachment
-    ):
-        raise Unavailable("The service did not accept the message.")
+    if not service(url).notify(body, message["watch"], body_format="text", attach=attachment):
+        raise Unavailable("The service cannot be reached, or did not accept the message.")

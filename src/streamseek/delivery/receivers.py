@@ -55,4 +55,4 @@ class Receivers:
         if self._mqtt and delivery.channel == "mqtt":
             self._mqtt.send(message, picture)
         else:
-            notify.notify(spec.notify[int(delivery.channel.partition(":")[2])], message, picture)
+            notify.notify(spec.notify[int(delivery.channel.partition(":")[2])], message, spec.query, picture)

@@ -13,12 +13,17 @@ TIMEOUT_SECONDS = 10
 
 def post(url: str, delivery: Delivery) -> None:
     headers = {"Idempotency-Key": f"{delivery.message['id']}-{delivery.message['event']}"}
-    # Streamed, so that a reply of any size is never read.
-    with httpx.stream(
-        "POST", url, json=delivery.message, headers=headers, timeout=TIMEOUT_SECONDS, verify=_tls()
-    ) as reply:
-        if not reply.is_success:
-            raise Unavailable(f"The receiver answered {reply.status_code}.")
+    try:
+        # Streamed, so that a reply of any size is never read.
+        with httpx.stream(
+            "POST", url, json=delivery.message, headers=headers, timeout=TIMEOUT_SECONDS, verify=_tls()
+        ) as reply:
+            if not reply.is_success:
+                raise Unavailable(f"The receiver answered {reply.status_code}.")
+    except httpx.TimeoutException:
+        raise Unavailable(f"The receiver did not answer within {TIMEOUT_SECONDS} s.") from None
+    except httpx.TransportError:
+        raise Unavailable("The receiver cannot be reached. Check its host, port and any certificate.") from None
 
 
 @functools.cache

@@ -4,6 +4,7 @@ import contextlib
 import threading
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 
@@ -48,23 +49,19 @@ class AlertLog:
         channels: Callable[[str, str], list[str]],
         dispatch: Callable[[Delivery], None],
     ) -> None:
-        self.open_counts: dict[str, int] = {}  # by watch
+        self.open_counts: Counter[str] = Counter()  # by watch
         self.chore = Chore("alert log", self.flush, 0.5)
-        self._store, self._clock, self._supervisor, self._channels, self._dispatch = (
-            store,
-            clock,
-            supervisor,
-            channels,
-            dispatch,
-        )
+        self._store, self._clock, self._supervisor = store, clock, supervisor
+        self._channels, self._dispatch = channels, dispatch
         self._lock = threading.Lock()
         self._cases: dict[Case, None] = {}
 
-    def end_leftovers(self) -> None:
-        """Alerts that were open when the last run stopped end when it was last seen alive."""
-        for alert in self._store.unended():
-            self.open_counts[alert.watch] = self.open_counts.get(alert.watch, 0) + 1
-            self.end(Case(alert, -1, alert.started_at, None, None), self._clock.last_run_ended)
+    def leftovers(self) -> tuple[list[Case], float]:
+        """The alerts that were open when the last run stopped, and when that was, on this run's clock."""
+        offset, alerts = self._clock.date_of(0), self._store.unended()
+        self.open_counts.update(alert.watch for alert in alerts)
+        cases = [Case(alert, -1, alert.started_at - offset, None, None) for alert in alerts]
+        return cases, min(self._clock.last_run_ended - offset, time.monotonic())
 
     def start(self, watch: WatchSpec, view: View, since: float, score: float, stamp: float) -> Case:
         date, stream = self._clock.date_of(since), view.stream
@@ -77,7 +74,7 @@ class AlertLog:
     def improve(self, case: Case, view: View, score: float, stamp: float) -> None:
         with self._lock:
             case.alert, case.look = replace(case.alert, score=score, zone=view.zone), (view.key, stamp)
-            case.changed, self._cases[case] = True, None
+            case.stream_key, case.changed, self._cases[case] = view.stream.assignment.key, True, None
 
     def end(self, case: Case, seconds: float) -> None:
         with self._lock:
@@ -107,7 +104,7 @@ class AlertLog:
 
     def _announce(self, case: Case, event: str) -> None:
         watch = case.alert.watch
-        self.open_counts[watch] = self.open_counts.get(watch, 0) + (1 if event == "start" else -1)
+        self.open_counts[watch] += 1 if event == "start" else -1
         fields = {name: value for name, value in asdict(case.alert).items() if not name.startswith("has_")}
         message = fields | {"event": event, "open_alerts": self.open_counts[watch]}
         new = [Delivery(uuid.uuid4().hex, channel, message) for channel in self._channels(watch, event)]

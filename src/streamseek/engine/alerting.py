@@ -35,12 +35,12 @@ class Alerting:
         self.chores = (self.watcher.chore, self._log.chore)
 
     def start(self) -> None:
-        if self._mqtt:
-            self._mqtt.start()
         with contextlib.suppress(Unavailable):
             for delivery in self.store.owed():
                 self.courier.dispatch(delivery)
-            self._log.end_leftovers()
+            self.watcher.take_over(self.watches.specs)
+        if self._mqtt:
+            self._mqtt.start()
         for chore in self.chores:
             chore.start()
 
@@ -51,22 +51,22 @@ class Alerting:
         for spec in specs:
             if layout.views and not layout.mask(selection_of(spec.streams, spec.tags, spec.zones)).any():
                 errors[spec.name] = "It looks at nothing: no stream fits its streams, tags and zones."
-        return [self.watches.describe(s, self._log.open_counts.get(s.name, 0), errors.get(s.name)) for s in specs]
+        return [self.watches.describe(s, self._log.open_counts[s.name], errors.get(s.name)) for s in specs]
 
     def close(self) -> None:
         for chore in self.chores:
             chore.stop()
         self.courier.close()
-        self.watcher.end_all()
         with contextlib.suppress(Unavailable):
             self._log.flush(closing=True)
         if self._mqtt:
             self._mqtt.close()
 
     def _states(self) -> dict[str, bool]:
-        return {name: bool(self._log.open_counts.get(name)) for name in list(self.watches.specs)}
+        return {name: bool(self._log.open_counts[name]) for name in list(self.watches.specs)}
 
     def _watches_changed(self, watches: tuple[Watch, ...]) -> None:
         self.watcher.watches = watches
+        self.courier.retry_now()
         if self._mqtt:
             self._mqtt.announce()

@@ -75,6 +75,8 @@ class Past:
         for chore in self.chores:
             chore.stop()
         self._save_now()
+        with contextlib.suppress(Unavailable):
+            self._clock.tick()
 
     def _scope(self, selection: Selection, since: When, until: When) -> Scope:
         now = self._clock.now()

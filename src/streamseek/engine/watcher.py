@@ -1,6 +1,7 @@
 """Checks every watch against every stream, in one batch, whenever anything has changed."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from streamseek.engine.layout import Layout, Selection
 from streamseek.engine.table import Snapshot, Table
 from streamseek.queries.probes import Probe, Probes
 from streamseek.retrieval.board import UNSEEN
-from streamseek.retrieval.triggers import Rules, Triggers
+from streamseek.retrieval.triggers import UNKNOWN_SECONDS, Rules, Triggers
 from streamseek.retrieval.views import best_of_views
 from streamseek.specs import WatchRule, WatchSpec
 
@@ -32,10 +33,12 @@ class Watch:
 
 
 def rules_of(specs: list[WatchRule]) -> Rules:
-    numbers = np.array([(spec.sensitivity, spec.needed_seconds, spec.cooldown_seconds) for spec in specs]).reshape(
-        -1, 3
+    return Rules(
+        sensitivity=np.array([spec.sensitivity for spec in specs]),
+        min_seconds=np.array([spec.needed_seconds for spec in specs]),
+        cooldown_seconds=np.array([spec.cooldown_seconds for spec in specs]),
+        on_absence=np.array([spec.kind == "disappears" for spec in specs], bool),
     )
-    return Rules(*numbers.T, on_absence=np.array([spec.kind == "disappears" for spec in specs], bool))  # type: ignore[misc]
 
 
 class Watcher:
@@ -46,9 +49,18 @@ class Watcher:
         self._columns: tuple[Watch, ...] = ()
         self._layout: Layout | None = None
         self._open: dict[tuple[int, int], Case] = {}  # by row and column
+        self._leftovers: list[Case] = []
+        self._left_at = 0.0
 
-    def end_all(self) -> None:
-        self._end([*self._open])
+    def take_over(self, watches: Mapping[str, WatchSpec]) -> None:
+        """To the alerts that the last run left open, a restart is an outage like any other."""
+        cases, self._left_at = self._log.leftovers()
+        for case in cases:
+            watch = watches.get(case.alert.watch)
+            if watch and watch.kind == case.alert.kind and case.alert.stream in self._table:
+                self._leftovers.append(case)
+            else:
+                self._log.end(case, self._left_at)
 
     def _check_and_rest(self) -> None:
         started = time.thread_time()
@@ -58,11 +70,15 @@ class Watcher:
     def _check(self) -> None:
         if self.watches is not self._columns:
             self._adopt_watches(self.watches)
+        while self._leftovers and self._left_at < time.monotonic() - UNKNOWN_SECONDS:
+            self._log.end(self._leftovers.pop(), self._left_at)
         if not self._columns:
             return
         snapshot, now = self._table.snapshot(self._probes), time.monotonic()
         if snapshot.layout is not self._layout:
             self._adopt_layout(snapshot.layout)
+        if self._leftovers:
+            self._resume(snapshot.layout)
         scores, sources = best_of_views(self._view_scores(snapshot), snapshot.layout.owners)
         looked_at = np.where(self._by_the_clock, now, snapshot.rows["looked_at"][sources])
         allowed = np.array([watch.spec.allows(time.time()) if watch.spec.hours else True for watch in self._columns])
@@ -80,6 +96,16 @@ class Watcher:
             since, view = self._triggers.span(row, column)[0], snapshot.layout.views[source]
             score = 1 - score if spec.kind == "disappears" else score
             self._open[row, column] = self._log.start(spec, view, since, score, snapshot.rows["stamp"][source])
+
+    def _resume(self, layout: Layout) -> None:
+        columns = {watch.spec.name: column for column, watch in enumerate(self._columns)}
+        for case in list(self._leftovers):
+            if case.alert.watch in columns and case.alert.stream in layout.rows:
+                pair = layout.rows[case.alert.stream], columns[case.alert.watch]
+                self._triggers.resume(*pair, case.since, self._left_at)
+                self._end([pair])
+                self._open[pair] = case
+                self._leftovers.remove(case)
 
     def _view_scores(self, snapshot: Snapshot) -> np.ndarray:
         rows, whole_frame = snapshot.rows, snapshot.layout.owners == np.arange(len(snapshot.rows))
