@@ -50,11 +50,13 @@ def selection_of(streams: Iterable[str] = (), tags: Iterable[str] = (), zones: I
 
 
 class Questions:
-    def __init__(self, pipeline: Pipeline, table: Table, supervisor: Supervisor) -> None:
+    def __init__(self, pipeline: Pipeline, table: Table, supervisor: Supervisor, throttle: Throttle) -> None:
         self._side, self._table, self._supervisor = pipeline.space.picture_side, table, supervisor
-        self._throttle, self._lock = Throttle(), threading.Lock()
+        self._throttle, self._lock = throttle, threading.Lock()
         self._examples: OrderedDict[str, tuple[bytes, np.ndarray]] = OrderedDict()
-        self._compiler = pipeline.compiler_for(ThrottledEncoder(pipeline.text_encoder, self._throttle))
+        with throttle.turn():
+            encoder = pipeline.text_encoder
+        self._compiler = pipeline.compiler_for(ThrottledEncoder(encoder, throttle))
 
     def ask(self, text: str | None, criteria: Criteria) -> Question:
         if unknown := criteria.keys() - Criteria.__annotations__.keys():
@@ -63,10 +65,8 @@ class Questions:
             )
         example, like = self._example_id(criteria), criteria.get("like")
         vector = self._table.vector(like) if like else self._example(example)[1] if example else None
-        excluded, as_bytes = (
-            _many(criteria.get("exclude", ())),
-            None if vector is None else vector.astype(np.float32).tobytes(),
-        )
+        excluded = _many(criteria.get("exclude", ()))
+        as_bytes = None if vector is None else vector.astype(np.float32).tobytes()
         probe = self._compiler.compile(Query(text, criteria.get("description"), excluded, as_bytes))
         return Question(probe, selection_of(*(criteria.get(name, ()) for name in ("streams", "tags", "zones"))))  # type: ignore[arg-type]
 

@@ -16,6 +16,7 @@ from streamseek.engine.questions import Questions
 from streamseek.engine.streams import Streams
 from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Table
+from streamseek.engine.throttle import Throttle
 from streamseek.errors import StreamseekError, Unavailable
 from streamseek.methods import Pipeline
 from streamseek.settings import Settings
@@ -40,6 +41,7 @@ class Runtime:
         self.failure: Exception | None = None
         self.loaded, self.closed = threading.Event(), threading.Event()
         self._questions: Questions | None = None
+        self._throttle = Throttle()
         self._pipeline = pipeline = Pipeline(settings)
         with contextlib.ExitStack() as stack:
             # Between the engine's many small products, idle BLAS threads would spin on the encoder's cores.
@@ -60,6 +62,7 @@ class Runtime:
             self.alerting = Alerting(settings, self.database, clock, self.table, self.supervisor)
             for part in (self.past, self.alerting):
                 stack.callback(part.close)
+            stack.callback(self._throttle.close)
             self._parts = stack.pop_all()
         self.alerting.start()
         for chore in self.past.chores:
@@ -91,7 +94,7 @@ class Runtime:
             prepare_with_bar(self._pipeline.space, lambda progress: setattr(self, "preparing", progress))
             self.preparing = None
             self.supervisor.start()
-            questions = Questions(self._pipeline, self.table, self.supervisor)
+            questions = Questions(self._pipeline, self.table, self.supervisor, self._throttle)
             self.supervisor.wait_until_started()
             self._questions = questions
         except Exception as error:

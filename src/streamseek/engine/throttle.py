@@ -7,11 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from streamseek.errors import Busy
+from streamseek.errors import Busy, Unavailable
 from streamseek.limits import MAX_WAITING_QUERIES
 from streamseek.spaces.base import TextEncoder
 
 SHARE_OF_A_CORE, BURST_SECONDS = 0.4, 5.0
+CLOSING_SECONDS = 10.0
+LONGEST_JOB_SECONDS = 1.0  # a longer one is the model loading, or a stall of the machine
 
 
 class Throttle:
@@ -19,7 +21,13 @@ class Throttle:
 
     def __init__(self) -> None:
         self._places, self._turn = threading.Semaphore(MAX_WAITING_QUERIES), threading.Lock()
-        self._credit, self._updated = BURST_SECONDS, time.monotonic()
+        self._credit, self._updated, self._closed = BURST_SECONDS, time.monotonic(), False
+
+    def close(self) -> None:
+        """Waits for the job in hand. Python aborts if it exits while a thread is inside ONNX Runtime."""
+        self._closed = True
+        if self._turn.acquire(timeout=CLOSING_SECONDS):
+            self._turn.release()
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
@@ -27,12 +35,14 @@ class Throttle:
             raise Busy(f"More than {MAX_WAITING_QUERIES} new queries are waiting. Try again in a moment.")
         try:
             with self._turn:
+                if self._closed:
+                    raise Unavailable("The engine has been closed.")
                 self._credit = min(self._credit + (time.monotonic() - self._updated) * SHARE_OF_A_CORE, BURST_SECONDS)
                 self._updated = time.monotonic()
                 time.sleep(max(-self._credit / SHARE_OF_A_CORE, 0))
                 started = time.monotonic()
                 yield
-                self._credit -= time.monotonic() - started
+                self._credit -= min(time.monotonic() - started, LONGEST_JOB_SECONDS)
         finally:
             self._places.release()
 

@@ -14,6 +14,7 @@ from streamseek.errors import InvalidInput, NameTaken, NotFound, StreamseekError
 from streamseek.settings import checked
 from streamseek.specs import WatchRule, WatchSpec
 from streamseek.store.records import Body, Records
+from streamseek.text import quoted
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +62,8 @@ class Watches:
                     try:
                         self._keep(_compiled(questions, self.specs[name], self._images[name]), self._images[name])
                     except StreamseekError as error:
+                        if stopped.is_set():
+                            return
                         self._errors[name] = str(error)
                         log.error("Watch %r is not running: %s", name, error)
 
@@ -96,7 +99,7 @@ class Watches:
 
     def named(self, name: str) -> WatchSpec:
         if not (spec := self.specs.get(name)):
-            raise NotFound(f"There is no watch named {name!r}.")
+            raise NotFound(f"There is no watch named {quoted(name)}.")
         return spec
 
     def describe(self, spec: WatchSpec, open_alerts: int, delivery_error: str | None) -> WatchInfo:
