@@ -88,6 +88,22 @@ def test_a_server_that_sends_nothing_times_out_retries_and_can_be_removed(engine
         assert len(engine.streams()) == 2
 
 
+@pytest.mark.parametrize("protocol", ["rtsp", "http"])
+def test_a_hung_source_is_not_revived_by_its_last_buffered_packets(processes, tmp_path, protocol):
+    arrivals, media = [], MediaServer(processes, tmp_path)
+    media.publish(CLIPS["car"], "cam")
+    with WebServer(trickle(transport_stream(tmp_path, "car"), 2)) as web:
+        url = media.rtsp("cam") if protocol == "rtsp" else web.url
+        playing = reader.Reader(parse_source(url), lambda frame, seconds: arrivals.append(seconds))
+        eventually(lambda: len(arrivals) > 3)
+        media.process.send_signal(signal.SIGSTOP)
+        eventually(lambda: playing.health(time.monotonic()).error)
+        silent_at = time.monotonic()
+        eventually(lambda: playing.health(0).reconnects)
+        playing.close()
+        assert not [packet for packet in playing.tape.since(0)[1] if packet.arrival > silent_at - 1]
+
+
 def test_a_link_that_dies_with_the_socket_open(engine, processes, tmp_path):
     media = MediaServer(processes, tmp_path)
     publisher = media.publish(CLIPS["car"], "cam")
@@ -345,6 +361,8 @@ def test_a_hung_worker_is_noticed_and_replaced(engine):
 def test_doctor(tmp_path):
     assert "Picture: 176x144" in run("doctor", CLIPS["car"]).stdout and "Cores:" in run("doctor").stdout
     assert "connection was refused" in refusal("doctor", f"rtsp://me:SECRET@127.0.0.1:{free_port()}/a")
+    (tmp_path / "site.toml").write_text(f"[[streams]]\nname = 'a'\nurl = '{CLIPS['car']}'")
+    assert "Picture: 176x144" in run("doctor", "--config", tmp_path / "site.toml").stdout
     with WebServer(folder=tmp_path) as web:
         done = run("doctor", f"{web.url}/nothing?token=SECRET")
     assert "answers on port" in done.stdout and "404" in done.stderr and "SECRET" not in done.stdout + done.stderr

@@ -57,6 +57,8 @@ def parse_source(text: str) -> Source:
         )
     if separator:
         raise InvalidInput(f"That kind of address is not supported. Use one of: {', '.join(NETWORK_SCHEMES)}.")
+    if ":" in text and (scheme := text.partition(":")[0].lower()) in NETWORK_SCHEMES:
+        raise InvalidInput(f"An address has two slashes after its protocol, as in {scheme}://host/path.")
     if text.partition(":")[0] in DEVICE_FORMATS:
         return Source(Kind.DEVICE, text, text)
     return _local(text)

@@ -133,3 +133,7 @@ def _open_stream(source: Source, timeout_seconds: float) -> InputContainer:
         # FFmpeg reports an RTSP server's silence as invalid data.
         silent = source.url.startswith("rtsp") and time.monotonic() - started >= timeout_seconds
         raise (TimeoutError() if silent else InvalidInput(NOT_VIDEO)) from None
+    except OSError as error:
+        if error.errno == errno.EIO and source.url.startswith("udp"):  # its word for silence on a port
+            raise TimeoutError from None
+        raise

@@ -18,7 +18,7 @@ REFUSED = "The connection was refused. Check the port, and that the source is sw
 FAILED = "The connection failed. Check the host's name and port and, for TLS, its certificate."
 UNSUPPORTED = "The video's codec is not supported."
 CAUSES_BY_STATUS = {
-    401: "The user name or password was refused (401). In a password, write % as %25.",
+    401: "The user name or password is missing or wrong (401). In a password, write % as %25.",
     403: "Access was refused (403). A signed address may have expired.",
     404: "The server has no stream at that path (404). Check the path, or start the publisher.",
     400: "The server rejected the request (4xx). Check the path.",

@@ -136,6 +136,8 @@ class Reader:
                 delay = pacer.delay(timestamp, time.monotonic())
                 self._silent_after += delay
                 time.sleep(delay)
+            elif self._health.state is State.LIVE and time.monotonic() > self._silent_after:
+                raise TimeoutError  # when a read times out, FFmpeg hands over the packets that it had held back
             now = time.monotonic()
             self._silent_after = now + connection.silence_seconds
             self.tape.record(packet, timestamp, now)
