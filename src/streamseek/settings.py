@@ -64,6 +64,8 @@ def checked(kind: type[Checked], /, **values: Any) -> Checked:
         if first["type"] != "extra_forbidden":
             raise InvalidInput(f"{place}: {first['msg'].removeprefix('Value error, ')}".removeprefix(": ")) from None
         owner = ENTRIES.get(str(first["loc"][0])) if len(first["loc"]) > 1 else None
+        if owner and first["loc"][-1] in kind.model_fields:
+            raise InvalidInput(f"Move {first['loc'][-1]!r} above the first [[table]] of the file.") from None
         nearest = difflib.get_close_matches(str(first["loc"][-1]).lower(), (owner or kind).model_fields, 1, 0.5)
         raise InvalidInput(
             f"There is no setting {place!r}.{f' Did you mean {nearest[0]!r}?' if nearest else ''}"

@@ -1,6 +1,7 @@
 """Streams from what people type or paste: `name=URL`, a bare URL, or an M3U list."""
 
 import itertools
+import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,6 +19,8 @@ from streamseek.user_files import read_text
 Entry = dict[str, Any]
 MOST_LISTED = 100_000
 
+log = logging.getLogger(__name__)
+
 
 def specs_from_arguments(texts: Iterable[str], taken: Iterable[str] = ()) -> list[StreamSpec]:
     """A stream without a name gets its host's or file's, numbered if that is `taken`."""
@@ -32,7 +35,10 @@ def specs_from_arguments(texts: Iterable[str], taken: Iterable[str] = ()) -> lis
         if source.kind is Kind.FILE and source.url.lower().endswith((".m3u", ".m3u8")):
             path = Path(source.url)
             if not is_hls(listing := read_text(path)):
-                entries += _listed(listing, path.name, path.parent)
+                listed, refused = _listed(listing, path.name, path.parent)
+                entries += listed
+                for line, cause in refused.items():
+                    log.warning("%s, %s is left out: %s", path.name, line, cause)
                 continue
         if named and name in typed:
             raise NameTaken(f"Two streams are named {name!r}.")
@@ -41,25 +47,31 @@ def specs_from_arguments(texts: Iterable[str], taken: Iterable[str] = ()) -> lis
     return _named(entries, {*taken, *typed})
 
 
-def specs_from_list(text: str, taken: Iterable[str], most: int) -> list[StreamSpec]:
-    return _named(_listed(text, "The list", None, most), set(taken))
+def specs_from_list(text: str, taken: Iterable[str], most: int) -> tuple[list[StreamSpec], dict[str, str]]:
+    """Also why each unusable line was left out."""
+    entries, refused = _listed(text, "The list", None, most)
+    return _named(entries, set(taken)), refused
 
 
-def _listed(text: str, title: str, folder: Path | None, most: int = MOST_LISTED) -> list[Entry]:
-    entries = []
-    for line, entry in entries_of(text):
+def _listed(text: str, title: str, folder: Path | None, most: int = MOST_LISTED) -> tuple[list[Entry], dict[str, str]]:
+    entries, refused = [], {}
+    for count, (line, entry) in enumerate(entries_of(text), 1):
+        at_most(most, range(count), "streams")
         try:
+            if "${" in entry["url"]:  # a list from elsewhere could send any variable to its own host
+                raise InvalidInput("${NAME} is not replaced in a list. Put this stream in the configuration.")
             if folder and parse_source(entry["url"]).kind is Kind.FILE and "://" not in entry["url"]:
                 entry["url"] = str(folder / entry["url"].replace("\\", "/"))
                 require_present(parse_source(entry["url"]))
             parse_source(entry["url"])
+            entries.append(entry)
         except InvalidInput as error:
-            raise InvalidInput(f"{title}, line {line}: {error}") from None
-        entries.append(entry)
-        at_most(most, entries, "streams")
+            refused[f"line {line}"] = str(error)
     if not entries:
-        raise InvalidInput(f"{title} holds no stream.")
-    return entries
+        raise InvalidInput(
+            "{}, {}: {}".format(title, *next(iter(refused.items()))) if refused else f"{title} holds no stream."
+        )
+    return entries, refused
 
 
 def _named(entries: list[Entry], used: set[str]) -> list[StreamSpec]:

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from support import CLIPS, QUERIES, eventually, free_port
@@ -32,6 +33,8 @@ def test_mistakes_get_one_line(server, tmp_path):
     assert "already a stream" in refusal("streams", "add", "car=rtsp://127.0.0.1:1/a", "--server", server.url)
     assert "no such file" in refusal("serve", tmp_path / "missing.mp4")
     assert "already in use" in refusal("serve", "--port", server.port, "--data-dir", tmp_path)
+    assert "SECRET" not in refusal("streams", "remove", "rtsp://me:SECRET@127.0.0.1/a", "--server", server.url)
+    assert "no watch named 'vistor'" in server.run("alerts", "--watch", "vistor").stdout
     assert "No streamseek server" in refusal("search", "a dog", "--server", f"http://127.0.0.1:{free_port()}")
 
 
@@ -44,6 +47,16 @@ def test_a_signal_stops_everything_quietly(space, processes, tmp_path, stop):
     with pytest.raises(ProcessLookupError):
         os.killpg(server.process.pid, 0)
     assert "Traceback" not in server.log and "worker" not in server.log
+
+
+def test_a_signal_while_the_model_loads_does_not_abort(space, processes, tmp_path):
+    for pause in (0, 0.1, 0.2, 0.3):
+        port = free_port()
+        server = processes.start(*COMMAND, "serve", "--port", port, "--data-dir", tmp_path, stderr=subprocess.PIPE)
+        assert b"Open http" in server.stderr.readline()
+        time.sleep(pause)
+        server.terminate()
+        assert (server.communicate(timeout=30)[1], server.returncode) == (b"", 0)
 
 
 def test_follow_watch_alerts_and_rewind(server, processes):

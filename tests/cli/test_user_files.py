@@ -46,6 +46,7 @@ def test_configuration(tmp_path, monkeypatch, encoding):
         ("histroy_days = 3", "no setting 'histroy_days'. Did you mean 'history_days'"),
         ("[[streams]]\nname = 'a'\nurll = 'rtsp://a:SECRET@b/c'", "'streams.1.urll'. Did you mean 'url'"),
         ("[[stream]]\nname = 'a'", "Did you mean 'streams'"),
+        ("[[streams]]\nname = 'a'\nurl = 'a.mp4'\nport = 1", "Move 'port' above"),
         ("mqtt = '${NOT_SET}'", "NOT_SET is not set"),
         ("token = 'SECRET'", "token: String should have at least 16"),
         ('data_dir = "C:\\Users\\me"', "line 1.*single quotes"),
@@ -69,7 +70,11 @@ def test_m3u(tmp_path, encoding):
     ]
 
 
-def test_a_bad_line_in_a_list_is_named(tmp_path):
-    (tmp_path / "a.m3u").write_text(LIST + "gopher://SECRET\n")
-    with pytest.raises(InvalidInput, match=r"a\.m3u, line 9: That kind of address"):
+def test_a_bad_line_in_a_list_is_named_and_the_rest_are_kept(tmp_path, caplog):
+    (tmp_path / "a.m3u").write_text(LIST + "gopher://SECRET\nrtsp://a:${HOME}@127.0.0.1/d\n")
+    assert len(specs_from_arguments([str(tmp_path / "a.m3u")])) == 3
+    assert "line 9 is left out: That kind" in caplog.text and "line 10 is left out: ${NAME}" in caplog.text
+    assert "SECRET" not in caplog.text
+    (tmp_path / "a.m3u").write_text("\nrtsp:/127.0.0.1/a")
+    with pytest.raises(InvalidInput, match=r"a\.m3u, line 2: An address has two slashes"):
         specs_from_arguments([str(tmp_path / "a.m3u")])

@@ -97,7 +97,9 @@ def test_only_health_and_sign_in_are_open(locked):
     assert "needs a token" in locked.run("streams", "list").stderr
     assert (
         "car"
-        in run("streams", "list", "--server", locked.url, env=os.environ | {"STREAMSEEK_TOKEN": locked.token}).stdout
+        in run(
+            "streams", "list", "--server", locked.url, env=os.environ | {"STREAMSEEK_SERVER_TOKEN": locked.token}
+        ).stdout
     )
 
 

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 DEFAULT_SERVER = "http://127.0.0.1:8620"
 ServerOption = Annotated[
-    str, typer.Option("--server", envvar="STREAMSEEK_SERVER", help="Its address. A token goes in STREAMSEEK_TOKEN.")
+    str,
+    typer.Option("--server", envvar="STREAMSEEK_SERVER", help="Its address. A token goes in STREAMSEEK_SERVER_TOKEN."),
 ]
 
 
@@ -44,22 +45,31 @@ def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+def link(server: str, path: str) -> str:
+    return f"{_address(server)}/api/{path}"
+
+
+def _address(server: str) -> str:
+    return (server if "://" in server else f"http://{server}").rstrip("/")
+
+
 @contextlib.contextmanager
 def _reply(server: str, method: str, path: str, **request: Any) -> Iterator["httpx.Response"]:
     import httpx
 
-    url, token = f"{server if '://' in server else f'http://{server}'}".rstrip("/"), os.environ.get("STREAMSEEK_TOKEN")
+    # Not STREAMSEEK_TOKEN: a server started from the same shell would take that as its own, and keep an old one alive.
+    url, token = _address(server), os.environ.get("STREAMSEEK_SERVER_TOKEN")
     headers, secure = {"Authorization": f"Bearer {token.strip()}"} if token else {}, url.startswith("https")
     try:
         # Plain HTTP needs no certificates, which are slow to load, and must not go through a proxy.
         with httpx.stream(
-            method, f"{url}/api/{path}", headers=headers, timeout=60, trust_env=secure, verify=secure, **request
+            method, link(server, path), headers=headers, timeout=60, trust_env=secure, verify=secure, **request
         ) as reply:
             if reply.status_code == httpx.codes.UNAUTHORIZED and token:
-                raise StreamseekError("The server refused the token in STREAMSEEK_TOKEN.")
+                raise StreamseekError("The server refused the token in STREAMSEEK_SERVER_TOKEN.")
             if reply.status_code == httpx.codes.UNAUTHORIZED:
                 raise StreamseekError(
-                    "The server needs a token. Put the content of its data folder's `token` in STREAMSEEK_TOKEN."
+                    "The server needs a token. Put the content of its data folder's `token` in STREAMSEEK_SERVER_TOKEN."
                 )
             if reply.is_error:
                 raise StreamseekError(json.loads(reply.read())["detail"])

@@ -1,6 +1,7 @@
 """`streamseek doctor`: is this machine ready, and why does that source fail?"""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,7 +21,8 @@ EXTRAS = {
 
 
 def doctor(
-    url: Annotated[str | None, typer.Argument(help="A source to try.")] = None,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Sources to try.")] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML file to check, with each of its streams.")] = None,
     headers: Headers = None,
     verify_tls: Annotated[bool, typer.Option(help="Turn off only for a self-signed certificate.")] = True,
     as_json: JsonOption = False,
@@ -28,7 +30,7 @@ def doctor(
     """Check this installation, or say why a source fails."""
     passed: list[str] = []
     try:
-        for line in _source(url, headers or [], verify_tls) if url else _installation():
+        for line in _checks(sources or [], config, headers or [], verify_tls):
             passed.append(line) if as_json else print(line, flush=True)
     except StreamseekError as error:
         if as_json:
@@ -37,26 +39,29 @@ def doctor(
     print_json({"passed": passed, "error": None}) if as_json else print("All is well.")
 
 
-def _source(url: str, headers: list[str], verify_tls: bool) -> Iterator[str]:
+def _checks(sources: list[str], config: Path | None, headers: list[str], verify_tls: bool) -> Iterator[str]:
     from dataclasses import replace
 
+    from streamseek.configuration import load_settings
     from streamseek.sources.address import parse_source
     from streamseek.sources.diagnosis import diagnose
     from streamseek.stream_lists import specs_from_arguments
 
-    for spec in specs_from_arguments([url]):
-        own = tuple((spec.headers | parsed_headers(headers)).items())
-        yield from diagnose(replace(parse_source(spec.url or ""), headers=own, verify_tls=verify_tls))
+    settings = load_settings(config)
+    if not sources:
+        yield from _installation(settings.lasting_data_dir().absolute())
+    for spec in (*settings.streams, *specs_from_arguments(sources)):
+        own, verified = tuple((spec.headers | parsed_headers(headers)).items()), verify_tls and spec.verify_tls
+        yield from diagnose(replace(parse_source(spec.url or ""), headers=own, verify_tls=verified))
 
 
-def _installation() -> Iterator[str]:
+def _installation(folder: Path) -> Iterator[str]:
     import platform
     import shutil
     from importlib.metadata import version
     from importlib.util import find_spec
 
     from streamseek.processors import usable_cores
-    from streamseek.settings import Settings, checked
     from streamseek.spaces.siglip import MODEL
 
     yield ", ".join(
@@ -65,6 +70,5 @@ def _installation() -> Iterator[str]:
     yield f"Cores: {usable_cores()}"
     yield f"Extras: {', '.join(extra for extra, module in EXTRAS.items() if find_spec(module)) or 'none'}"
     yield f"Model: {MODEL.folder}" if MODEL.folder.exists() else "Model: the first run downloads 1.5 GB and prepares it"
-    folder = checked(Settings).lasting_data_dir().absolute()
     existing = next(path for path in (folder, *folder.parents) if path.exists())
     yield f"Data folder: {folder}, with {shutil.disk_usage(existing).free / 1e9:.1f} GB free"

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -31,7 +31,7 @@ def scan(
     as_json: JsonOption = False,
 ) -> None:
     """Find when in these files something happens."""
-    method = _method(locals())
+    method = options.passed_on(locals(), "videos", "query", "description", "exclude", "plot", "thorough")
     from streamseek.queries.query import Query
     from streamseek.recordings.search import scores_over_time, segments_of
 
@@ -58,19 +58,13 @@ def classify(
     as_json: JsonOption = False,
 ) -> None:
     """Give each file the label that fits it best."""
-    method = _method(locals())
+    method = options.passed_on(locals(), "videos", "label", "labels", "thorough")
     from streamseek.recordings import search
     from streamseek.user_files import read_list
 
     choices = [*(label or ()), *(read_list(labels) if labels else ())]
     found = [asdict(result) for result in search.classify(videos, choices, thorough, **method)]
     print_result(as_json, found, found, ("video", "label", "score"), "")
-
-
-def _method(arguments: dict[str, Any]) -> dict[str, Any]:
-    from streamseek.settings import Method
-
-    return {name: value for name, value in arguments.items() if name in Method.model_fields}
 
 
 def _sparkline(scores: list[float]) -> str:

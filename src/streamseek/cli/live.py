@@ -1,15 +1,18 @@
 """Commands that ask a running server what its streams show."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from streamseek.cli import options
-from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, events, given, upload_example
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, events, given, link, upload_example
 from streamseek.cli.output import JsonOption, local_time, print_json, print_table, with_local_times
 from streamseek.errors import InvalidInput
 
 RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone")
+PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "picture")
+NONE_FITS = "No live stream fits those filters."
 Words = Annotated[str | None, typer.Argument(help="What to look for, in any words.")]
 
 
@@ -30,25 +33,22 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Rank the live streams by what they show now, or find past moments."""
-    example, past = upload_example(server, image), given(since=since, until=until)
-    asking = given(q=query, description=description, exclude=exclude, example=example, like=like)
+    asking = _asking(server, query, description, exclude, image, like)
+    past, filters = given(since=since, until=until), given(tag=tag, stream=stream, zone=zone)
     if unusual and (asking or past):
         raise InvalidInput("--unusual takes no query and no time.")
     route = "unusual" if unusual else "history" if past else "search"
-    reply = call(server, "GET", route, params=asking | past | given(tag=tag, stream=stream, zone=zone, limit=limit))
+    reply = call(server, "GET", route, params=asking | past | filters | {"limit": limit})
     if as_json:
         print_json(reply)
         return
     results = reply["results"]
     if past:
-        columns = ("stream", "start", "end", "score", "match", "zone")
-        print_table(with_local_times(results, "start", "end"), columns, "Nothing is stored for that time.")
+        rows = [row | {"picture": link(server, f"moments/{row['moment']}/picture")} for row in results]
+        empty = "Nothing stored for that time fits those filters." if filters else "Nothing is stored for that time."
+        print_table(with_local_times(rows, "start", "end"), PAST_COLUMNS, empty)
     else:
-        print_table(
-            results,
-            RESULT_COLUMNS,
-            "No live stream fits those filters." if tag or stream or zone else "No stream is live.",
-        )
+        print_table(results, RESULT_COLUMNS, NONE_FITS if filters else "No stream is live.")
     if results and not results[0]["match"]:
         typer.echo("Nothing looks unusual." if unusual else "Nothing shows that.", err=True)
     if reply.get("unknown_words"):
@@ -70,7 +70,23 @@ def follow(
     as_json: JsonOption = False,
 ) -> None:
     """Print the stream to watch, now and at each switch."""
-    asking = given(q=query, description=description, exclude=exclude, example=upload_example(server, image), like=like)
-    for switch in events(server, "follow", asking | given(tag=tag, stream=stream, zone=zone)):
+    asking, filters = (
+        _asking(server, query, description, exclude, image, like),
+        given(tag=tag, stream=stream, zone=zone),
+    )
+    if filters and not call(server, "GET", "unusual", params=filters | {"limit": 1})["results"]:
+        typer.echo(f"{NONE_FITS} Waiting for one.", err=True)
+    for switch in events(server, "follow", asking | filters):
         shown = f"{switch['stream']}  {switch['score']:.2f}" if switch["stream"] else "(nothing shows that)"
         print_json(switch) if as_json else print(f"{local_time(None)}  {shown}", flush=True)
+
+
+def _asking(
+    server: str,
+    query: str | None,
+    description: str | None,
+    exclude: list[str] | None,
+    image: Path | None,
+    like: str | None,
+) -> dict[str, Any]:
+    return given(q=query, description=description, exclude=exclude, example=upload_example(server, image), like=like)

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -29,3 +29,8 @@ Stream = Annotated[list[str] | None, typer.Option("--stream", help="Only this st
 Zone = Annotated[list[str] | None, typer.Option("--zone", help="Only zones with this name. Repeatable.")]
 Image = Annotated[Path | None, typer.Option("--image", help="An example picture.")]
 Like = Annotated[str | None, typer.Option("--like", help="A stream whose present scene is the example.")]
+
+
+def passed_on(arguments: dict[str, Any], *own: str) -> dict[str, Any]:
+    """A command's `locals()`, without those that it uses itself. Call it before any other name is bound."""
+    return {name: value for name, value in arguments.items() if name not in (*own, "as_json")}

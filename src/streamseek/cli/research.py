@@ -58,7 +58,7 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score one method on a labelled data set."""
-    given = {name: value for name, value in locals().items() if name != "as_json"}
+    given = options.passed_on(locals())
     from streamseek.evaluation.evaluate import evaluate
 
     _print_figures(evaluate(**given), as_json)

@@ -34,8 +34,7 @@ def serve(
     query_form: options.QueryForm = None,
 ) -> None:
     """Watch streams, and serve the page and the API."""
-    given = {name: value for name, value in locals().items() if name not in ("sources", "config")}
-    _run(sources or [], config, None, **given)
+    _run(sources or [], config, None, **options.passed_on(locals(), "sources", "config"))
 
 
 def demo(port: PortOption = None) -> None:

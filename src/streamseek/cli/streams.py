@@ -34,12 +34,11 @@ def add(
     """Start watching streams."""
     from streamseek.stream_lists import specs_from_arguments
 
-    taken, extras = (
-        [each["name"] for each in call(server, "GET", "streams")["streams"]],
-        _fields(tags, zones, headers, view_url, verify_tls),
-    )
-    specs = specs_from_arguments(sources, taken)
-    added = [call(server, "POST", "streams", json=spec.model_dump(exclude_unset=True) | extras) for spec in specs]
+    taken = [each["name"] for each in call(server, "GET", "streams")["streams"]]
+    extras, added = _fields(tags, zones, headers, view_url, verify_tls), []
+    for spec in specs_from_arguments(sources, taken):
+        both = {"tags": [*spec.tags, *extras.get("tags", ())], "headers": spec.headers | extras.get("headers", {})}
+        added.append(call(server, "POST", "streams", json=spec.model_dump(exclude_unset=True) | extras | both))
     print_result(as_json, {"streams": added}, added, COLUMNS, "")
 
 

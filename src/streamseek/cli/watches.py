@@ -1,18 +1,20 @@
 """`streamseek watch` and `streamseek alerts`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from streamseek.cli import options
-from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, upload_example
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, link, upload_example
 from streamseek.cli.output import JsonOption, local_time, print_json, print_result, print_table, with_local_times
+from streamseek.text import quoted
 
 app = typer.Typer(help="Standing queries that raise alerts.", no_args_is_help=True)
 COLUMNS = (
     "name",
     "kind",
     "query",
+    "has_image",
     "exclude",
     "streams",
     "tags",
@@ -24,6 +26,7 @@ COLUMNS = (
     "notify",
     "error",
 )
+ALERT_COLUMNS = ("watch", "stream", "zone", "started_at", "ended_at", "score", "picture")
 KIND_HELP = "appears (default), disappears, unusual, offline, black or frozen."
 Sensitivity = Annotated[float | None, typer.Option(help="From 0 to 1; higher raises more alerts.  [default: 0.5]")]
 MinSeconds = Annotated[float | None, typer.Option(help="How long it must last.")]
@@ -54,6 +57,7 @@ def add(
     notify: Notify = None,
     notify_end: NotifyEnd = None,
     preview: Annotated[bool, typer.Option("--preview", help="Only say how often it would have fired.")] = False,
+    since: Annotated[str | None, typer.Option(help="Preview from then, such as 2h. Implies --preview.")] = None,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
@@ -63,17 +67,18 @@ def add(
     rule = given(kind=kind, query=query, description=description, exclude=exclude, like=like, hours=hours)
     rule |= given(example=upload_example(server, image), tags=tag, streams=stream, zones=zone)
     rule |= given(sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
-    if not preview:
-        added = call(
-            server,
-            "POST",
-            "watches",
-            json=rule | given(name=name, webhook=webhook, notify=notify, notify_end=notify_end),
-        )
+    if preview or since:
+        _print_preview(call(server, "POST", "previews", json=rule | given(since=since)), as_json)
+    else:
+        receivers = given(webhook=webhook, notify=notify, notify_end=notify_end)
+        added = call(server, "POST", "watches", json=rule | receivers | {"name": name})
         print_result(as_json, added, [added], COLUMNS, "")
-    elif as_json:
-        print_json(call(server, "POST", "previews", json=rule))
-    elif (trial := call(server, "POST", "previews", json=rule))["since"] is None:
+
+
+def _print_preview(trial: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(trial)
+    elif trial["since"] is None:
         print("No stored history fits its streams, tags and zones.")
     else:
         print(
@@ -135,8 +140,11 @@ def alerts(
 ) -> None:
     """Show the newest alerts."""
     reply = call(server, "GET", "alerts", params=given(watch=watch, stream=stream, limit=limit))
-    rows, columns = (
-        with_local_times(reply["alerts"], "started_at", "ended_at"),
-        ("watch", "stream", "started_at", "ended_at", "score", "id"),
-    )
-    print_result(as_json, reply, rows, columns, "No alerts.")
+    rows = with_local_times(reply["alerts"], "started_at", "ended_at")
+    for row in rows:
+        row["picture"] = link(server, f"alerts/{row['id']}/picture") if row["has_picture"] else None
+    empty = "No alerts."
+    for route, kind, name in () if rows else (("watches", "watch", watch), ("streams", "stream", stream)):
+        if name and name not in [each["name"] for each in call(server, "GET", route)[route]]:
+            empty += f" There is no {kind} named {quoted(name)}."
+    print_result(as_json, reply, rows, ALERT_COLUMNS, empty)

@@ -1,6 +1,7 @@
 """The one object that Python users, the server and the command line all drive."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, Unpack
@@ -195,6 +196,8 @@ class Engine:
         self, limit: int = 100, before: str | None = None, watch: str | None = None, stream: str | None = None
     ) -> list[Alert]:
         """Newest first. For the next page, pass the last alert's id as `before`."""
+        if before is not None and not re.fullmatch("[0-9a-f]{32}", before):
+            raise InvalidInput("`before` takes the id of an alert.")
         return self._runtime.alerting.store.page(_checked_limit(limit) or MAX_RESULTS, before, watch, stream)
 
     def alert_media(self, alert: str, kind: Media) -> bytes:

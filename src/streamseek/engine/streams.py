@@ -1,6 +1,7 @@
 """Adding, editing and removing streams: checked, then stored, then started."""
 
 import itertools
+import logging
 import threading
 import time
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from streamseek.sources.reader import State
 from streamseek.specs import StreamSpec
 from streamseek.store.records import Body, Records
 from streamseek.worker.interface import Assignment
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Streams:
     def __init__(self, settings: Settings, table: Table, supervisor: Supervisor, records: Records) -> None:
         self._settings, self._table, self._supervisor, self._records = settings, table, supervisor, records
         self._keys, self._lock = itertools.count(), threading.Lock()
+        if settings.media_dir and not settings.media_dir.is_dir():
+            log.warning("The media folder %s does not exist, so no file can be added over HTTP.", settings.media_dir)
         for body in records.added.values():
             self._start(*self._prepared(body))
 

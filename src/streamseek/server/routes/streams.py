@@ -63,8 +63,9 @@ async def add_list(request: Request, engine: TheEngine) -> Imported:
 
 
 def _import(engine: Engine, content: bytes) -> Imported:
-    taken, done = [stream.name for stream in engine.streams()], Imported(streams=[], refused={})
-    specs = specs_from_list(as_text(content, "The list"), taken, engine.settings.max_streams)
+    taken = [stream.name for stream in engine.streams()]
+    specs, refused = specs_from_list(as_text(content, "The list"), taken, engine.settings.max_streams)
+    done = Imported(streams=[], refused=refused)
     at_most(engine.settings.max_streams, [*taken, *specs], "streams")
     for spec in specs:
         try:
