@@ -79,7 +79,7 @@ class Table:
         with self._lock:
             stream = self._streams.get(spec.name)
             if stream:
-                self._drop({stream.assignment.key, *stream.assignment.zones} - {assignment.key, *assignment.zones})
+                self._drop(stream.assignment.views - assignment.views)
             if stream and stream.assignment.key == assignment.key:
                 stream.spec, stream.assignment = spec, assignment
             else:
@@ -91,8 +91,7 @@ class Table:
 
     def remove(self, name: str) -> None:
         with self._lock:
-            assignment = self._streams.pop(name).assignment
-            self._drop({assignment.key, *assignment.zones})
+            self._drop(self._streams.pop(name).assignment.views)
             self._layout, self.version = None, self.version + 1
 
     def apply(self, report: Report) -> Sightings | None:
@@ -158,7 +157,7 @@ class Table:
             self._rows[condition][stream.row] = health.condition == condition
         if health.state is not State.LIVE:
             stream.was_live |= bool(self._rows["live"][stream.row])
-            for row in (self._views[own].row for own in (key, *stream.assignment.zones)):
+            for row in (self._views[own].row for own in stream.assignment.views):
                 self._rows["live"][row] = False
                 self._board.forget(row)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from streamseek.looks import change
-from streamseek.looks.policy import LIKELY_CUT, SMALL_SUBJECT
+from streamseek.looks.motion import LIKELY_CUT, SMALL_SUBJECT
 
 MOVING_SAMPLES, STILL_SAMPLES = 3, 16
 

@@ -50,6 +50,11 @@ def live_nodes() -> dict[str, float]:
     return {node["NodeID"]: cores for node in ray.nodes() if node["Alive"] and (cores := node["Resources"].get("CPU"))}
 
 
+def title_of(name: str) -> str:
+    address = next((node["NodeManagerAddress"] for node in ray.nodes() if node["NodeID"] == name), "")
+    return f"{address} {name[:8]}"
+
+
 def wait_for_any(nodes: list["ActorWorker"], seconds: float) -> "ActorWorker | None":
     """The node with a report to take that has waited longest."""
     waiting = {node.next_report: node for node in sorted(nodes, key=lambda node: node.heard_at)}
@@ -83,6 +88,7 @@ class Host:
 class ActorWorker(RemoteWorker):
     def __init__(self, space: Space, name: str, cores: float) -> None:
         self.name, self.is_ready, self.heard_at = name, False, time.monotonic()
+        self.title = title_of(name)
         self.streams: dict[int, int] = {}  # the number of views of each
         self._cores, self._views, self._changes, self._has_answered = cores, 0, 0, False
         on_node = NodeAffinitySchedulingStrategy(name, soft=False)
@@ -102,7 +108,7 @@ class ActorWorker(RemoteWorker):
         return (self._views + more_views) / self._cores
 
     def assign(self, assignment: Assignment) -> None:
-        self._change("assign", assignment, assignment.key, 1 + len(assignment.zones))
+        self._change("assign", assignment, assignment.key, len(assignment.views))
 
     def release(self, key: int) -> None:
         self._change("release", key, key, 0)

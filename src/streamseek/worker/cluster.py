@@ -71,7 +71,7 @@ class ClusterWorker:
             self._away -= {key for key, own in health.items() if own.state is not State.CONNECTING}
             health, self._untold = dict.fromkeys(self._untold, MOVING) | health, set()
             problem = f"{len(self._away)} streams are moving between nodes." if self._away else None
-            nodes = {name: len(each.streams) for name, each in self._nodes.items() if each.is_ready}
+            nodes = {each.title: len(each.streams) for each in self._nodes.values() if each.is_ready}
             return replace(report, health=health, nodes=nodes, problem=problem if nodes else "No node is ready.")
 
     def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
@@ -108,10 +108,8 @@ class ClusterWorker:
             for key in self._assignments.keys() - self._homes.keys():
                 self.assign(self._assignments[key])
             for _ in range(MOVES_A_SURVEY):
-                busiest, idlest = (
-                    max(self._nodes.values(), key=lambda node: node.load(), default=None),
-                    self._least_loaded(),
-                )
+                busiest = max(self._nodes.values(), key=lambda node: node.load(), default=None)
+                idlest = self._least_loaded()
                 if not busiest or not idlest or not busiest.streams:
                     break
                 key, views = next(iter(busiest.streams.items()))
@@ -126,13 +124,13 @@ class ClusterWorker:
         )
 
     def _place(self, assignment: Assignment, node: ActorWorker) -> None:
-        self._homes |= dict.fromkeys((assignment.key, *assignment.zones), node)
+        self._homes |= dict.fromkeys(assignment.views, node)
         node.assign(assignment)
 
     def _evict(self, key: int) -> None:
         if node := self._homes.get(key):
             node.release(key)
-            for view in (key, *self._assignments[key].zones):
+            for view in self._assignments[key].views:
                 self._homes.pop(view, None)
             self._away.add(key)
             self._untold.add(key)

@@ -29,6 +29,10 @@ class Assignment:
     zones: dict[int, Box] = field(default_factory=dict)  # further views, by key
     viewing_source: Source | None = None  # a larger stream of the same camera, opened only for players
 
+    @property
+    def views(self) -> set[int]:
+        return {self.key, *self.zones}
+
 
 @dataclass(frozen=True)
 class Looks:

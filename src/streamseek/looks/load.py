@@ -1,0 +1,22 @@
+"""How busy the encoder is."""
+
+import math
+
+LOAD_SECONDS = 3.0
+
+
+class EncoderLoad:
+    """A cost is a look's share of the whole encoder: its duration over the number of threads."""
+
+    def __init__(self) -> None:
+        self.careful_cost = 0.0  # of one careful look, lately
+        self._share, self._at = 0.0, -math.inf
+
+    def add(self, now: float, cost_seconds: float, careful: bool) -> None:
+        self._share, self._at = self.share(now) + cost_seconds / LOAD_SECONDS, now
+        if careful:
+            self.careful_cost += 0.2 * (cost_seconds - self.careful_cost)
+
+    def share(self, now: float) -> float:
+        """Of the encoder's time, that recent looks took."""
+        return self._share * math.exp(min(self._at - now, 0) / LOAD_SECONDS)
