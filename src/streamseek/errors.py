@@ -38,4 +38,7 @@ class MissingExtra(Unavailable):
 
     def __str__(self) -> str:
         feature, extra = self.args
-        return f"{feature} cannot be used without the `{extra}` extra. In the checkout, run: pip install '.[{extra}]'"
+        return (
+            f"{feature} cannot be used without the `{extra}` extra. In a clone, run: pip install '.[{extra}]', "
+            f"or else: pip install 'streamseek[{extra}] @ git+URL'"
+        )

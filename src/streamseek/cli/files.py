@@ -8,6 +8,7 @@ import typer
 
 from streamseek.cli import options
 from streamseek.cli.output import JsonOption, print_result
+from streamseek.errors import InvalidInput
 
 Videos = Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Files, or folders of them.")]
 BARS, PLOT_WIDTH = " ▁▂▃▄▅▆▇█", 72
@@ -15,7 +16,7 @@ BARS, PLOT_WIDTH = " ▁▂▃▄▅▆▇█", 72
 
 def scan(
     videos: Videos,
-    query: Annotated[str, typer.Option(help="What to look for.")],
+    query: Annotated[list[str], typer.Option(help="What to look for.")],
     description: options.Description = None,
     exclude: options.Exclude = None,
     plot: Annotated[bool, typer.Option("--plot", help="Draw each video's score over time.")] = False,
@@ -32,10 +33,12 @@ def scan(
 ) -> None:
     """Find when in these files something happens."""
     method = options.passed_on(locals(), "videos", "query", "description", "exclude", "plot", "thorough")
+    if len(query) > 1:
+        raise InvalidInput("Give one --query. Another scan of the same files is quick, since they are cached.")
     from streamseek.queries.query import Query
     from streamseek.recordings.search import scores_over_time, segments_of
 
-    curves = scores_over_time(videos, Query(query, description, tuple(exclude or ())), thorough, **method)
+    curves = scores_over_time(videos, Query(query[0], description, tuple(exclude or ())), thorough, **method)
     found = [asdict(segment) for segment in segments_of(curves)]
     print_result(as_json, found, found, ("video", "start", "end", "score", "match"), "")
     for video, scores in curves.items() if plot else ():

@@ -54,7 +54,7 @@ def search(
     if reply.get("unknown_words"):
         typer.echo(f"Unknown words were left out: {', '.join(reply['unknown_words'])}", err=True)
     if reply.get("partial"):
-        typer.echo("This answer is partial: a worker is down.", err=True)
+        typer.echo("This answer is partial: a worker is starting or is down.", err=True)
 
 
 def follow(

@@ -34,7 +34,8 @@ class Embedder:
     """
 
     def __init__(self, space: Space, skim: bool = False) -> None:
-        self._space, self._skim, self._kind = space, skim, f"{space.id} skimmed" if skim else space.id
+        self._space, self._skim = space, skim
+        self._kind = space.id + " skimmed" * skim + f" on {space.device}" * (space.device != "cpu")
 
     def track(self, video: Path) -> np.ndarray:
         return _cached(video, self._kind, self._embed).astype(np.float32)

@@ -11,7 +11,7 @@ from av.container import InputContainer
 
 from streamseek.errors import InvalidInput, StreamseekError
 
-NOT_VIDEO = "This is not video, or it is empty or cut short. For a web page, use the stream's own address."
+NOT_VIDEO = "This is not video, or it is empty or cut short. A web page needs the `sites` extra, and a site it knows."
 SILENT = "No video arrived in time. Check that the source is sending and that no firewall is in the way."
 UNREACHABLE = "The host cannot be reached. Check its address and the network."
 REFUSED = "The connection was refused. Check the port, and that the source is switched on."

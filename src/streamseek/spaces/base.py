@@ -30,6 +30,7 @@ class Space(ABC):
 
     id: str  # recorded by whatever stores this space's vectors
     models: tuple[Model, ...]  # to be prepared before an encoder is made
+    device: str = "cpu"
     picture_side: int = 224
     glance_side: int | None = None  # a smaller picture that the image encoder also takes, faster and less exactly
     hardware_decoder: str | None = None  # FFmpeg's name for one on the encoder's device
