@@ -23,7 +23,8 @@ def service(url: str) -> "apprise.Apprise":
     import apprise
 
     logging.getLogger("apprise").disabled = True  # it logs addresses, keys included
-    notifier = apprise.Apprise()
+    # With a time limit of its own it sends on a shared pool, which dead receivers could fill. Its sockets time out.
+    notifier = apprise.Apprise(asset=apprise.AppriseAsset(service_timeout=0))
     if not notifier.add(url):
         raise InvalidInput("Apprise does not understand that address. One example is ntfys://ntfy.sh/topic.")
     return notifier
