@@ -91,7 +91,7 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
         parts = re.fullmatch(r"\s*(\d\d?)(?::([0-5]\d))?\s*[-–]\s*(\d\d?)(?::([0-5]\d))?\s*", self.hours)
         start, end = (60 * int(parts[n]) + int(parts[n + 1] or 0) for n in (1, 3)) if parts else (0, 0)
         if start == end or max(start, end) > 24 * 60:
-            raise InvalidInput("Write `hours` as two different times of day, such as 22:00-06:00.")
+            raise InvalidInput("Write the hours as two different times on a 24-hour clock, such as 22:00-06:00.")
         now = time.localtime(date)
         minute = 60 * now.tm_hour + now.tm_min
         return start <= minute < end if start < end else not end <= minute < start

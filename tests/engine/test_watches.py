@@ -113,5 +113,9 @@ def test_receivers_are_listed_without_secrets_and_survive_being_sent_back(engine
     assert "SECRET" not in listed.model_dump_json()
     engine.edit_watch("w", webhook=listed.webhook, notify=list(listed.notify), sensitivity=0.7)
     assert engine._runtime.alerting.watches.named("w").webhook == hook
+    twice = engine.edit_watch("w", notify=[*listed.notify, "json://127.0.0.1:1/new"]).notify
+    assert engine._runtime.alerting.watches.named("w").notify == ("json://127.0.0.1:1/SECRET", "json://127.0.0.1:1/new")
+    with pytest.raises(InvalidInput, match="unclear which"):
+        engine.edit_watch("w", notify=twice[:1])
     with pytest.raises(NameTaken):
         engine.add_watch("w", "b")

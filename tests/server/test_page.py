@@ -100,7 +100,7 @@ def test_follow_switches_by_itself_falls_back_to_pictures_and_outlives_a_restart
     server = Server(processes, tmp_path, *arguments)
     page.goto(f"{server.url}/?view=follow&q=a+person")
     video_advances(page)
-    server.post("streams", name="second", url=str(tmp_path / "old.avi"))
+    server.post("streams", name="second", url="old.avi")
     server.await_live("second")
     assert page.complaints == []
     server.http.delete("/api/streams/first")
@@ -131,10 +131,34 @@ def test_a_search_becomes_a_watch_and_its_alert_arrives(server, page):
     assert clip.locator("img").evaluate("image => image.naturalWidth") > 0
     assert_accessible(page)
     clip.click()
-    eventually(lambda: page.locator("#viewer video").evaluate("video => video.currentTime") > 0.3)
+    eventually(lambda: page.locator("#viewer video").evaluate("v => v.getVideoPlaybackQuality().totalVideoFrames") > 10)
     page.keyboard.press("Escape")
+    page.get_by_role("button", name="Alert me").click()
+    expect(page.locator("#toast")).to_contain_text("does that already")
     page.get_by_label("Remove a cartoon").click()
     expect(page.locator("#watches li")).to_have_count(0)
+
+
+def test_a_watch_is_made_and_edited_in_its_form(server, page):
+    page.goto(f"{server.url}/?view=alerts")
+    page.get_by_role("button", name="New watch").click()
+    page.get_by_label("What", exact=True).fill("a giant squid")
+    page.get_by_role("checkbox", name="rabbit").check()
+    page.get_by_label("Webhook").fill(f"http://127.0.0.1:{free_port()}/SECRET")
+    page.get_by_label("Only between").fill("10pm-6am")
+    page.keyboard.press("Enter")
+    expect(page.locator("#watch-editor .error")).to_contain_text("24-hour clock")
+    assert_accessible(page)
+    page.get_by_label("Only between").fill("22:00-06:00")
+    page.keyboard.press("Enter")
+    page.get_by_label("Edit a giant squid").click()
+    expect(page.get_by_label("Webhook")).to_have_value(re.compile(r"/\*\*\*$"))
+    page.get_by_label("Alert me when").select_option("offline")
+    page.get_by_label("Only between").fill("")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#watches")).to_contain_text("When a stream is offline · rabbit · webhook")
+    server.http.delete("/api/watches/a giant squid")
+    page.complaints[:] = [text for text in page.complaints if "status of 400" not in text]
 
 
 def test_rewind(server, page):

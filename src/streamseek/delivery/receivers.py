@@ -29,6 +29,18 @@ def shown_receivers(spec: WatchSpec) -> dict[str, Any]:
     }
 
 
+def with_secrets_of(before: WatchSpec, edited: WatchSpec) -> WatchSpec:
+    """A client that sends back what was listed must not overwrite an address with its mask."""
+    shown, urls = shown_receivers(before), list(edited.notify)
+    for mask in set(shown["notify"]) & set(urls):
+        hidden = [url for url, own in zip(before.notify, shown["notify"]) if own == mask]
+        if len(hidden) != urls.count(mask):
+            raise InvalidInput(f"It is unclear which address {mask} stands for. Write those to keep in full.")
+        urls = [hidden.pop(0) if url == mask else url for url in urls]
+    hook = before.webhook if edited.webhook == shown["webhook"] else edited.webhook
+    return edited.model_copy(update={"webhook": hook, "notify": tuple(urls)})
+
+
 class Receivers:
     """Addresses are looked up at each attempt, so correcting a watch also redirects what it still owes."""
 

@@ -117,7 +117,7 @@ class Streams:
     def _vetted(self, url: str | None, confined: bool) -> dict[str, Any]:
         if url is None:
             return {}
-        source = confine(parse_source(url), self._settings.media_dir) if confined else parse_source(url)
+        source = confine(url, self._settings.media_dir) if confined else parse_source(url)
         require_present(source)
         return {"url": source.url, "confined": confined}
 

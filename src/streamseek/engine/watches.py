@@ -4,10 +4,9 @@ import base64
 import logging
 import threading
 from collections.abc import Callable
-from typing import Any
 
 from streamseek import limits
-from streamseek.delivery.receivers import check_receivers, shown_receivers
+from streamseek.delivery.receivers import check_receivers, shown_receivers, with_secrets_of
 from streamseek.engine.questions import Criteria, Question, Questions, selection_of
 from streamseek.engine.watcher import Watch
 from streamseek.errors import InvalidInput, NameTaken, NotFound, StreamseekError
@@ -79,15 +78,10 @@ class Watches:
             if changes.get("name", name) != name:
                 raise InvalidInput("A watch cannot be renamed, since its alerts carry the name.")
             before = self.named(name)
-            # A client that sends back what it listed must not overwrite a secret with its mask.
-            masked = shown_receivers(before)
-            changes = {
-                field: value
-                for field, value in changes.items()
-                if field not in masked or _plain(value) != masked[field]
-            }
-            spec = checked(WatchSpec, **(before.model_dump() | changes))
-            self._save(questions, spec, self._images[name], spec.model_dump(mode="json", include=set(changes)))
+            spec = with_secrets_of(before, checked(WatchSpec, **(before.model_dump() | changes)))
+            # What is unchanged is not stored, since an address from the configuration may hold a secret.
+            changed = {field for field in changes if getattr(spec, field, None) != getattr(before, field, None)}
+            self._save(questions, spec, self._images[name], spec.model_dump(mode="json", include=changed))
 
     def remove(self, name: str) -> None:
         with self._lock:
@@ -131,7 +125,3 @@ def _compiled(questions: Questions, spec: WatchSpec, image: str | None) -> Watch
         return Watch(spec, selection_of(spec.streams, spec.tags, spec.zones), None)
     question = question_of(questions, spec, base64.b64decode(image) if image else None)
     return Watch(spec, question.selection, question.probe)
-
-
-def _plain(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value

@@ -5,11 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from streamseek.errors import NotAllowed
-from streamseek.sources.address import Kind, Source
+from streamseek.sources.address import Kind, Source, parse_source
 
 
-def confine(source: Source, media_dir: Path | None) -> Source:
-    """The refusal is the same whether or not the file exists, so that it reveals nothing."""
+def confine(text: str, media_dir: Path | None) -> Source:
+    """A relative path starts in the folder. The refusal is the same whether or not a file exists."""
+    source = parse_source(text)
+    if source.kind is Kind.FILE and media_dir and ":" not in text:
+        source = parse_source(str(media_dir / text.strip()))
     if source.kind is Kind.NETWORK:
         return source
     real = Path(os.path.realpath(source.url))

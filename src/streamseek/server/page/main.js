@@ -22,7 +22,7 @@ function showView() {
     anchor.ariaCurrent = anchor.dataset.view === asked.view ? "page" : null;
   }
   if (shown === asked.view) return;
-  shown = asked.view;
+  shown = document.body.dataset.shown = asked.view;
   leaving?.abort();
   for (const name of Object.keys(VIEWS)) $(`#${name}`).hidden = name !== shown;
   VIEWS[shown]((leaving = new AbortController()).signal);
@@ -34,6 +34,7 @@ function showBanner() {
   let message = reachable ? [...status.problems, ...status.warnings].join(" ") : "The server cannot be reached. Trying again…";
   if (preparing) message = `First run: ${preparing.step}. This happens only once, and you can add streams meanwhile.`;
   document.body.classList.toggle("owner", status?.role === "owner");
+  document.body.classList.toggle("cut-off", !reachable);
   $("#banner").hidden = !message;
   setText($("#banner span"), message);
   const bar = Object.assign($("#banner progress"), { hidden: !preparing });

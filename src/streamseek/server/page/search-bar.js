@@ -54,10 +54,10 @@ export function startSearchBar() {
     submit();
     if (asked.view === "streams" || asked.view === "alerts") ask({ view: "wall" });
   });
-  $("#exclude").onsubmit = action(({ target }) => {
-    const words = target[0].value.trim();
+  $("#exclude").onsubmit = $("#exclude").onchange = action(({ currentTarget: form }) => {
+    const words = form[0].value.trim();
+    form.reset();
     if (words) ask({ exclude: [...without(asked.exclude, words), words] });
-    target.reset();
   });
   $("#pick-image").onclick = () => $("#image").click();
   $("#image").onchange = action(({ target }) => useExample(target.files[0]).finally(() => (target.value = "")));

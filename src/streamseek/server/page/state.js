@@ -33,7 +33,7 @@ export function ask(changes) {
 
 export const hasQuery = () => Boolean(asked.q.trim() || asked.example);
 export const criteria = () => ({ q: asked.q.trim(), example: asked.example, exclude: asked.exclude, tag: asked.tag });
-export const subject = () => (asked.q.trim() ? `“${asked.q.trim()}”` : "anything like the example");
+export const subject = () => (asked.q.trim() ? `“${asked.q.trim()}”` : "something like the example");
 
 export async function refreshServer() {
   try {

@@ -7,6 +7,7 @@ import { clock, duration, percent } from "../words.js";
 import { refreshWatches } from "./watches.js";
 
 const [PAGE, MOST] = [24, 1000];
+const CLIP_SECONDS = 9;
 let [limit, lastSeen] = [PAGE, undefined];
 
 const pictureOf = (alert) => address(`alerts/${alert.id}/picture`, { score: alert.score });
@@ -16,15 +17,17 @@ function enlarge(alert) {
   const picture = alert.has_picture ? el("img", { src: pictureOf(alert), alt: alert.watch }) : el("p", {}, "No picture was taken.");
   if (!alert.has_clip) return showLarge(title, picture);
   const video = el("video", { src: clip, controls: true, autoplay: true, muted: true, loop: true, playsInline: true });
+  // A clip starts at a keyframe, which can lie long before the alert.
+  video.onloadedmetadata = () => (video.currentTime = Math.max(video.duration - CLIP_SECONDS, 0));
   video.onerror = () => video.replaceWith(picture);
-  showLarge(title, video, el("p", {}, el("a", { href: clip, download: `${alert.id}.mp4` }, "Download the clip")));
+  showLarge(title, video, el("p", {}, el("a", { className: "button", href: clip, download: `${alert.id}.mp4` }, "Download the clip")));
 }
 
 function card(alert) {
   const image = el("img", { alt: "", loading: "lazy" });
   const [badge, notice, score] = ["badge", "notice", "score"].map((className) => el("span", { className }));
   const screen = el("button", { className: "screen", onclick: () => enlarge(alert) }, image, notice, badge);
-  const details = el("p", { className: "details quiet cut" });
+  const details = el("p", { className: "details quiet" });
   const caption = el("div", { className: "caption" }, el("span", { className: "name cut" }, alert.watch), score);
   const element = el("li", { className: "tile" }, screen, caption, details);
   element.update = (latest) => {

@@ -8,14 +8,18 @@ import { clock, duration, percent, plural } from "../words.js";
 
 const MOST = 200;
 const pictureOf = (segment) => el("img", { src: address(`moments/${segment.moment}/picture`), alt: "", loading: "lazy" });
-const enlarge = (segment) => showLarge(`${segment.stream}, ${clock(segment.start)}`, pictureOf(segment));
+const enlarge = (segment) => showLarge([segment.stream, segment.zone, clock(segment.start)].filter(Boolean).join(", "), pictureOf(segment));
 
 function moment(segment) {
   const [when, score] = [el("span", { className: "name cut" }), el("span", { className: "score" }, percent(segment.score))];
   const label = `${segment.stream} at ${clock(segment.start)}`;
   const screen = el("button", { className: "screen", ariaLabel: label, onclick: () => enlarge(segment) }, pictureOf(segment));
-  const update = ({ start, end }) => setText(when, `${clock(start)} · ${duration(end - start)}`);
-  return el("li", { className: "tile", update }, screen, el("div", { className: "caption" }, when, score));
+  const details = el("p", { className: "details quiet cut" });
+  const update = ({ start, end, zone }) => {
+    setText(when, clock(start));
+    setText(details, [duration(end - start), zone].filter(Boolean).join(" · "));
+  };
+  return el("li", { className: "tile", update }, screen, el("div", { className: "caption" }, when, score), details);
 }
 
 function timeline({ stream }) {

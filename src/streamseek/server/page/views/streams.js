@@ -18,8 +18,8 @@ function row(stream) {
     const freshness = stream.age_seconds === null ? "" : `looked at ${duration(stream.age_seconds)} ago`;
     state.classList.toggle("live", stream.state === "live" && !stream.condition);
     setText(state, [stream.state, stream.condition, freshness].filter(Boolean).join(" · "));
-    const zones = Object.keys(stream.zones).length;
-    setText(about, [...stream.tags.map((tag) => `#${tag}`), zones && plural(zones, "zone"), stream.url].filter(Boolean).join(" · "));
+    const zones = Object.keys(stream.zones).map((zone) => `zone “${zone}”`);
+    setText(about, [...stream.tags.map((tag) => `#${tag}`), ...zones, stream.url].filter(Boolean).join(" · "));
     setText(error, stream.error ?? "");
   };
   return el(
@@ -43,7 +43,7 @@ export function showStreams(signal) {
   const render = () => syncList($("#stream-list"), server.streams ?? [], (stream) => stream.name, row);
   $("#new-stream").onsubmit = action(async ({ target }) => {
     const { url, name } = Object.fromEntries(new FormData(target));
-    await (name.trim() ? send("POST", "streams", { name, url }).then(refreshServer) : addList(new Blob([url])));
+    await (name.trim() ? send("POST", "streams", { name, url }).then(refreshServer).then(() => toast(`Added “${name.trim()}”.`)) : addList(new Blob([url])));
     target.reset();
   });
   $("#pick-list").onclick = () => $("#list").click();

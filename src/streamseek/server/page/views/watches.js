@@ -1,28 +1,10 @@
-// The list of watches, and making new ones.
+// The list of watches, and turning a search into one.
 
-import { get, named, send } from "../api.js";
-import { $, action, el, setText, syncList } from "../dom.js";
+import { named, send } from "../api.js";
+import { $, action, el, setText, syncList, toast } from "../dom.js";
 import { ask, asked, criteria } from "../state.js";
-import { clock, plural } from "../words.js";
-
-export const KINDS = {
-  appears: "appears",
-  disappears: "no longer shows",
-  unusual: "a stream looks unusual",
-  offline: "a stream is offline",
-  black: "a stream is black",
-  frozen: "a stream is frozen",
-};
-const RULE = ["kind", "query", "description", "exclude", "streams", "tags", "zones", "sensitivity", "min_seconds", "cooldown_seconds", "hours"];
-const form = $("#new-watch");
-const hasWords = (kind) => kind === "appears" || kind === "disappears";
-
-async function previewOf(watch) {
-  if (!watch.query || watch.has_image) return "";
-  const rule = Object.fromEntries(Object.entries(watch).filter(([field]) => RULE.includes(field)));
-  const { count, since } = await send("POST", "previews", rule);
-  return since === null ? "There is no history of these streams to try it on." : `This would have fired ${plural(count, "time")} since ${clock(since)}.`;
-}
+import { KINDS, addWatch, allWatches, hasWords, previewOf } from "../watching.js";
+import { editWatch } from "./watch-editor.js";
 
 function summary(watch) {
   const what = watch.query ? `“${watch.query}” ` : watch.has_image ? "something like the example " : "";
@@ -39,10 +21,15 @@ function card(watch) {
     watch = await send("PATCH", path, { sensitivity: slider.valueAsNumber });
     await showPreview();
   });
-  const remove = el("button", { className: "chip for-owner", ariaLabel: `Remove ${watch.name}` }, "Remove");
-  remove.onclick = action(() => confirm(`Remove the watch “${watch.name}”?`) && send("DELETE", path).then(refreshWatches));
-  const heading = el("div", { className: "row" }, el("h3", { className: "cut" }, watch.name), remove);
-  const tuning = el("label", { className: "inline for-owner", hidden: !hasWords(watch.kind) && watch.kind !== "unusual" }, "Sensitivity", slider);
+  const [edit, remove] = ["Edit", "Remove"].map((verb) => el("button", { className: "chip for-owner", ariaLabel: `${verb} ${watch.name}` }, verb));
+  edit.onclick = () => editWatch(watch, () => refreshWatches().then(showPreview));
+  remove.onclick = action(async () => {
+    if (!confirm(`Remove the watch “${watch.name}”?`)) return;
+    await send("DELETE", path).then(refreshWatches);
+    $("#new-watch").focus();
+  });
+  const heading = el("div", { className: "row" }, el("h3", { className: "cut" }, watch.name), edit, remove);
+  const tuning = el("label", { className: "inline for-owner", hidden: !hasWords(watch.kind) && watch.kind !== "unusual" }, "Fewer", slider, "More alerts");
   const update = (latest) => {
     watch = latest;
     if (document.activeElement !== slider) slider.value = watch.sensitivity;
@@ -55,37 +42,19 @@ function card(watch) {
 }
 
 export async function refreshWatches() {
-  syncList($("#watches"), (await get("watches")).watches, (watch) => watch.name, card);
-}
-
-async function add(stem, rule) {
-  const taken = new Set((await get("watches")).watches.map((watch) => watch.name));
-  const base = stem.replaceAll("/", " ").slice(0, 90);
-  let name = base;
-  for (let number = 2; taken.has(name); number++) name = `${base} (${number})`;
-  await send("POST", "watches", { name, ...rule });
-  await refreshWatches();
-}
-
-function formRule() {
-  const { notify, ...rule } = Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
-  return { ...rule, tags: asked.tag, notify: notify ? [notify] : [] };
+  syncList($("#watches"), await allWatches(), (watch) => watch.name, card);
 }
 
 export function startWatches() {
   $("#alert-me").onclick = action(async () => {
     const { q, example, exclude, tag } = criteria();
-    await add(q || "like the example", { query: q || null, example: example || null, exclude, tags: tag });
+    const rule = { kind: "appears", query: q || null, exclude, tags: tag, streams: [], zones: [] };
+    const same = (watch) => !watch.has_image && Object.keys(rule).every((field) => String(watch[field]) === String(rule[field]));
+    const existing = !example && (await allWatches()).find(same);
+    const { name } = existing || (await addWatch({ ...rule, example: example || null }));
+    toast(existing ? `The watch “${name}” does that already.` : `Added the watch “${name}”. Edit it to be notified elsewhere.`);
     ask({ view: "alerts" });
+    await refreshWatches();
   });
-  form.onchange = action(async () => {
-    form.query.parentElement.hidden = form.query.disabled = !hasWords(form.kind.value);
-    setText($("output", form), await previewOf(formRule()));
-  });
-  form.onsubmit = action(async () => {
-    const rule = formRule();
-    await add(rule.query ?? KINDS[rule.kind], rule);
-    form.reset();
-    await form.onchange();
-  });
+  $("#new-watch").onclick = () => editWatch({ kind: "appears", tags: asked.tag, cooldown_seconds: 0 }, refreshWatches);
 }
