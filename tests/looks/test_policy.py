@@ -79,6 +79,18 @@ def test_cuts_that_queue_up_get_a_glance_first_and_a_careful_look_after():
     assert glances[2:] == [[False], [True] * 3 + [False] * 4]
 
 
+def test_a_glance_after_a_careful_look_is_not_taken_for_a_change():
+    policy, rows, kinds = LookPolicy(can_glance=True), np.arange(4), np.array([[1, 0], [0.89, 0.456]])
+    looked = []
+    for now, first in [(0, 0), (1, 0), (20, 0), (21, 4), (22, 4)]:
+        policy.observe(rows, np.stack([scene(first + row) for row in rows]), np.full(4, now))
+        looked.append(0)
+        while choice := policy.choose(now):
+            policy.finish(choice.row, kinds[int(choice.glance)], now, 0.03 if choice.glance else 0.07)
+            looked[-1] += 1
+    assert looked[3] > 4 and looked[4] == 0
+
+
 def test_the_dearest_streams_turn_thrifty_first_and_only_under_pressure():
     costs = np.array([0.05, 0.5, 0.05, 0.2])
     assert [thrifty_streams(costs, 2, load).tolist() for load in (0, 0.6, 1)] == [

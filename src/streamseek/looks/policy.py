@@ -21,7 +21,9 @@ REVISIT_SECONDS = 8.0  # between looks at a still view
 NOTABLE_DISTANCE, LARGE_DISTANCE = 0.04, 0.1  # between the vectors of two looks
 CUT_URGENCY, ROUGH_URGENCY, STIR_URGENCY, HIGHEST_BAR = 40.0, 12.0, 6.0, 12.0
 FIXED_SECONDS = 20.0  # a view that rested this recently is a fixed camera's
-PASSING_SECONDS, CAREFUL_SECONDS = 0.8, 12.0  # between glances at it, and between careful looks
+PASSING_SECONDS, CAREFUL_SECONDS = 1.1, 30.0  # between glances at it, and between careful looks while it moves
+ENTRY_SECONDS, PATIENCE = 2.4, 2  # after its rest has ended; and the factor on its routine looks' spacing
+GLANCE_DISTANCE = 0.07  # between a glance and a careful look at the same picture
 IDLE_LOAD = 0.1
 QUEUE_SECONDS = 0.1  # cuts that would take the encoder longer than this get glances
 
@@ -34,6 +36,7 @@ VIEW = np.dtype(
         ("active", bool),
         ("busy", bool),
         ("rough", bool),  # the last look was a glance
+        ("was_rough", bool),  # and the one before it
         ("unsettled", bool),  # the last look found a large change, which the next should confirm
     ],
     align=True,
@@ -77,23 +80,24 @@ class LookPolicy:
         if not (ready := views["active"] & ~views["busy"] & (unseen | views["rough"])).any():
             return None
         moved = np.clip(motion["drift"] / SMALL_SUBJECT, views["unsettled"], 1)
-        # While something passes a fixed camera, glances keep up with it, between rarer careful looks.
-        passing = (now - motion["rested_at"] < FIXED_SECONDS) & (self._can_glance and load > IDLE_LOAD)
-        brisk = np.where(passing, PASSING_SECONDS, BRISK_SECONDS)
-        eventful = motion["stirred"] | views["unsettled"] | (passing & (motion["drift"] >= LARGE_SUBJECT))
+        sparing = self.sparing(now)
+        # The first look at something that enters may show too little of it to change the vector.
+        entering = sparing & (now - motion["rested_at"] < ENTRY_SECONDS) & (motion["drift"] >= LARGE_SUBJECT)
+        eventful = motion["stirred"] | views["unsettled"] | entering
+        brisk, routine = np.where(sparing, PASSING_SECONDS, BRISK_SECONDS), age / np.where(sparing, PATIENCE, 1)
         urgency = (
-            moved * age / np.maximum(views["pace"], brisk)
+            moved * routine / np.maximum(views["pace"], brisk)
             + STIR_URGENCY * moved * (eventful & (age >= brisk))
-            + ROUGH_URGENCY * (views["rough"] & ~passing)
+            + ROUGH_URGENCY * (views["rough"] & ~sparing)
             + CUT_URGENCY * motion["doubt"]
-            + (age / REVISIT_SECONDS) ** 3
+            + (routine / REVISIT_SECONDS) ** 3
         )
         row = int(np.argmax(np.where(ready, urgency, -1)))
         if urgency[row] < min(1 / max(1 - load, 0.01) ** 2, HIGHEST_BAR):
             return None
-        pressing = ready & ((motion["doubt"] >= LIKELY_CUT) | (age > 2.5 * REVISIT_SECONDS))
+        pressing = ready & ((motion["doubt"] >= LIKELY_CUT) | (routine > 2.5 * REVISIT_SECONDS))
         glance = bool(self._can_glance and pressing[row] and pressing.sum() * self.load.careful_cost > QUEUE_SECONDS)
-        glance |= bool(passing[row] and moved[row] and now - views["careful_at"][row] < CAREFUL_SECONDS)
+        glance |= bool(sparing[row] and moved[row] and now - views["careful_at"][row] < CAREFUL_SECONDS)
         self._begin(row, glance, now)
         return Choice(row, glance)
 
@@ -107,10 +111,16 @@ class LookPolicy:
         if not view["active"]:
             return
         distance = 1 - float(vector @ self._vectors.get(row, 0 * vector))
+        distance -= GLANCE_DISTANCE * (view["rough"] != view["was_rough"])
         view["unsettled"] = distance > LARGE_DISTANCE
         slowdown = NOTABLE_DISTANCE / max(distance, NOTABLE_DISTANCE / 4)
         view["pace"] = np.clip(view["pace"] * slowdown, BRISK_SECONDS, CALM_SECONDS)
         self._vectors[row] = vector
+
+    def sparing(self, now: float) -> np.ndarray:
+        """The rows of fixed cameras, once the encoder has other work. What passes them gets glances."""
+        busy = self._can_glance and self.load.share(now) > IDLE_LOAD
+        return (now - self._motion.views["rested_at"] < FIXED_SECONDS) & busy
 
     @property
     def doubts(self) -> np.ndarray:
@@ -121,6 +131,7 @@ class LookPolicy:
         view, motion = self._views[row], self._motion.views[row]
         if motion["stirred"] or motion["doubt"] > 0:
             view["pace"] = BRISK_SECONDS / 2
-        view["busy"], view["rough"], view["careful_at"] = True, glance, view["careful_at"] if glance else now
+        view["busy"], view["was_rough"], view["rough"] = True, view["rough"], glance
+        view["careful_at"] = view["careful_at"] if glance else now
         view["looked_at"], view["doubt_in_hand"] = motion["seen_at"], motion["doubt"]
         self._motion.looked(row)

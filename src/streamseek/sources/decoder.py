@@ -14,7 +14,8 @@ from streamseek.processors import lower_thread_priority
 from streamseek.sources.surges import SurgeDetector
 from streamseek.sources.threads import start_thread
 
-EAGER_SECONDS = 0.1  # between bursts
+EAGER_SECONDS, CALM_SECONDS = 0.1, 0.2  # between bursts, each of which costs a cold start and a sketch
+JITTER_SECONDS = 0.01
 THRIFTY_SECONDS = 4.0  # at the most, for a stream whose keyframes are further apart than that
 AFTER_SURGE_SECONDS = 0.25  # long enough for a reordered frame to come out
 LATE_SECONDS = 0.5
@@ -27,6 +28,7 @@ class Effort:
     """Shared with whoever divides the machine among streams."""
 
     thrifty: bool = False  # decode keyframes, and the rest only when the packets hint at a change
+    calm: bool = False  # a fixed camera, which has no cuts to catch
     eager_cores: float = 0.0  # what decoding every frame costs, or would
 
 
@@ -88,7 +90,7 @@ class Decoder:
             self._eager_until = now + AFTER_SURGE_SECONDS
             return waited > EAGER_SECONDS / 2
         if not self._effort.thrifty or now < self._eager_until or not self.frames:
-            return waited >= EAGER_SECONDS
+            return waited >= (CALM_SECONDS - JITTER_SECONDS if self._effort.calm else EAGER_SECONDS)
         if keyframe and now - self._last_keyframe >= LATE_SECONDS:  # in MJPEG every frame is one
             self._last_keyframe = now
             self._eager_until = now + AFTER_SURGE_SECONDS * self._codec.has_b_frames

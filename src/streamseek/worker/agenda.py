@@ -74,6 +74,10 @@ class Agenda:
         else:
             self._rows.give_back(view.row)
 
+    def spared(self, now: float) -> set[int]:
+        sparing = self.policy.sparing(now).tolist()
+        return {key for key, view in self.views.items() if sparing[view.row]}
+
     def longest_wait(self, now: float) -> float:
         return now - min(self._begun_at.values(), default=now)
 

@@ -128,10 +128,9 @@ class LocalWorker:
     def _upkeep(self, feeds: list[Feed], now: float) -> None:
         self._upkeep_at = now + HEALTH_SECONDS
         costs = np.array([feed.effort.eager_cores for feed in feeds])
-        for feed, thrifty in zip(
-            feeds, thrifty_streams(costs, self._cores, self._agenda.policy.load.share(now)).tolist()
-        ):
-            feed.effort.thrifty = thrifty
+        load, spared = self._agenda.policy.load.share(now), self._agenda.spared(now)
+        for feed, thrifty in zip(feeds, thrifty_streams(costs, self._cores, load).tolist()):
+            feed.effort.thrifty, feed.effort.calm = thrifty, feed.assignment.key in spared
             self._is_live(feed)
         self._viewers.forget_idle()
 
