@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 CONTAINER_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+M_ARENA_MAX = -8
 
 
 def usable_cores() -> int:
@@ -23,6 +24,12 @@ def lower_thread_priority(niceness: int) -> None:
     """Let other threads go first. Only Linux has a priority for each thread."""
     if sys.platform == "linux":
         os.nice(niceness)
+
+
+def use_one_heap() -> None:
+    """glibc gives threads heaps of their own, and never returns the free end of those. Call it before any starts."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def return_free_memory() -> None:

@@ -75,6 +75,16 @@ def test_the_shortlist_holds_the_true_best_of_many(database):
     assert set(np.argsort(-vectors @ direction)[:20]) <= shortlisted
 
 
+def test_moments_that_trickle_in_are_each_indexed_once(database):
+    random, history = np.random.default_rng(0), history_of(database, [])
+    for count in (150, 300, 5000, 2300, 100, 7900, 250):
+        vectors = unit(random.normal(size=(count, WIDTH)))
+        history.store.save([Draft("a", "", 0, 1, code.tobytes()) for code in packed(vectors)])
+        history.index.catch_up()
+        ((total,),) = database.read("SELECT count(*) FROM moments")
+        assert sorted(history.index.shortlist([WANTED], 10**6, Scope())) == list(range(1, total + 1))
+
+
 def test_retention_by_age_and_by_size(database):
     day = 86_400
     history = history_of(database, [("a", n * day / 500, n * day / 500 + 1, WANTED) for n in range(5000)])

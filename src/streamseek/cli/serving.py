@@ -11,6 +11,7 @@ from streamseek.cli import options
 from streamseek.cli.live import RESULT_COLUMNS
 from streamseek.cli.output import print_table
 from streamseek.cli.streams import SOURCE_HELP
+from streamseek.processors import use_one_heap
 
 DEMO_QUERY = "a cartoon rabbit"
 PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to listen on.  [default: 8620]")]
@@ -46,6 +47,7 @@ def demo(port: PortOption = None) -> None:
 
 
 def _run(sources: list[str], config: Path | None, first_query: str | None, **given: Any) -> None:
+    use_one_heap()
     from streamseek.configuration import load_settings
     from streamseek.engine import Engine
     from streamseek.server import serving

@@ -1,5 +1,6 @@
 """A shortlist from millions of moments, at two bits a coordinate. It is made from the store and never saved."""
 
+import itertools
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ class Block:
     spread: np.ndarray
     planes: np.ndarray  # axes: bit (high, then low), 64-bit word, moment
     level_sums: np.ndarray
+    is_full: bool
 
     def products(self, direction: np.ndarray) -> np.ndarray:
         """Estimated dot products. The direction is rounded to a few bits too, which leaves only bit counting."""
@@ -54,26 +56,27 @@ class Index:
     def __init__(self, store: MomentStore) -> None:
         self._store, self._lock = store, threading.Lock()
         self._blocks: list[Block] = []
-        self._open: list[Moment] = []  # of the last block, while it is not yet full
         self._view_numbers: dict[tuple[str, str], int] = {}
 
     def catch_up(self, at_most: int | None = None) -> bool:
         """Take in new moments, `at_most` so many blocks, and drop blocks that retention has emptied. True when done.
 
-        Taking any in remakes the last block, so the newest few wait. `shortlist` adds them as they are.
+        New moments form small blocks, until those can be remade as a full one. The newest few wait, and
+        `shortlist` adds them as they are.
         """
         with self._lock:
-            first = self._store.first_id()
+            first, rounds = self._store.first_id(), 0
             blocks = [block for block in self._blocks if block.ids[-1] >= first]
-            self._open, rounds = self._open if blocks else [], 0
             while rounds != at_most:
-                last = int(blocks[-1].ids[-1]) if blocks else 0
                 size = BLOCK_COORDINATES // len(blocks[-1].mean) if blocks else FEW
-                if len(new := self._store.after(last, size - len(self._open))) < min(FEW, size - len(self._open)):
+                small = list(itertools.takewhile(lambda block: not block.is_full, reversed(blocks)))
+                room = size - sum(len(block.ids) for block in small)
+                if len(new := self._store.after(_last_id(blocks), room)) < min(FEW, room):
                     break
-                moments, rounds = self._open + new, rounds + 1
-                blocks[len(blocks) - bool(self._open) :] = [self._block(moments)]
-                self._open = moments if len(moments) < BLOCK_COORDINATES // len(moments[0].vector) else []
+                if is_full := bool(blocks) and len(new) == room:
+                    del blocks[len(blocks) - len(small) :]
+                    new = self._store.after(_last_id(blocks), size) if small else new
+                blocks, rounds = [*blocks, self._block(new, is_full)], rounds + 1
             self._blocks = blocks
             return rounds != at_most
 
@@ -92,11 +95,11 @@ class Index:
             if len(ids) > 2 * count:
                 best = np.argpartition(-values, count)[:count]
                 ids, values, bar = ids[best], values[best], values[best].min()
-        newest = self._store.after(int(blocks[-1].ids[-1]) if blocks else 0, 2 * FEW)
+        newest = self._store.after(_last_id(blocks), 2 * FEW)
         waiting = [m.id for m in newest if scope.since <= m.started_at <= scope.until and scope.holds(m.stream, m.zone)]
         return ids[np.argsort(-values)[:count]].tolist() + waiting
 
-    def _block(self, moments: list[Moment]) -> Block:
+    def _block(self, moments: list[Moment], is_full: bool) -> Block:
         vectors = vectors_of(moments)
         mean = vectors.mean(axis=0)
         vectors -= mean
@@ -107,7 +110,11 @@ class Index:
         counts = np.bitwise_count(planes).sum(axis=1, dtype=np.uint16)
         views = [self._view_numbers.setdefault((m.stream, m.zone), len(self._view_numbers)) for m in moments]
         ids, starts = np.array([moment.id for moment in moments]), np.array([moment.started_at for moment in moments])
-        return Block(ids, starts, np.array(views, np.int32), mean, spread, planes, 2 * counts[0] + counts[1])
+        return Block(ids, starts, np.array(views, np.int32), mean, spread, planes, 2 * counts[0] + counts[1], is_full)
+
+
+def _last_id(blocks: list[Block]) -> int:
+    return int(blocks[-1].ids[-1]) if blocks else 0
 
 
 def _words(bits: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from streamseek.sources.tape import Tape
 from streamseek.worker.interface import Assignment, LookId
 
 PUSH_SILENCE_SECONDS = 10.0
-KEPT_LOOKS = 6
+KEPT_SECONDS = 4.0  # for the pictures of looks, apart from each view's newest
 BROKEN_SECONDS = 10.0  # grey for longer than this is really what the camera sees
 
 
@@ -84,8 +84,12 @@ class Feed:
             zones = self.assignment.zones
             region = self._for_looks.region(glimpse.frame, side, zones.get(view, WHOLE))
             self._look_pictures[view, glimpse.seconds] = jpeg(region)
-            while len(self._look_pictures) > KEPT_LOOKS * (1 + len(zones)):
-                del self._look_pictures[next(iter(self._look_pictures))]
+            newest, oldest = dict(self._look_pictures.keys()), glimpse.seconds - KEPT_SECONDS
+            self._look_pictures = {
+                (key, seconds): picture
+                for (key, seconds), picture in self._look_pictures.items()
+                if seconds > oldest or (seconds == newest[key] and key in self.assignment.views)
+            }
         return model_picture(region, model_side)
 
     def look_picture(self, look: LookId) -> bytes | None:
