@@ -79,6 +79,22 @@ def test_cuts_that_queue_up_get_a_glance_first_and_a_careful_look_after():
     assert glances[2:] == [[False], [True] * 3 + [False] * 4]
 
 
+def test_movement_that_keeps_meaning_nothing_gets_fewer_glances():
+    def glances(means_something):
+        policy, count = LookPolicy(can_glance=True), 0
+        for now in np.arange(0, 60, TICK):
+            sketch, place = scene(0), int(now // 3.5) % 2 * 12 + int(min(now % 3.5, 2.3) * 5)
+            sketch[6:12, place : place + 6] ^= 128
+            policy.observe(np.array([0]), sketch[None], np.array([now]))
+            policy.load.add(now, 0.02, careful=False)
+            if policy.choose(now):
+                count += 1
+                policy.finish(0, np.eye(2)[count // 2 % 2 * means_something], now, 0)
+        return count
+
+    assert 60 / 3.5 <= glances(False) < 0.75 * glances(True)
+
+
 def test_a_glance_after_a_careful_look_is_not_taken_for_a_change():
     policy, rows, kinds = LookPolicy(can_glance=True), np.arange(4), np.array([[1, 0], [0.89, 0.456]])
     looked = []

@@ -23,6 +23,7 @@ CUT_URGENCY, ROUGH_URGENCY, STIR_URGENCY, HIGHEST_BAR = 40.0, 12.0, 6.0, 12.0
 FIXED_SECONDS = 20.0  # a view that rested this recently is a fixed camera's
 PASSING_SECONDS, CAREFUL_SECONDS = 1.1, 30.0  # between glances at it, and between careful looks while it moves
 ENTRY_SECONDS, PATIENCE = 2.4, 2  # after its rest has ended; and the factor on its routine looks' spacing
+MOST_IN_VAIN, VAIN_SECONDS = 3, 10.0  # movement that lately meant nothing, such as a conveyor, is no entry
 GLANCE_DISTANCE = 0.07  # between a glance and a careful look at the same picture
 IDLE_LOAD = 0.1
 QUEUE_SECONDS = 0.1  # cuts that would take the encoder longer than this get glances
@@ -33,6 +34,7 @@ VIEW = np.dtype(
         ("careful_at", np.float64),
         ("doubt_in_hand", np.float32),  # likelihood of a cut before the look in progress
         ("pace", np.float32),  # seconds between looks while it moves
+        ("in_vain", np.float32),  # a fading count of the looks since one found a large change
         ("active", bool),
         ("busy", bool),
         ("rough", bool),  # the last look was a glance
@@ -83,6 +85,7 @@ class LookPolicy:
         sparing = self.sparing(now)
         # The first look at something that enters may show too little of it to change the vector.
         entering = sparing & (now - motion["rested_at"] < ENTRY_SECONDS) & (motion["drift"] >= LARGE_SUBJECT)
+        entering &= views["in_vain"] * np.exp(-age / VAIN_SECONDS) < MOST_IN_VAIN
         eventful = motion["stirred"] | views["unsettled"] | entering
         brisk, routine = np.where(sparing, PASSING_SECONDS, BRISK_SECONDS), age / np.where(sparing, PATIENCE, 1)
         urgency = (
@@ -113,6 +116,7 @@ class LookPolicy:
         distance = 1 - float(vector @ self._vectors.get(row, 0 * vector))
         distance -= GLANCE_DISTANCE * (view["rough"] != view["was_rough"])
         view["unsettled"] = distance > LARGE_DISTANCE
+        view["in_vain"] = 0 if view["unsettled"] else view["in_vain"] + 1
         slowdown = NOTABLE_DISTANCE / max(distance, NOTABLE_DISTANCE / 4)
         view["pace"] = np.clip(view["pace"] * slowdown, BRISK_SECONDS, CALM_SECONDS)
         self._vectors[row] = vector
@@ -132,6 +136,7 @@ class LookPolicy:
         if motion["stirred"] or motion["doubt"] > 0:
             view["pace"] = BRISK_SECONDS / 2
         view["busy"], view["was_rough"], view["rough"] = True, view["rough"], glance
+        view["in_vain"] *= np.exp((view["looked_at"] - now) / VAIN_SECONDS)
         view["careful_at"] = view["careful_at"] if glance else now
         view["looked_at"], view["doubt_in_hand"] = motion["seen_at"], motion["doubt"]
         self._motion.looked(row)

@@ -19,7 +19,7 @@ from streamseek.worker.feed import Feed
 from streamseek.worker.interface import Assignment, LookId, Looks, Report, WorkerLost
 from streamseek.worker.viewers import Viewers
 
-GATHER_SECONDS = 0.02
+GATHER_SECONDS = 0.04
 HEALTH_SECONDS = 0.25
 STUCK_SECONDS = 60.0
 
