@@ -52,7 +52,7 @@ for stream, label, start in expected:
     if own and (alert := unexplained.pop(own[0])) and start > began:
         delays.append(alert[2] - start)
     elif not own and start < ended - 3:
-        missed.append((stream, label))
+        missed.append((stream, label, round(start - began, 1)))
 delays.sort()
 report(
     streams=count,

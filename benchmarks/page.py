@@ -81,11 +81,12 @@ with sync_playwright() as playwright:
         page = browser.new_page()
         page.goto(server.url)
         page.wait_for_selector("#tiles .name")
-        reranks = [page.evaluate(RERANK, pair) for pair in [["a cartoon rabbit", "rabbit"], ["a bow tie", "car"]] * 6]
+        # Each query must change the first tile, or the page would be done before it had asked.
+        reranks = [page.evaluate(RERANK, pair) for pair in [["a bow tie", "car"], ["a cartoon rabbit", "rabbit"]] * 26]
         page.goto(f"{server.url}/?view=follow")
         picture, video = np.max([page.evaluate(SWITCH, name) for name in [*CLIPS] * 3], axis=0).round()
         report(
-            repeated_query_ms=np.percentile(reranks[2:], [50, 100]).round().tolist(),
+            repeated_query_ms_median_p95_worst=np.percentile(reranks[2:], [50, 95, 100]).round().tolist(),
             worst_switch_to_picture_ms=picture,
             to_video_ms=video,
         )

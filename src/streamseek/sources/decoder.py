@@ -51,7 +51,8 @@ class Decoder:
         self._codec, self._on_frame, self._effort = stream.codec_context, on_frame, effort
         if self._codec.width * self._codec.height > MAX_PIXELS:
             raise TooLarge(f"Its frames have more than {MAX_PIXELS // 10**6} million pixels.")
-        self._codec.thread_count, self._codec.options = 1, {"max_pixels": str(MAX_PIXELS)}
+        # Smoothing is skipped only in frames that no other is built on.
+        self._codec.thread_count, self._codec.options = 1, {"max_pixels": str(MAX_PIXELS), "skip_loop_filter": "noref"}
         self._lock, self._wake, self._surges = threading.Lock(), threading.Event(), SurgeDetector()
         self._backlog: list[Waiting] = []
         self._backlog_bytes = self._packets = 0
