@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 TIDY_SECONDS = 15.0
@@ -31,6 +32,8 @@ def main() -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
     faulthandler.enable(open(sys.argv[1], "w"), all_threads=False)  # noqa: PTH123, SIM115
+    with contextlib.suppress(OSError):  # both ends have it open, and the parent may exit before it tidies up
+        Path(sys.argv[1]).unlink()
     from streamseek.errors import StreamseekError, Unavailable
     from streamseek.worker.local import LocalWorker
 

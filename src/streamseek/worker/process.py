@@ -49,7 +49,7 @@ class ProcessWorker(RemoteWorker):
             self.close()
             raise
         finally:
-            with contextlib.suppress(OSError):  # both ends have it open by now
+            with contextlib.suppress(OSError):  # in case the child never ran
                 Path(self._crash_report).unlink()
 
     @property
