@@ -5,7 +5,7 @@ import numpy as np
 from streamseek.arrays import grown
 from streamseek.looks import change
 
-SMALL_SUBJECT, LARGE_SUBJECT = 0.004, 0.05  # shares of the view
+SMALL_SUBJECT, LARGE_SUBJECT = 0.004, 0.03  # shares of the view
 LIKELY_CUT = 0.3
 ACTIVITY_SECONDS = 5.0
 LONG_STEP_SECONDS = 0.4  # sketches further apart differ more, so they have a habit of their own

@@ -22,7 +22,8 @@ NOTABLE_DISTANCE, LARGE_DISTANCE = 0.04, 0.1  # between the vectors of two looks
 CUT_URGENCY, ROUGH_URGENCY, STIR_URGENCY, HIGHEST_BAR = 40.0, 12.0, 6.0, 12.0
 FIXED_SECONDS = 20.0  # a view that rested this recently is a fixed camera's
 PASSING_SECONDS, CAREFUL_SECONDS = 1.1, 60.0  # between glances at it, and between careful looks while it moves
-ENTRY_SECONDS, PATIENCE = 3.0, 2  # after its rest has ended; and the factor on its routine looks' spacing
+PATIENCE = 2  # its routine looks are this many times as far apart
+ENTRY_SECONDS, OVER_SECONDS = 3.0, 0.3  # since its rest ended, and since its movement did
 MOST_IN_VAIN, VAIN_SECONDS = 4.5, 10.0  # movement that lately meant nothing, such as a conveyor, is no entry
 GLANCE_DISTANCE = 0.07  # between a glance and a careful look at the same picture
 IDLE_LOAD = 0.1
@@ -83,10 +84,7 @@ class LookPolicy:
             return None
         moved = np.clip(motion["drift"] / SMALL_SUBJECT, views["unsettled"], 1)
         sparing = self.sparing(now)
-        # The first look at something that enters may show too little of it to change the vector.
-        entering = sparing & (now - motion["rested_at"] < ENTRY_SECONDS) & (motion["drift"] >= LARGE_SUBJECT)
-        entering &= views["in_vain"] * np.exp(-age / VAIN_SECONDS) < MOST_IN_VAIN
-        eventful = motion["stirred"] | views["unsettled"] | entering
+        eventful = motion["stirred"] | views["unsettled"] | (sparing & self._comes_or_goes(now, age))
         brisk, routine = np.where(sparing, PASSING_SECONDS, BRISK_SECONDS), age / np.where(sparing, PATIENCE, 1)
         urgency = (
             moved * routine / np.maximum(views["pace"], brisk)
@@ -130,6 +128,16 @@ class LookPolicy:
     def doubts(self) -> np.ndarray:
         """For each row, how likely it is that the scene changed since its last finished look."""
         return np.maximum(self._motion.views["doubt"], self._views["doubt_in_hand"]) * self._views["active"]
+
+    def _comes_or_goes(self, now: float, age: np.ndarray) -> np.ndarray:
+        """A large movement as it starts and once it is over, since a look at its edge may show too little."""
+        motion = self._motion.views
+        starting, over = (
+            now - motion["rested_at"] < ENTRY_SECONDS,
+            motion["seen_at"] - motion["moved_at"] >= OVER_SECONDS,
+        )
+        promising = self._views["in_vain"] * np.exp(-age / VAIN_SECONDS) < MOST_IN_VAIN
+        return (starting | over) & (motion["drift"] >= LARGE_SUBJECT) & promising
 
     def _begin(self, row: int, glance: bool, now: float) -> None:
         view, motion = self._views[row], self._motion.views[row]
