@@ -1,8 +1,11 @@
 """Quality against the number of streams, beside the plain baseline.
 
-python benchmarks/curve.py DATA [--streams 4 32 64] [--baseline 4 32] [--seeds 3] [live_check's options]
+python benchmarks/curve.py DATA [--streams 4 32 64] [--baseline 4 32] [--seeds 3]
+                                [--seconds 90] [--size 640x360] [--follow] [--absent FILE]
 
-DATA holds clips.csv (video,label,seconds) and the reference.npz that reference_features.py writes.
+DATA holds clips.csv (video,label,seconds) and the reference.npz that reference_features.py writes. The clips
+must last at least five minutes in all, and should have ten labels or more. FILE holds queries for things that they do
+not show, one a line. Each run takes two minutes.
 """
 
 import argparse

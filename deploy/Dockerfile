@@ -1,4 +1,4 @@
-# Untested: no Docker engine was at hand.
+# Untested: it has never been built.
 #   docker build -f deploy/Dockerfile -t streamseek .
 #   docker run -d --name streamseek -p 8620:8620 -v streamseek:/data streamseek
 #   docker exec streamseek cat /data/store/token
