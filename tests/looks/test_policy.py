@@ -79,6 +79,16 @@ def test_cuts_that_queue_up_get_a_glance_first_and_a_careful_look_after():
     assert glances[2:] == [[False], [True] * 3 + [False] * 4]
 
 
+def test_a_subject_that_enters_is_followed_though_its_first_looks_find_no_change():
+    def view(now):
+        sketch = scene(0)
+        sketch[4:14, : max(int((now - 10) * 10), 0)] ^= 128
+        return sketch
+
+    (times,) = looks([view], 13)
+    assert np.diff([time for time in times if time > 10] + [13]).max() < 0.75
+
+
 def test_movement_that_keeps_meaning_nothing_gets_fewer_glances():
     def glances(means_something):
         policy, count = LookPolicy(can_glance=True), 0

@@ -84,7 +84,7 @@ class LookPolicy:
             return None
         moved = np.clip(motion["drift"] / SMALL_SUBJECT, views["unsettled"], 1)
         sparing = self.sparing(now)
-        eventful = motion["stirred"] | views["unsettled"] | (sparing & self._comes_or_goes(now, age))
+        eventful = motion["stirred"] | views["unsettled"] | self._comes_or_goes(now, age, sparing)
         brisk, routine = np.where(sparing, PASSING_SECONDS, BRISK_SECONDS), age / np.where(sparing, PATIENCE, 1)
         urgency = (
             moved * routine / np.maximum(views["pace"], brisk)
@@ -129,14 +129,14 @@ class LookPolicy:
         """For each row, how likely it is that the scene changed since its last finished look."""
         return np.maximum(self._motion.views["doubt"], self._views["doubt_in_hand"]) * self._views["active"]
 
-    def _comes_or_goes(self, now: float, age: np.ndarray) -> np.ndarray:
+    def _comes_or_goes(self, now: float, age: np.ndarray, sparing: np.ndarray) -> np.ndarray:
         """A large movement as it starts and once it is over, since a look at its edge may show too little."""
         motion = self._motion.views
         starting, over = (
             now - motion["rested_at"] < ENTRY_SECONDS,
             motion["seen_at"] - motion["moved_at"] >= OVER_SECONDS,
         )
-        promising = self._views["in_vain"] * np.exp(-age / VAIN_SECONDS) < MOST_IN_VAIN
+        promising = ~sparing | (self._views["in_vain"] * np.exp(-age / VAIN_SECONDS) < MOST_IN_VAIN)
         return (starting | over) & (motion["drift"] >= LARGE_SUBJECT) & promising
 
     def _begin(self, row: int, glance: bool, now: float) -> None:
