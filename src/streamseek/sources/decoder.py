@@ -10,7 +10,7 @@ import av
 
 from streamseek.errors import TooLarge
 from streamseek.limits import MAX_PIXELS
-from streamseek.processors import lower_thread_priority
+from streamseek.processors import lower_thread_priority, usable_cores
 from streamseek.sources.surges import SurgeDetector
 from streamseek.sources.threads import start_thread
 
@@ -21,6 +21,8 @@ AFTER_SURGE_SECONDS = 0.25  # long enough for a reordered frame to come out
 LATE_SECONDS = 0.5
 DAMAGE_SECONDS = 5.0  # pictures built on a damaged one are held back until a keyframe, or for this long
 MAX_BACKLOG_BYTES = 64_000_000
+# Hundreds of decoders that all want to run would leave the encoder no time at all.
+TURNS = threading.Semaphore(2 * usable_cores())
 
 
 @dataclass
@@ -103,8 +105,9 @@ class Decoder:
         try:
             while not self._closed:
                 self._wake.wait()
-                self._wake.clear()
-                self._decode_backlog()
+                with TURNS:
+                    self._wake.clear()
+                    self._decode_backlog()
             if not self.frames:  # a very short file, whose only frames are still inside the codec
                 self._hand_over(self._decode(None, time.monotonic()), time.monotonic())
         except Exception as error:

@@ -19,6 +19,7 @@ from streamseek.worker.interface import Assignment, LookId
 
 PUSH_SILENCE_SECONDS = 10.0
 KEPT_SECONDS = 4.0  # for the pictures of looks, apart from each view's newest
+KEPT_GLIMPSES = 2  # the newest, and the one just before a cut
 BROKEN_SECONDS = 10.0  # grey for longer than this is really what the camera sees
 
 
@@ -33,7 +34,7 @@ class Feed:
     def __init__(self, assignment: Assignment, on_glimpse: Callable[[], None], hardware_decoder: str | None) -> None:
         self.assignment = assignment
         self.glimpse: Glimpse | None = None
-        self.unobserved: deque[Glimpse] = deque(maxlen=2)  # the newest, and the one just before a cut
+        self.unobserved: deque[Glimpse] = deque(maxlen=KEPT_GLIMPSES)
         self._on_glimpse = on_glimpse
         # PyAV alters a frame's colour tags while it scales, so two threads must not share one.
         self._lock = threading.Lock()

@@ -15,7 +15,7 @@ from streamseek.sources.reader import Health, State
 from streamseek.sources.remux import clip
 from streamseek.spaces.base import Space
 from streamseek.worker.agenda import Agenda, Job
-from streamseek.worker.feed import Feed
+from streamseek.worker.feed import KEPT_GLIMPSES, Feed
 from streamseek.worker.interface import Assignment, LookId, Looks, Report, WorkerLost
 from streamseek.worker.viewers import Viewers
 
@@ -118,8 +118,8 @@ class LocalWorker:
             now, feeds = time.monotonic(), list(self._feeds.values())
             if now >= self._upkeep_at:
                 self._upkeep(feeds, now)
-            while feeds := [feed for feed in feeds if feed.unobserved]:
-                glimpses = [(feed, feed.unobserved.popleft()) for feed in feeds]
+            for _ in range(KEPT_GLIMPSES):  # and no more, or an overloaded machine would never leave the lock
+                glimpses = [(feed, feed.unobserved.popleft()) for feed in feeds if feed.unobserved]
                 if self._agenda.observe(pair for pair in glimpses if self._is_live(pair[0])):
                     self._news.set()
             self._choice.notify()
