@@ -82,7 +82,7 @@ def measure(watches):
 streams, watches, seconds = (int(given or usual) for given, usual in zip([*sys.argv[2:], 0, 0, 0], (10_000, 100, 20)))
 recording = Recording(np.concatenate(list(Embedder(Siglip()).tracks(videos_in(Path(sys.argv[1]))))).astype(np.float32))
 with Engine(worker=lambda space: recording, max_streams=streams) as engine, serving.listen("127.0.0.1", 0) as listener:
-    threading.Thread(target=serving.serve, args=(engine, listener, None), daemon=True).start()
+    threading.Thread(target=serving.serve, args=(engine, listener, None, threading.Event()), daemon=True).start()
     for number in range(streams):
         engine.add_stream(str(number))
     recording.started = time.monotonic()

@@ -1,6 +1,8 @@
 """Commands that start a server."""
 
+import signal
 import tempfile
+import threading
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -63,5 +65,8 @@ def _run(sources: list[str], config: Path | None, first_query: str | None, **giv
             print_table([asdict(result) for result in engine.search(first_query)], RESULT_COLUMNS, "")
         tokens = serving.tokens_for(settings, listener)
         hint = f" The token is in {settings.data_dir / 'token'}." if tokens and not settings.token else ""
+        # From here on a signal only asks: an exception in the middle of the event loop's set-up would be untidy.
+        stop = threading.Event()
+        signal.signal(signal.SIGTERM, lambda *_: stop.set())
         typer.echo(f"Open {serving.address_of(listener)} (Ctrl-C stops).{hint}", err=True)
-        serving.serve(engine, listener, tokens)
+        serving.serve(engine, listener, tokens, stop)

@@ -3,6 +3,7 @@
 import errno
 import logging
 import socket
+import threading
 
 import anyio
 import uvicorn
@@ -42,14 +43,14 @@ def tokens_for(settings: Settings, listener: socket.socket) -> Tokens | None:
     return load_tokens(settings.data_dir, settings.token, settings.view_token)
 
 
-def serve(engine: Engine, listener: socket.socket, tokens: Tokens | None) -> None:
+def serve(engine: Engine, listener: socket.socket, tokens: Tokens | None, stop: threading.Event) -> None:
     app = create_app(engine, tokens)
 
     class Server(uvicorn.Server):
         async def on_tick(self, counter: int) -> bool:
             if counter == 0:  # queries that wait for the encoder must not use up the threads of quick ones
                 anyio.to_thread.current_default_thread_limiter().total_tokens = 2 * MAX_WAITING_QUERIES
-            app.state.listeners.stopping = await super().on_tick(counter) or engine.failure is not None
+            app.state.listeners.stopping = await super().on_tick(counter) or stop.is_set() or engine.failure is not None
             return app.state.listeners.stopping
 
     # A listener that has stalled is cut off at the end, which uvicorn reports as an error with a traceback.
