@@ -9,6 +9,8 @@ import pytest
 from support import CLIPS, QUERIES, eventually, free_port
 from support.server import COMMAND, Server, refusal
 
+from streamseek.cli.client import link
+
 
 def test_help_loads_no_heavy_library():
     script = "import sys, streamseek.cli; assert not {'numpy', 'av', 'pydantic', 'httpx', 'rich'} & set(sys.modules)"
@@ -18,6 +20,11 @@ def test_help_loads_no_heavy_library():
 def test_search(server):
     assert server.run("search", QUERIES["car"]).stdout.splitlines()[1].startswith("car ")
     assert json.loads(server.run("search", QUERIES["rabbit"], "--json").stdout)["results"][0]["stream"] == "rabbit"
+
+
+def test_a_printed_link_holds_no_password():
+    assert link("https://me:SECRET@proxy.test/seek/", "moments/1") == "https://proxy.test/seek/api/moments/1"
+    assert link("127.0.0.1:8620", "moments/1") == "http://127.0.0.1:8620/api/moments/1"
 
 
 def test_streams(server):

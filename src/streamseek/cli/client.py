@@ -46,7 +46,9 @@ def given(**values: Any) -> dict[str, Any]:
 
 
 def link(server: str, path: str) -> str:
-    return f"{_address(server)}/api/{path}"
+    """For printing, so without any password in the server's address."""
+    scheme, _, rest = _address(server).partition("://")
+    return f"{scheme}://{rest.rpartition('@')[2]}/api/{path}"
 
 
 def _address(server: str) -> str:
@@ -63,7 +65,7 @@ def _reply(server: str, method: str, path: str, **request: Any) -> Iterator["htt
     try:
         # Plain HTTP needs no certificates, which are slow to load, and must not go through a proxy.
         with httpx.stream(
-            method, link(server, path), headers=headers, timeout=60, trust_env=secure, verify=secure, **request
+            method, f"{url}/api/{path}", headers=headers, timeout=60, trust_env=secure, verify=secure, **request
         ) as reply:
             if reply.status_code == httpx.codes.UNAUTHORIZED and token:
                 raise StreamseekError("The server refused the token in STREAMSEEK_SERVER_TOKEN.")
