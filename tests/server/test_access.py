@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 from PIL import Image
-from support import CLIPS, eventually, free_port
+from support import CLIPS, QUERIES, eventually, free_port
 from support.peers import Processes, WebServer, reply
 from support.server import Server, run
 
@@ -196,9 +196,10 @@ def test_stalled_listeners_and_a_flood_of_new_queries_do_not_starve_the_streams(
     listeners, statuses = zip(*(listen() for _ in range(201)))
     assert statuses == (b"200",) * 200 + (b"429",)
     before = looks()
+    server.get("search", q=QUERIES["car"])  # a query that is known already does not wait behind new ones
     with ThreadPoolExecutor(90) as pool:
         flood = pool.map(lambda n: server.http.get(f"/api/search?q=flood+{n}").status_code, range(200))
-        assert server.get("search", q="a person")["results"][0]["stream"] == "car"
+        assert server.get("search", q=QUERIES["car"])["results"][0]["stream"] == "car"
         assert set(flood) == {200, 429}
     eventually(lambda: looks() > before)
     for listener in listeners:

@@ -14,6 +14,7 @@ from streamseek.sources.samples import sample_clips
 ROOT = Path(__file__).resolve().parents[2]
 FOOTAGE = ROOT.parent / "shared" / "data"
 CLIPS = sample_clips()
+# Each wins at every moment of its clip. "A person" does not: cyclists pass through the street.
 QUERIES = {"rabbit": "a cartoon rabbit", "street": "a bicycle in a city street", "car": "a man with a bow tie in a car"}
 
 os.environ["PATH"] += os.pathsep.join(["", "/usr/sbin", str(ROOT / ".tools/bin"), str(ROOT / ".tools/sbin")])
