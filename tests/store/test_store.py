@@ -99,6 +99,20 @@ def test_a_killed_server_keeps_what_it_acknowledged_and_holds_its_folder_alone(s
         assert not stat.S_IMODE(path.stat().st_mode) & 0o077
 
 
+def test_an_edit_stores_no_address_from_the_configuration(space, tmp_path):
+    configured, added = "json://127.0.0.1:1/SECRET", "json://127.0.0.1:1/added"
+
+    def started(**receivers):
+        return Engine(data_dir=tmp_path, watches=[{"name": "dark", "kind": "black", **receivers}])
+
+    with started(notify=[configured]) as engine:
+        engine.edit_watch("dark", notify=[*engine.watches()[0].notify, added])
+    assert not any(b"SECRET" in path.read_bytes() for path in tmp_path.glob(f"{FILE_NAME}*"))
+    for receivers, expected in [({"notify": [configured]}, (configured, added)), ({}, (added,))]:
+        with started(**receivers) as engine:
+            assert engine._runtime.alerting.watches.named("dark").notify == expected
+
+
 def test_a_full_disk_refuses_edits_and_keeps_searching_and_alerting(space, tmp_path):
     hooks = []
     with Engine(data_dir=tmp_path) as engine, WebServer(inbox(hooks)) as web:

@@ -42,6 +42,7 @@ class Watches:
         self._images: dict[str, str | None] = {}
         self._active: dict[str, Watch] = {}
         self._errors: dict[str, str] = {}
+        self._given_addresses: dict[str, tuple[str, ...]] = {}
         for name, body in records.added.items():
             self.specs[name], self._images[name] = _parsed(body)
 
@@ -52,7 +53,8 @@ class Watches:
         if spec.has_query and not (spec.query or "").strip():
             raise InvalidInput(f"The watch {spec.name!r} has no query.")
         body = self._records.with_edits(spec.name, spec.model_dump(mode="json", exclude_unset=True))
-        self.specs[spec.name], self._images[spec.name] = _parsed(body)
+        given = self._given_addresses[spec.name] = spec.notify
+        self.specs[spec.name], self._images[spec.name] = _parsed(body | {"notify": _written_out(body, given)})
 
     def activate(self, questions: Questions, stopped: threading.Event) -> None:
         for name in list(self.specs):
@@ -81,13 +83,16 @@ class Watches:
             spec = with_secrets_of(before, checked(WatchSpec, **(before.model_dump() | changes)))
             # What is unchanged is not stored, since an address from the configuration may hold a secret.
             changed = {field for field in changes if getattr(spec, field, None) != getattr(before, field, None)}
-            self._save(questions, spec, self._images[name], spec.model_dump(mode="json", include=changed))
+            edits, given = spec.model_dump(mode="json", include=changed), self._given_addresses.get(name, ())
+            if "notify" in edits:
+                edits["notify"] = [given.index(url) if url in given else url for url in spec.notify]
+            self._save(questions, spec, self._images[name], edits)
 
     def remove(self, name: str) -> None:
         with self._lock:
             self.named(name)
             self._records.delete(name)
-            for table in (self.specs, self._images, self._active, self._errors):
+            for table in (self.specs, self._images, self._active, self._errors, self._given_addresses):
                 table.pop(name, None)
             self._on_change(tuple(self._active.values()))
 
@@ -112,6 +117,12 @@ class Watches:
         self.specs[name], self._images[name], self._active[name] = watch.spec, image, watch
         self._errors.pop(name, None)
         self._on_change(tuple(self._active.values()))
+
+
+def _written_out(body: Body, given: tuple[str, ...]) -> list[str]:
+    """An edit holds an address from the configuration by its number, and loses it when the configuration does."""
+    known = dict(enumerate(given))
+    return [known.get(entry, entry) for entry in body.get("notify", ()) if isinstance(entry, str) or entry in known]
 
 
 def _parsed(body: Body) -> tuple[WatchSpec, str | None]:
