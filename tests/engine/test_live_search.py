@@ -82,6 +82,16 @@ def test_bad_input_is_named(engine, tmp_path):
     assert stream(engine, "car").url == str(CLIPS["car"])
 
 
+def test_addresses_sent_back_as_listed_keep_their_secrets(engine):
+    url = f"rtsp://admin:SECRET@127.0.0.1:{free_port()}/cam"
+    listed = engine.add_stream("door", url, view_url=f"{url}?key=SECRET")
+    assert engine.edit_stream("door", url=listed.url, view_url=listed.view_url, tags=["home"]).tags == ("home",)
+    with pytest.raises(InvalidInput, match="Write it in full"):
+        engine.edit_stream("door", url=listed.url.replace("cam", "other"))
+    spec = engine._runtime.table.named("door").spec
+    assert (spec.url, spec.view_url) == (url, f"{url}?key=SECRET")
+
+
 def test_failing_sources_say_why_and_disturb_no_other(engine, tmp_path):
     (tmp_path / "notes.txt").write_text("Not a video.\n" * 500)
     engine.add_stream("notes", tmp_path / "notes.txt")

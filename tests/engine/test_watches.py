@@ -117,5 +117,8 @@ def test_receivers_are_listed_without_secrets_and_survive_being_sent_back(engine
     assert engine._runtime.alerting.watches.named("w").notify == ("json://127.0.0.1:1/SECRET", "json://127.0.0.1:1/new")
     with pytest.raises(InvalidInput, match="unclear which"):
         engine.edit_watch("w", notify=twice[:1])
+    for moved in ({"webhook": "http://127.0.0.1:2/***"}, {"notify": "form://***"}):
+        with pytest.raises(InvalidInput, match="Write it in full"):
+            engine.edit_watch("w", **moved)
     with pytest.raises(NameTaken):
         engine.add_watch("w", "b")

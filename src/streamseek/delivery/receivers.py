@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from streamseek.delivery import notify, webhook
 from streamseek.delivery.mqtt import Mqtt
 from streamseek.errors import InvalidInput, StreamseekError
-from streamseek.sources.address import HIDDEN, parse_source
+from streamseek.sources.address import HIDDEN, parse_source, refuse_masked
 from streamseek.specs import WatchSpec
 from streamseek.store.alerts import AlertStore, Delivery
 
@@ -38,6 +38,8 @@ def with_secrets_of(before: WatchSpec, edited: WatchSpec) -> WatchSpec:
             raise InvalidInput(f"It is unclear which address {mask} stands for. Write those to keep in full.")
         urls = [hidden.pop(0) if url == mask else url for url in urls]
     hook = before.webhook if edited.webhook == shown["webhook"] else edited.webhook
+    for address in {hook or "", *urls} - {before.webhook, *before.notify}:
+        refuse_masked(address)
     return edited.model_copy(update={"webhook": hook, "notify": tuple(urls)})
 
 

@@ -13,7 +13,7 @@ from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Table
 from streamseek.errors import InvalidInput, NameTaken, TooLarge
 from streamseek.settings import Settings, checked
-from streamseek.sources.address import Kind, Source, parse_source, require_present
+from streamseek.sources.address import Kind, Source, parse_source, refuse_masked, require_present
 from streamseek.sources.confinement import confine
 from streamseek.sources.files import VIDEO_SUFFIXES
 from streamseek.sources.pictures import Box
@@ -80,6 +80,7 @@ class Streams:
             stream = self._table.named(name)
             if changes.get("name", name) != name:
                 raise InvalidInput("A stream cannot be renamed, since its history and alerts carry the name.")
+            changes = _without_listed_addresses(changes, self.describe(stream))
             if "url" in changes:
                 changes = changes | self._vetted(changes["url"] or "", confined)
             was_confined = bool(stream.assignment.source and stream.assignment.source.confined)
@@ -142,3 +143,12 @@ class Streams:
         self._table.put(spec, assignment)
         self._supervisor.assign(assignment)
         return self.describe(self._table.named(spec.name))
+
+
+def _without_listed_addresses(changes: Body, listed: StreamInfo) -> Body:
+    """A client that sends back what was listed must not overwrite an address with its mask."""
+    addresses = {"url": listed.url, "view_url": listed.view_url}
+    kept = {field: value for field, value in changes.items() if (field, value) not in addresses.items()}
+    for field in addresses.keys() & kept.keys():
+        refuse_masked(str(kept[field]))
+    return kept

@@ -76,6 +76,12 @@ def without_secrets(url: SplitResult) -> str:
     return f"{url.scheme}://{HIDDEN + '@' if credentials else ''}{host}{path}{'?' + HIDDEN if url.query else ''}"
 
 
+def refuse_masked(address: str) -> None:
+    """An address as it was listed, with another host say, would replace the real one with a useless one."""
+    if re.search(rf"[/?]{re.escape(HIDDEN)}($|[@/?])", address):
+        raise InvalidInput(f"The address holds {HIDDEN} where a secret was hidden. Write it in full.")
+
+
 def _is_plain_word(segment: str) -> bool:
     """Some cameras put settings, or a generated key, in the path."""
     stem = Path(segment).stem
