@@ -45,7 +45,7 @@ class Courier:
             return sum(map(len, self._lanes.values()))
 
     def retry_now(self) -> None:
-        """For when an address may have been corrected."""
+        """For when an address may have been corrected or removed."""
         with self._lock:
             self._lock.notify_all()
 

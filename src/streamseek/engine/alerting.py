@@ -6,7 +6,7 @@ from streamseek.delivery.courier import Courier
 from streamseek.delivery.mqtt import Mqtt
 from streamseek.delivery.receivers import Receivers
 from streamseek.engine.alert_log import AlertLog
-from streamseek.engine.questions import selection_of
+from streamseek.engine.questions import Questions, selection_of
 from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Table
 from streamseek.engine.watcher import Watch, Watcher
@@ -16,7 +16,7 @@ from streamseek.settings import Settings
 from streamseek.store.alerts import AlertStore
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
-from streamseek.store.records import Records
+from streamseek.store.records import Body, Records
 
 
 class Alerting:
@@ -44,6 +44,14 @@ class Alerting:
         for chore in self.chores:
             chore.start()
 
+    def edit(self, questions: Questions, name: str, changes: Body) -> None:
+        self.watches.edit(questions, name, changes)
+        self.courier.retry_now()
+
+    def remove(self, name: str) -> None:
+        self.watches.remove(name)
+        self.courier.retry_now()
+
     def describe(self, name: str | None = None) -> list[WatchInfo]:
         errors = {watch: error for (watch, _), error in list(self.courier.errors.items())}
         specs = list(self.watches.specs.values()) if name is None else [self.watches.named(name)]
@@ -67,6 +75,5 @@ class Alerting:
 
     def _watches_changed(self, watches: tuple[Watch, ...]) -> None:
         self.watcher.watches = watches
-        self.courier.retry_now()
         if self._mqtt:
             self._mqtt.announce()

@@ -174,12 +174,12 @@ class Engine:
         return self._runtime.alerting.describe(spec.name)[0]
 
     def edit_watch(self, name: str, /, **changes: Any) -> WatchInfo:
-        self._runtime.alerting.watches.edit(self._runtime.questions, name, changes)
+        self._runtime.alerting.edit(self._runtime.questions, name, changes)
         return self._runtime.alerting.describe(name)[0]
 
     def remove_watch(self, name: str) -> None:
         """Its alerts stay."""
-        self._runtime.alerting.watches.remove(name)
+        self._runtime.alerting.remove(name)
 
     def watches(self) -> list[WatchInfo]:
         return self._runtime.alerting.describe()
