@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from streamseek.engine.status import STALE_SECONDS
 from streamseek.looks.decoding_budget import thrifty_streams
 from streamseek.looks.policy import LookPolicy
 
@@ -66,6 +67,17 @@ def test_no_view_starves_under_overload(busy_views, look_seconds):
     busy = [lambda now, n=n: scene(100 * n + int(now)) for n in range(busy_views)]
     for times in looks([*busy, lambda _: scene(0)], 45, look_seconds):
         assert np.diff([0, *times, 45]).max() < 35
+
+
+def test_a_still_camera_that_a_busy_encoder_spares_is_not_called_stale():
+    policy, times = LookPolicy(can_glance=True), []
+    for now in np.arange(0, 120, TICK):
+        policy.observe(np.array([0]), scene(0)[None], np.array([now]))
+        policy.load.add(now, 0.9 * TICK, careful=True)
+        if policy.choose(now):
+            policy.finish(0, np.ones(1), now, 0)
+            times.append(now)
+    assert 30 < np.diff(times).max() < STALE_SECONDS
 
 
 def test_cuts_that_queue_up_get_a_glance_first_and_a_careful_look_after():

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from streamseek.engine.runtime import Runtime
+from streamseek.looks.policy import OVERDUE_SECONDS, PATIENCE
 from streamseek.spaces.models import Progress
 
-LATE_CUT_SECONDS, STALE_SECONDS = 1.0, 30.0
+LATE_CUT_SECONDS, STALE_SECONDS = 1.0, PATIENCE * OVERDUE_SECONDS
 OVERLOADED = (
     "Streams are looked at too rarely for this machine. Use fewer streams or zones, smaller video, or more cores."
 )

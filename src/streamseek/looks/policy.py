@@ -24,6 +24,7 @@ FIXED_SECONDS = 20.0  # a view that rested this recently is a fixed camera's
 PASSING_SECONDS, CAREFUL_SECONDS = 1.1, 60.0  # between glances at it, and between careful looks while it moves
 PATIENCE = 2  # its routine looks are this many times as far apart
 ENTRY_SECONDS, OVER_SECONDS = 3.0, 0.3  # since its rest ended, and since its movement did
+OVERDUE_SECONDS = 2.5 * REVISIT_SECONDS  # a routine look comes before this, unless the encoder cannot keep up
 MOST_IN_VAIN, VAIN_SECONDS = 4.5, 10.0  # movement that lately meant nothing, such as a conveyor, is no entry
 GLANCE_DISTANCE = 0.07  # between a glance and a careful look at the same picture
 IDLE_LOAD = 0.1
@@ -96,7 +97,7 @@ class LookPolicy:
         row = int(np.argmax(np.where(ready, urgency, -1)))
         if urgency[row] < min(1 / max(1 - load, 0.01) ** 2, HIGHEST_BAR):
             return None
-        pressing = ready & ((motion["doubt"] >= LIKELY_CUT) | (routine > 2.5 * REVISIT_SECONDS))
+        pressing = ready & ((motion["doubt"] >= LIKELY_CUT) | (routine > OVERDUE_SECONDS))
         glance = bool(self._can_glance and pressing[row] and pressing.sum() * self.load.careful_cost > QUEUE_SECONDS)
         glance |= bool(sparing[row] and moved[row] and now - views["careful_at"][row] < CAREFUL_SECONDS)
         self._begin(row, glance, now)
