@@ -1,9 +1,12 @@
-"""Checks on the words that users give to things."""
+"""Checks on the words that users give to things, and the wording of messages."""
 
+import time
 import unicodedata
 
 from streamseek.errors import InvalidInput
 from streamseek.limits import MAX_NAME_LENGTH, MAX_QUERY_LENGTH
+
+TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 
 
 def checked_name(name: str, what: str = "name") -> str:
@@ -20,6 +23,10 @@ def checked_query(text: str, what: str = "query") -> str:
 def quoted(name: str) -> str:
     """For a message about an unknown name, which may be an address typed in its place."""
     return "by that address. Give its name" if ":/" in name else repr(name)
+
+
+def local_time(date: float | None) -> str:
+    return time.strftime(TIME_FORMAT, time.localtime(date))
 
 
 def _checked(text: str, what: str, limit: int) -> str:

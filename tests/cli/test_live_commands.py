@@ -7,7 +7,7 @@ import time
 
 import pytest
 from support import CLIPS, QUERIES, eventually, free_port
-from support.server import COMMAND, Server, refusal
+from support.server import COMMAND, Server, refusal, run
 
 from streamseek.cli.client import link
 
@@ -43,6 +43,12 @@ def test_mistakes_get_one_line(server, tmp_path):
     assert "SECRET" not in refusal("streams", "remove", "rtsp://me:SECRET@127.0.0.1/a", "--server", server.url)
     assert "no watch named 'vistor'" in server.run("alerts", "--watch", "vistor").stdout
     assert "No streamseek server" in refusal("search", "a dog", "--server", f"http://127.0.0.1:{free_port()}")
+
+
+@pytest.mark.parametrize("before", ["", "streams remove door", "watch add a b", "watch"])
+def test_a_usage_error_does_not_quote_a_password(before):
+    done = run(*before.split(), "rtsp://me:SECRET\\1@127.0.0.1/a")
+    assert done.returncode == 2 and "rtsp://" in done.stderr and "SECRET" not in done.stderr
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -4,14 +4,32 @@ import logging
 import os
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from streamseek.cli import doctor, files, live, research, serving, streams, watches
 from streamseek.errors import StreamseekError
+from streamseek.text import TIME_FORMAT
+
+
+class DiscreetGroup(TyperGroup):
+    """A usage error quotes the argument at fault, which may be an address with a password."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            for rest in sorted({argument.partition("://")[2] for argument in sys.argv} - {""}, key=len, reverse=True):
+                error.message = error.message.replace(f"://{rest}", "://...").replace(
+                    f"://{repr(rest)[1:-1]}", "://..."
+                )
+            raise
+
 
 app = typer.Typer(
+    cls=DiscreetGroup,
     help="Search live video streams by what they show right now.",
     no_args_is_help=True,
     add_completion=False,
@@ -59,7 +77,7 @@ def main() -> None:
     # Idle BLAS threads spin, and would take the encoders' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt=TIME_FORMAT)
     logging.getLogger("streamseek").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:

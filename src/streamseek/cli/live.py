@@ -7,8 +7,9 @@ import typer
 
 from streamseek.cli import options
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, events, given, link, upload_example
-from streamseek.cli.output import JsonOption, local_time, print_json, print_table, with_local_times
+from streamseek.cli.output import JsonOption, print_json, print_table, with_local_times
 from streamseek.errors import InvalidInput
+from streamseek.text import local_time
 
 RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone")
 PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "picture")

@@ -1,11 +1,12 @@
 """Results as a table for people or as JSON for programs."""
 
 import json
-import time
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
+
+from streamseek.text import local_time
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -23,10 +24,6 @@ def print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], when_
     lines = [[column.replace("_", " ") for column in columns], *([_cell(row[c]) for c in columns] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines)]
     print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines), flush=True)
-
-
-def local_time(date: float | None) -> str:
-    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(date))
 
 
 def with_local_times(rows: Sequence[Mapping[str, Any]], *columns: str) -> list[dict[str, Any]]:

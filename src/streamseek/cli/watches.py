@@ -6,8 +6,8 @@ import typer
 
 from streamseek.cli import options
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, link, upload_example
-from streamseek.cli.output import JsonOption, local_time, print_json, print_result, print_table, with_local_times
-from streamseek.text import quoted
+from streamseek.cli.output import JsonOption, print_json, print_result, print_table, with_local_times
+from streamseek.text import local_time, quoted
 
 app = typer.Typer(help="Standing queries that raise alerts.", no_args_is_help=True)
 COLUMNS = (

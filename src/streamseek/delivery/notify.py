@@ -1,10 +1,10 @@
 """Alerts through Apprise: e-mail, ntfy, Telegram, Slack and many more."""
 
 import logging
-import time
 from typing import TYPE_CHECKING, Any
 
 from streamseek.errors import InvalidInput, Unavailable
+from streamseek.text import local_time
 
 if TYPE_CHECKING:
     import apprise
@@ -39,7 +39,7 @@ def notify(url: str, message: dict[str, Any], query: str | None, picture: bytes 
         body, date = f"{place} {phrase}", message["started_at"]
     else:
         body, date = f"It has ended on {place}", message["ended_at"]
-    body += f", {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(date))}. Alert {message['id']}"
+    body += f", {local_time(date)}. Alert {message['id']}"
     attachment = AttachMemory(content=picture, name="alert.jpg", mimetype="image/jpeg") if picture else None
     if not service(url).notify(body, message["watch"], body_format="text", attach=attachment):
         raise Unavailable("The service cannot be reached, or did not accept the message.")
