@@ -45,14 +45,13 @@ def disconnect() -> None:
     ray.shutdown()
 
 
-def live_nodes() -> dict[str, float]:
-    """The cores of each node that offers any."""
-    return {node["NodeID"]: cores for node in ray.nodes() if node["Alive"] and (cores := node["Resources"].get("CPU"))}
-
-
-def title_of(name: str) -> str:
-    address = next((node["NodeManagerAddress"] for node in ray.nodes() if node["NodeID"] == name), "")
-    return f"{address} {name[:8]}"
+def live_nodes() -> dict[str, tuple[str, float]]:
+    """The address and the cores of each node that offers any."""
+    return {
+        node["NodeID"]: (node["NodeManagerAddress"], cores)
+        for node in ray.nodes()
+        if node["Alive"] and (cores := node["Resources"].get("CPU"))
+    }
 
 
 def wait_for_any(nodes: list["ActorWorker"], seconds: float) -> "ActorWorker | None":
@@ -86,9 +85,9 @@ class Host:
 
 
 class ActorWorker(RemoteWorker):
-    def __init__(self, space: Space, name: str, cores: float) -> None:
+    def __init__(self, space: Space, name: str, address: str, cores: float) -> None:
         self.name, self.is_ready, self.heard_at = name, False, time.monotonic()
-        self.title = title_of(name)
+        self.title = f"{address} {name[:8]}"
         self.streams: dict[int, int] = {}  # the number of views of each
         self._cores, self._views, self._changes, self._has_answered = cores, 0, 0, False
         on_node = NodeAffinitySchedulingStrategy(name, soft=False)

@@ -104,7 +104,7 @@ class ClusterWorker:
                 self._lose(node)
         with self._lock:
             for name in alive.keys() - self._nodes.keys():
-                self._nodes[name] = ActorWorker(self._space, name, alive[name])
+                self._nodes[name] = ActorWorker(self._space, name, *alive[name])
             for key in self._assignments.keys() - self._homes.keys():
                 self.assign(self._assignments[key])
             for _ in range(MOVES_A_SURVEY):

@@ -43,15 +43,21 @@ export function toast(message) {
   toastTimer = setTimeout(() => $("#toast").replaceChildren(), 7000);
 }
 
-/** An event handler whose failure is shown to the user. */
-export const action = (handler) => async (event) => {
+/** An event handler whose failure is shown to the user, by default as a toast. */
+export const action = (handler, show = toast) => async (event) => {
   if (event?.type === "submit") event.preventDefault();
   try {
     await handler(event);
   } catch (error) {
-    toast(error.message);
+    show(error.message);
   }
 };
+
+/** The same for a form, which shows the failure until the next success. */
+export function formAction(form, handler) {
+  const show = (message) => setText($(".error", form), message);
+  return action((event) => handler(event).then(() => show("")), show);
+}
 
 export function showLarge(title, ...content) {
   const dialog = $("#viewer");

@@ -1,7 +1,7 @@
 // A stream's tags, and its zones: drawn on its picture, or typed as percentages.
 
 import { address, named, send } from "../api.js";
-import { $, el } from "../dom.js";
+import { $, el, formAction } from "../dom.js";
 import { refreshServer } from "../state.js";
 
 const SIDES = ["Left", "Top", "Right", "Bottom"];
@@ -72,17 +72,12 @@ export function editStream(stream) {
   image.hidden = stream.state !== "live";
   if (!image.hidden) image.src = address("picture", { stream: stream.name, size: 1280, at: Date.now() });
   render(Object.entries(stream.zones).map(([name, box]) => ({ name, box: [...box] })));
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    try {
-      if (new Set(zones.map((zone) => zone.name.trim())).size < zones.length) throw new Error("Two zones have the same name.");
-      const tags = form.tags.value.split(",").map((tag) => tag.trim()).filter(Boolean);
-      await send("PATCH", named("streams", stream.name), { tags, zones: Object.fromEntries(zones.map(({ name, box }) => [name, box])) });
-      dialog.close();
-      await refreshServer();
-    } catch (error) {
-      $(".error", dialog).textContent = error.message;
-    }
-  };
+  form.onsubmit = formAction(form, async () => {
+    if (new Set(zones.map((zone) => zone.name.trim())).size < zones.length) throw new Error("Two zones have the same name.");
+    const tags = form.tags.value.split(",").map((tag) => tag.trim()).filter(Boolean);
+    await send("PATCH", named("streams", stream.name), { tags, zones: Object.fromEntries(zones.map(({ name, box }) => [name, box])) });
+    dialog.close();
+    await refreshServer();
+  });
   dialog.showModal();
 }

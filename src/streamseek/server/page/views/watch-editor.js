@@ -1,7 +1,7 @@
 // The form for a new watch, or for changing one.
 
 import { named, send } from "../api.js";
-import { $, el, setText } from "../dom.js";
+import { $, el, formAction, setText } from "../dom.js";
 import { server } from "../state.js";
 import { addWatch, hasWords, previewOf } from "../watching.js";
 
@@ -32,26 +32,16 @@ function read() {
   return { ...rule, cooldown_seconds: rule.cooldown_seconds ?? 0 };
 }
 
-const explained = (job) => async (event) => {
-  if (event?.type === "submit") event.preventDefault();
-  try {
-    await job();
-    setText($(".error", form), "");
-  } catch (error) {
-    setText($(".error", form), error.message);
-  }
-};
-
 export function editWatch(watch, onSaved) {
   setText($("h2", form), watch.name ?? "New watch");
   fill(watch);
-  form.onchange = explained(async () => {
+  form.onchange = formAction(form, async () => {
     const worded = hasWords(form.kind.value);
     for (const field of [form.query, form.exclude]) field.parentElement.hidden = field.disabled = !worded;
     $("#pick-zones").disabled = !worded && form.kind.value !== "unusual";
     setText($("output", form), await previewOf({ ...watch, ...read() }));
   });
-  form.onsubmit = explained(async () => {
+  form.onsubmit = formAction(form, async () => {
     await (watch.name ? send("PATCH", named("watches", watch.name), read()) : addWatch(read()));
     dialog.close();
     await onSaved();
