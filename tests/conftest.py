@@ -80,6 +80,7 @@ def small_dataset(space, tmp_path_factory):
 def rabbit_then_car(tmp_path_factory):
     """Three seconds of each."""
     path = tmp_path_factory.mktemp("cuts") / "cuts.mp4"
-    joined = "[0]trim=0:3,scale=320:180,setsar=1[a];[1]trim=0:3,scale=320:180,setsar=1[b];[a][b]concat"
+    part = "fps=25,trim=end_frame=75,scale=320:180,setsar=1"  # in frames: ffmpeg's versions round seconds differently
+    joined = f"[0]{part}[a];[1]{part}[b];[a][b]concat"
     ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", joined, "-an", "-r", 25, "-g", 25, path)
     return path
