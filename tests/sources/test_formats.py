@@ -19,6 +19,7 @@ FORMATS = {
     "4k.mp4": f"-s 3840x2160 -r 4 {FAST}",
     "b-frames.mp4": "-bf 3 -g 20",
     "no-timestamps.h264": FAST,
+    "latin-1-title.mkv": f"-metadata title=caf\udce9 -metadata:s:v title=\udcff {FAST}",
     "raw.avi": "-c:v rawvideo -pix_fmt yuyv422",
 }
 

@@ -4,7 +4,6 @@ import errno
 import os
 import time
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urlsplit
 
 import av
@@ -57,10 +56,9 @@ def connect(source: Source, timeout_seconds: float = SILENCE_SECONDS) -> Connect
     return _connect_network(resolve_page(source, OPEN_SECONDS), timeout_seconds)
 
 
-def _common(source: Source) -> dict[str, Any]:
+def _hardware(source: Source) -> HWAccel | None:
     offered = source.hardware_decoder in hwdevices_available()
-    hardware = HWAccel(source.hardware_decoder or "", allow_software_fallback=True) if offered else None
-    return {"metadata_errors": "replace", "hwaccel": hardware}
+    return HWAccel(source.hardware_decoder or "", allow_software_fallback=True) if offered else None
 
 
 def _open_file(source: Source) -> InputContainer:
@@ -68,7 +66,7 @@ def _open_file(source: Source) -> InputContainer:
     if source.confined and os.path.realpath(source.url) != source.url:
         raise InvalidInput("The file has been replaced by a link. Add the stream again.")
     try:
-        return av.open(f"file:{source.url}", "r", options=options, **_common(source))
+        return av.open(f"file:{source.url}", "r", options=options, hwaccel=_hardware(source))
     except av.ArgumentError:
         raise InvalidInput("This is not video in a file of its own. A playlist cannot be added over HTTP.") from None
 
@@ -103,7 +101,7 @@ def _connect_hls(source: Source, timeout_seconds: float) -> Connection:
         # FFmpeg reloads a playlist that has stopped growing for ever, so here PyAV keeps the time.
         timeouts = OPEN_SECONDS, silence
         container = av.open(
-            hls.url, "r", "hls", options | PROBING, **_common(source), timeout=timeouts, io_open=hls.open
+            hls.url, "r", "hls", options | PROBING, hwaccel=_hardware(source), timeout=timeouts, io_open=hls.open
         )
     except BaseException:
         hls.close()
@@ -128,7 +126,7 @@ def _open_stream(source: Source, timeout_seconds: float) -> InputContainer:
     elif source.url.startswith("udp"):
         options |= {"timeout": microseconds, "overrun_nonfatal": "1", "buffer_size": "4000000"}
     try:
-        return av.open(source.url, "r", options=options, **_common(source), timeout=(OPEN_SECONDS, None))
+        return av.open(source.url, "r", options=options, hwaccel=_hardware(source), timeout=(OPEN_SECONDS, None))
     except (av.InvalidDataError, av.ArgumentError, EOFError):
         # FFmpeg reports an RTSP server's silence as invalid data.
         silent = source.url.startswith("rtsp") and time.monotonic() - started >= timeout_seconds

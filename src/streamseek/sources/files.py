@@ -23,7 +23,7 @@ def videos_in(folder: Path) -> list[Path]:
 
 def duration_seconds(path: Path) -> float:
     """Infinite for a file that does not say."""
-    with av.open(f"file:{path}", metadata_errors="replace") as container:
+    with av.open(f"file:{path}") as container:
         return container.duration / av.time_base if container.duration else math.inf
 
 
@@ -31,7 +31,7 @@ def read_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
     """Each frame with its seconds since the first. Damaged packets are passed over, as a player would."""
     start, seconds, count = None, 0.0, 0
     try:
-        with av.open(f"file:{path}", metadata_errors="replace") as container:
+        with av.open(f"file:{path}") as container:
             stream = video_stream(container)
             frame_seconds = 1 / float(stream.guessed_rate or 25)
             for packet in container.demux(stream):
@@ -41,7 +41,7 @@ def read_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
                     continue
                 for frame in frames:
                     assert isinstance(frame, av.VideoFrame)
-                    stamp = count * frame_seconds if frame.pts is None else frame.time
+                    stamp = count * frame_seconds if frame.time is None else frame.time
                     start = stamp if start is None else start
                     seconds, count = max(seconds, stamp - start), count + 1
                     yield seconds, frame
