@@ -1,5 +1,6 @@
 """The built wheel, installed in a clean environment away from the checkout."""
 
+import shlex
 import subprocess
 import sys
 
@@ -14,7 +15,7 @@ def test_the_wheel_works_on_its_own(space, processes, tmp_path):
     run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
     run(sys.executable, "-m", "venv", "clean")
     (wheel,), streamseek = tmp_path.glob("*.whl"), tmp_path / "clean/bin/streamseek"
-    install = [tmp_path / "clean/bin/pip", "install", "--constraint", ROOT / "constraints.txt"]
+    install = [tmp_path / "clean/bin/pip", "install"]  # without constraints, so with the versions that users get
     run(*install, wheel)
     assert sum(path.stat().st_size for path in (tmp_path / "clean").rglob("*") if path.is_file()) < 600e6
     needs = {
@@ -23,12 +24,14 @@ def test_the_wheel_works_on_its_own(space, processes, tmp_path):
         "ray": ["serve", "--ray", "local"],
         "torch": ["serve", "--device", "cuda"],
     }
+    advice = {}
     for extra, words in needs.items():
         own_folder = ["--port", 0, "--data-dir", "data"] * (words[0] == "serve")
         (line,) = run(streamseek, *words, *own_folder, check=False).stderr.splitlines()
-        assert f"pip install '.[{extra}]'" in line
+        assert f"`{extra}` extra" in line
+        advice[extra] = shlex.split(line.partition("pip install ")[2])
 
-    run(*install, f"{wheel}[demo]")
+    run(*install, *advice["demo"])
     port = free_port()
     demo = processes.start(streamseek, "demo", "--port", port, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
     assert [demo.stdout.readline() for _ in range(3)][2].startswith("rabbit")

@@ -37,8 +37,10 @@ class MissingExtra(Unavailable):
     """A feature needs packages that the base install leaves out."""
 
     def __str__(self) -> str:
+        from importlib.metadata import requires
+
+        # Naming the packages works however streamseek itself was installed.
         feature, extra = self.args
-        return (
-            f"{feature} cannot be used without the `{extra}` extra. In a clone, run: pip install '.[{extra}]', "
-            f"or else: pip install 'streamseek[{extra}] @ git+URL'"
-        )
+        lines = (line.partition("; ") for line in requires("streamseek") or [])
+        packages = " ".join(f'"{package}"' for package, _, marker in lines if marker == f"extra == '{extra}'")
+        return f"{feature} cannot be used without the `{extra}` extra. Run: pip install {packages}"
