@@ -2,6 +2,7 @@
 #   docker build -f deploy/Dockerfile -t streamseek .
 #   docker run -d --name streamseek -p 8620:8620 -v streamseek:/data streamseek
 #   docker exec streamseek cat /data/store/token
+# For a configuration, mount it and add the command: -v ./site.toml:/site.toml:ro streamseek serve --config /site.toml
 FROM python:3.11-slim
 COPY pyproject.toml constraints.txt README.md LICENSE NOTICE /build/
 COPY src /build/src

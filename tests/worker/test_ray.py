@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 import pytest
-from support import CLIPS, eventually, ffmpeg
-from support.server import Server
+from support import CLIPS, eventually, ffmpeg, free_port
+from support.server import Server, run
 
 from streamseek import Engine
 
@@ -74,7 +74,14 @@ def listening_addresses(session):
 
 def test_ray_local_starts_and_stops_its_own_cluster(space, processes, tmp_path):
     server = Server(processes, tmp_path, "--ray", "local", f"car={CLIPS['car']}", start_new_session=True)
+    assert server.get("status")["nodes"]  # healthy means that a node is ready
     server.await_live("car")
     assert listening_addresses(server.process.pid) == {"0100007F"}
     server.process.terminate()
     assert server.process.wait(30) == 0 and len(server.log.splitlines()) == 1, server.log
+
+
+def test_a_cluster_that_is_not_there(space, tmp_path):
+    address = f"127.0.0.1:{free_port()}"
+    done = run("serve", "--ray", address, "--port", 0, "--data-dir", tmp_path)
+    assert done.returncode == 1 and f"No Ray cluster answers at {address}" in done.stderr.splitlines()[-1]

@@ -26,7 +26,7 @@ def serve(
     data_dir: Annotated[Path | None, typer.Option(help="Where streams, watches, alerts and history are kept.")] = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings, streams and watches.")] = None,
     media_dir: Annotated[Path | None, typer.Option(help="Files in here may be added over HTTP.")] = None,
-    ray: Annotated[str | None, typer.Option(help="Ingest and encode on this Ray cluster, or on `local`.")] = None,
+    ray: Annotated[str | None, typer.Option(help="Use a Ray cluster: HOST:PORT, `auto` or `local`.")] = None,
     device: options.Device = None,
     model: options.Model = None,
     space: options.Space = None,

@@ -104,10 +104,11 @@ class Supervisor:
         self._on_loss([key], CRASHED)
 
     def _serve(self, worker: Worker) -> None:
+        problem = worker.report(0).problem  # a cluster has no node ready yet
         with self._lock:
             for key in self._assignments.keys() - self._set_aside.keys():
                 worker.assign(self._assignments[key])
-            self._worker, self.problem = worker, None
+            self._worker, self.problem = worker, problem
         self._tried.set()
         while (report := worker.report(REPORT_SECONDS)) and not self._closed.is_set():
             self._on_report(report)

@@ -3,9 +3,11 @@
 import contextlib
 import logging
 import os
+import socket
 import threading
 import time
 from typing import Any
+from urllib.parse import urlsplit
 
 from streamseek.errors import MissingExtra, StreamseekError, Unavailable
 from streamseek.spaces.base import Space
@@ -36,7 +38,14 @@ def connect(address: str) -> None:
         "_node_ip_address": "127.0.0.1",
     }
     try:
+        head = urlsplit(address if "//" in address else f"//{address}")
+        if head.port:  # Ray itself would keep trying for many minutes
+            socket.create_connection((head.hostname, head.port), ANSWER_SECONDS).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **(local if address == "local" else {}))
+    except (ConnectionError, TimeoutError):
+        raise Unavailable(
+            f"No Ray cluster answers at {address}. Start one with `ray start --head`, or use `--ray local`."
+        ) from None
     except (OSError, ValueError, RuntimeError) as error:
         raise Unavailable(f"Cannot join the Ray cluster at {address}: {str(error).splitlines()[0]}") from None
 
