@@ -60,6 +60,11 @@ def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space, cluste
     eventually(lambda: sorted(server.get("status")["nodes"].values()) == [1, 2] and rankings(server) == expected, 90)
     assert "Traceback" not in server.log
 
+    cluster.head_node.kill_all_processes(check_alive=False, allow_graceful=False)
+    eventually(lambda: "The cluster's head does not answer." in server.get("status")["problems"], 20)
+    eventually(lambda: list(server.get("status")["nodes"].values()) == [3], 20)  # the other node carries on for now
+    assert server.get("search", q="a person")["partial"]
+
 
 def listening_addresses(session):
     """The last 32 bits, in the kernel's notation, of every address that a process of this session listens on."""
@@ -84,4 +89,4 @@ def test_ray_local_starts_and_stops_its_own_cluster(space, processes, tmp_path):
 def test_a_cluster_that_is_not_there(space, tmp_path):
     address = f"127.0.0.1:{free_port()}"
     done = run("serve", "--ray", address, "--port", 0, "--data-dir", tmp_path)
-    assert done.returncode == 1 and f"No Ray cluster answers at {address}" in done.stderr.splitlines()[-1]
+    assert done.returncode == 1 and f"No Ray cluster answers at {address!r}" in done.stderr.splitlines()[-1]

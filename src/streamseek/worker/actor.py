@@ -6,6 +6,7 @@ import os
 import socket
 import threading
 import time
+from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -25,7 +26,7 @@ try:
 except ImportError:
     raise MissingExtra("`--ray`", "ray") from None
 
-ANSWER_SECONDS = 5.0
+ANSWER_SECONDS, HEAD_SECONDS = 5.0, 0.1
 LOCAL_STORE_BYTES = 200_000_000
 
 log = logging.getLogger(__name__)
@@ -44,23 +45,39 @@ def connect(address: str) -> None:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **(local if address == "local" else {}))
     except (ConnectionError, TimeoutError):
         raise Unavailable(
-            f"No Ray cluster answers at {address}. Start one with `ray start --head`, or use `--ray local`."
+            f"No Ray cluster answers at {address!r}. Start one with `ray start --head`, or use `--ray local`."
         ) from None
     except (OSError, ValueError, RuntimeError) as error:
         raise Unavailable(f"Cannot join the Ray cluster at {address}: {str(error).splitlines()[0]}") from None
 
 
-def disconnect() -> None:
-    ray.shutdown()
+class Head:
+    """Asked on a thread, because Ray waits a minute for a head that has died."""
 
+    def __init__(self) -> None:
+        self._asker, self._heard_at = ThreadPool(1), time.monotonic()
+        self._answer: AsyncResult[list[dict[str, Any]]] | None = None
 
-def live_nodes() -> dict[str, tuple[str, float]]:
-    """The address and the cores of each node that offers any."""
-    return {
-        node["NodeID"]: (node["NodeManagerAddress"], cores)
-        for node in ray.nodes()
-        if node["Alive"] and (cores := node["Resources"].get("CPU"))
-    }
+    @property
+    def is_silent(self) -> bool:
+        return bool(self._answer) and time.monotonic() - self._heard_at > ANSWER_SECONDS
+
+    def live_nodes(self) -> dict[str, tuple[str, float]] | None:
+        """The address and the cores of each node that offers any. None until the head has answered."""
+        answer = self._answer = self._answer or self._asker.apply_async(ray.nodes)
+        answer.wait(HEAD_SECONDS)
+        if not answer.ready():
+            return None
+        self._answer, self._heard_at = None, time.monotonic()
+        return {
+            node["NodeID"]: (node["NodeManagerAddress"], cores)
+            for node in answer.get()
+            if node["Alive"] and (cores := node["Resources"].get("CPU"))
+        }
+
+    def leave(self) -> None:
+        self._asker.terminate()
+        ray.shutdown()
 
 
 def wait_for_any(nodes: list["ActorWorker"], seconds: float) -> "ActorWorker | None":

@@ -17,7 +17,7 @@ import numpy as np
 from streamseek.errors import Unavailable
 from streamseek.sources.reader import Health, State
 from streamseek.spaces.base import Space
-from streamseek.worker.actor import ActorWorker, connect, disconnect, live_nodes, wait_for_any
+from streamseek.worker.actor import ActorWorker, Head, connect, wait_for_any
 from streamseek.worker.interface import Assignment, LookId, Report, WorkerLost
 
 SURVEY_SECONDS = 1.0
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 class ClusterWorker:
     def __init__(self, space: Space, address: str) -> None:
         connect(address)
-        self._space, self._lock = space, threading.RLock()
+        self._space, self._head, self._lock = space, Head(), threading.RLock()
         self._nodes: dict[str, ActorWorker] = {}
         self._assignments: dict[int, Assignment] = {}
         self._homes: dict[int, ActorWorker] = {}  # by view
@@ -70,9 +70,8 @@ class ClusterWorker:
             health = {key: own for key, own in report.health.items() if self._homes.get(key) is node}
             self._away -= {key for key, own in health.items() if own.state is not State.CONNECTING}
             health, self._untold = dict.fromkeys(self._untold, MOVING) | health, set()
-            problem = f"{len(self._away)} streams are moving between nodes." if self._away else None
             nodes = {each.title: len(each.streams) for each in self._nodes.values() if each.is_ready}
-            return replace(report, health=health, nodes=nodes, problem=problem if nodes else "No node is ready.")
+            return replace(report, health=health, nodes=nodes, problem=self._problem())
 
     def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
         return self._gathered("pictures", {key: key for key in keys}, longest_side)
@@ -95,16 +94,24 @@ class ClusterWorker:
         for node in list(self._nodes.values()):
             node.is_ready = False
             node.close()
-        disconnect()
+        self._head.leave()
+
+    def _problem(self) -> str | None:
+        if self._head.is_silent:
+            return "The cluster's head does not answer."
+        if not self._least_loaded():
+            return "No node is ready."
+        return f"{len(self._away)} streams are moving between nodes." if self._away else None
 
     def _survey(self) -> None:
-        self._surveyed_at, alive = time.monotonic(), live_nodes()
+        self._surveyed_at, alive = time.monotonic(), self._head.live_nodes()
         for name, node in list(self._nodes.items()):
-            if name not in alive or node.is_silent:
+            if node.is_silent or (alive is not None and name not in alive):
                 self._lose(node)
         with self._lock:
-            for name in alive.keys() - self._nodes.keys():
-                self._nodes[name] = ActorWorker(self._space, name, *alive[name])
+            for name, (address, cores) in (alive or {}).items():
+                if name not in self._nodes:
+                    self._nodes[name] = ActorWorker(self._space, name, address, cores)
             for key in self._assignments.keys() - self._homes.keys():
                 self.assign(self._assignments[key])
             for _ in range(MOVES_A_SURVEY):
