@@ -98,4 +98,4 @@ class CalibratedJudge(Judge):
 
 
 def _shares(vectors: np.ndarray, descriptions: np.ndarray) -> np.ndarray:
-    return np.exp(SHARPNESS * (vectors @ descriptions.T))
+    return np.exp(SHARPNESS * (descriptions @ vectors.T)).T  # for a few vectors, this order is over twice as fast
