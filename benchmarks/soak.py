@@ -63,6 +63,11 @@ with scratch() as (processes, folder):
             eventually(lambda: set(server.states().values()) == {"live"}, 15)
         except AssertionError:
             unrecovered += 1
+            report(
+                mishap=mishaps,
+                down={s["name"]: s["error"] for s in server.get("streams")["streams"] if s["state"] != "live"},
+                dead_publishers=[n for n, publisher in enumerate(publishers) if publisher.poll() is not None],
+            )
         memory.append(usage(server.process.pid)[1])
     sixths = [float(part.mean()) for part in np.array_split(np.array(memory), 6)]
     growth, restarts = sixths[-1] / sixths[1] - 1, server.get("status")["worker_restarts"]
