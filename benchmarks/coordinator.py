@@ -22,7 +22,7 @@ from streamseek.queries.vocabulary import general_vocabulary
 from streamseek.recordings.tracks import Embedder
 from streamseek.server import serving
 from streamseek.sources.files import videos_in
-from streamseek.sources.reader import Health, State
+from streamseek.sources.health import Health, State
 from streamseek.spaces.siglip import Siglip
 from streamseek.worker.interface import Looks, Report
 

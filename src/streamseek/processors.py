@@ -1,23 +1,39 @@
 """How much of the machine this process may use."""
 
+import contextlib
 import ctypes
 import math
 import os
 import platform
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-CONTAINER_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+OWN_CGROUPS, CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 M_ARENA_MAX = -8
 
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if CONTAINER_QUOTA.exists():
-        quota, period = CONTAINER_QUOTA.read_text().split()
-        if quota != "max":
-            cores = min(cores, math.ceil(int(quota) / int(period)))
-    return cores
+    return min([cores, *map(math.ceil, _quotas())])
+
+
+def _quotas() -> Iterator[float]:
+    """In cores. A container or a service manager may set one on this process's cgroup, or on any above it."""
+    lines = OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else []
+    for _, controllers, path in (line.split(":", 2) for line in lines):
+        if not controllers:  # version 2
+            root, names = CGROUP_ROOT, ["cpu.max"]
+        elif "cpu" in controllers.split(","):
+            root, names = CGROUP_ROOT / "cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        else:
+            continue
+        own = Path(path.lstrip("/"))
+        for group in (own, *own.parents):
+            with contextlib.suppress(OSError):
+                quota, period = " ".join((root / group / name).read_text() for name in names).split()
+                if quota not in ("max", "-1"):
+                    yield int(quota) / int(period)
 
 
 def lower_thread_priority(niceness: int) -> None:

@@ -6,10 +6,12 @@ from typing import Any, Literal, TypeVar
 
 import platformdirs
 from pydantic import BaseModel, Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from streamseek.errors import InvalidInput
+from streamseek.sources.masking import masked_text
 from streamseek.specs import StreamSpec, WatchSpec
+from streamseek.wording import cause_of
 
 Checked = TypeVar("Checked", bound=BaseModel)
 MemoryName = Literal["scene", "frame", "mean", "max", "window-mean", "window-max", "welling", "future"]
@@ -58,11 +60,13 @@ def checked(kind: type[Checked], /, **values: Any) -> Checked:
     """Build a model from the values that are not None. A mistake is one line, which never repeats a value."""
     try:
         return kind(**{name: value for name, value in values.items() if value is not None})
+    except SettingsError:
+        raise InvalidInput("STREAMSEEK_STREAMS and STREAMSEEK_WATCHES, if set, must be JSON lists.") from None
     except ValidationError as error:
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        place = ".".join(str(part + 1) if isinstance(part, int) else masked_text(part) for part in first["loc"])
         if first["type"] != "extra_forbidden":
-            raise InvalidInput(f"{place}: {first['msg'].removeprefix('Value error, ')}".removeprefix(": ")) from None
+            raise InvalidInput(f"{place}: {cause_of(first)}".removeprefix(": ")) from None
         owner = ENTRIES.get(str(first["loc"][0])) if len(first["loc"]) > 1 else None
         if owner and first["loc"][-1] in kind.model_fields:
             raise InvalidInput(f"Move {first['loc'][-1]!r} above the first [[table]] of the file.") from None

@@ -1,8 +1,10 @@
 """Streams and watches as users describe them, in Python, over HTTP or in the configuration."""
 
+import functools
 import re
-import time
+from datetime import datetime
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
@@ -38,6 +40,18 @@ def _checked_headers(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
+@functools.cache
+def _time_zones() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+def _checked_time_zone(name: str) -> str:
+    if not (known := _time_zones().get(name.strip().lower().replace(" ", "_"))):
+        raise InvalidInput("There is no such time zone. Write one such as Europe/Berlin, America/New_York or UTC.")
+    return known
+
+
+TimeZone = Annotated[str, AfterValidator(_checked_time_zone)]
 Zone = Annotated[tuple[float, float, float, float], AfterValidator(_checked_box)]
 Zones = Annotated[dict[Name, Zone], Field(max_length=limits.MAX_ZONES)]
 Headers = Annotated[dict[str, Address], Field(max_length=limits.MAX_HEADERS), AfterValidator(_checked_headers)]
@@ -66,11 +80,14 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     sensitivity: Share = Field(0.5, description="Higher raises more alerts. At 0.5 they start where `match` does.")
     min_seconds: Seconds | None = Field(None, description="How long it must last. The default depends on the kind.")
     cooldown_seconds: Seconds = Field(0, description="How long a stream stays quiet after an alert has ended.")
-    hours: str | None = Field(None, description="When alerts may start, in the server's local time: 22:00-06:00.")
+    hours: str | None = Field(None, description="When alerts may start, as in 22:00-06:00.")
+    time_zone: TimeZone | None = Field(
+        None, description="Of `hours` and of times in messages. By default the server's."
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self.allows(0)
+        self.allows(DAY_SECONDS)
         if not self.has_query and (self.query or self.description or self.exclude):
             raise InvalidInput(f"A watch of the kind {self.kind!r} takes no query.")
         if self.zones and self.kind in ("offline", "black", "frozen"):
@@ -85,6 +102,11 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     def needed_seconds(self) -> float:
         return USUAL_MIN_SECONDS[self.kind] if self.min_seconds is None else self.min_seconds
 
+    @property
+    def clock(self) -> ZoneInfo | None:
+        """None for the server's own."""
+        return ZoneInfo(self.time_zone) if self.time_zone else None
+
     def allows(self, date: float) -> bool:
         if not self.hours:
             return True
@@ -92,8 +114,8 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
         start, end = (60 * int(parts[n]) + int(parts[n + 1] or 0) for n in (1, 3)) if parts else (0, 0)
         if start == end or max(start, end) > 24 * 60:
             raise InvalidInput("Write the hours as two different times on a 24-hour clock, such as 22:00-06:00.")
-        now = time.localtime(date)
-        minute = 60 * now.tm_hour + now.tm_min
+        now = datetime.fromtimestamp(date, self.clock)
+        minute = 60 * now.hour + now.minute
         return start <= minute < end if start < end else not end <= minute < start
 
 

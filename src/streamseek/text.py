@@ -2,31 +2,50 @@
 
 import time
 import unicodedata
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+from typing import Any
 
 from streamseek.errors import InvalidInput
 from streamseek.limits import MAX_NAME_LENGTH, MAX_QUERY_LENGTH
+from streamseek.sources.masking import masked_text
 
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 
 
 def checked_name(name: str, what: str = "name") -> str:
-    name = _checked(name.strip(), what, MAX_NAME_LENGTH)
+    """A name is shown to all, so an address in it loses its secrets."""
+    name = _checked(masked_text(name.strip()), what, MAX_NAME_LENGTH)
     if {".", ".."} & set(name.split("/")):
         raise InvalidInput(f"A {what} cannot be or hold '.' or '..' as a part: no web address could carry it.")
     return name
 
 
-def checked_query(text: str, what: str = "query") -> str:
+def checked_query(text: object, what: str = "query") -> str:
+    if not isinstance(text, str):
+        raise InvalidInput(f"The {what} must be one piece of text. A picture is given as `image`.")
     return _checked(" ".join(text.split()), what, MAX_QUERY_LENGTH)
 
 
-def quoted(name: str) -> str:
+def several(texts: object, option: str) -> tuple[str, ...]:
+    """One piece of text or any number of them."""
+    if texts is None:
+        return ()
+    found: tuple[Any, ...] = tuple(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else (texts,)
+    if not all(isinstance(text, str) for text in found):
+        raise InvalidInput(f"`{option}` takes text, or a list of texts.")
+    return found
+
+
+def quoted(name: object) -> str:
     """For a message about an unknown name, which may be an address typed in its place."""
-    return "by that address. Give its name" if ":/" in name else repr(name)
+    if not isinstance(name, str):
+        return "like that. Give its name, as text"
+    return "by that address. Give its name" if ":/" in name or masked_text(name) != name else repr(name)
 
 
-def local_time(date: float | None) -> str:
-    return time.strftime(TIME_FORMAT, time.localtime(date))
+def local_time(date: float | None, zone: tzinfo | None = None) -> str:
+    return datetime.fromtimestamp(time.time() if date is None else date, zone).strftime(TIME_FORMAT)
 
 
 def _checked(text: str, what: str, limit: int) -> str:

@@ -1,27 +1,35 @@
-"""Text files as people save them."""
+"""Files as people save them."""
 
 from pathlib import Path
 
 import charset_normalizer
 
-from streamseek.errors import InvalidInput
+from streamseek.errors import InvalidInput, TooLarge
 
 MAX_BYTES = 200_000_000
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """The limit is on what is read, since a pipe or a device does not tell its size."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InvalidInput(f"{path} is larger than {MAX_BYTES // 10**6} MB.")
-        return as_text(path.read_bytes(), str(path))
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
     except OSError as error:
         raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise TooLarge(f"{path} is larger than {limit // 10**6} MB.")
+    return content
+
+
+def read_text(path: Path) -> str:
+    return as_text(read_bytes(path), str(path))
 
 
 def as_text(content: bytes, title: str) -> str:
-    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    # Only encodings that identify themselves. A few names are too little to tell one code page from another.
+    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16"], threshold=1).best()
     if text is None:
-        raise InvalidInput(f"{title} is not text. Save it as UTF-8.")
+        raise InvalidInput(f"{title} is not text in UTF-8 or UTF-16. Save it as UTF-8.")
     return "\n".join(str(text).splitlines())
 
 

@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from streamseek.cli import doctor, files, live, research, serving, streams, watches
+from streamseek.cli import backup, doctor, files, live, research, serving, streams, watches
 from streamseek.errors import StreamseekError
+from streamseek.sources.masking import masked_text
 from streamseek.text import TIME_FORMAT
 
 
@@ -21,10 +22,10 @@ class DiscreetGroup(TyperGroup):
         try:
             return super().invoke(ctx)
         except typer.TyperException as error:
-            for rest in sorted({argument.partition("://")[2] for argument in sys.argv} - {""}, key=len, reverse=True):
-                error.message = error.message.replace(f"://{rest}", "://...").replace(
-                    f"://{repr(rest)[1:-1]}", "://..."
-                )
+            typed = {part for argument in sys.argv for part in (argument, argument.partition("=")[2])}
+            for text in sorted((text for text in typed if masked_text(text) != text), key=len, reverse=True):
+                for form in (text, repr(text)[1:-1]):
+                    error.message = error.message.replace(form, masked_text(text))
             raise
 
 
@@ -47,6 +48,7 @@ for command in (
     research.train,
     research.evaluate,
     research.reproduce,
+    backup.backup,
     doctor.doctor,
 ):
     app.command()(command)

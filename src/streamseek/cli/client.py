@@ -6,11 +6,14 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import typer
 
-from streamseek.errors import InvalidInput, StreamseekError, Unavailable
+from streamseek.errors import StreamseekError, Unavailable
+from streamseek.limits import MAX_UPLOAD_BYTES
+from streamseek.local_pass import read_pass
+from streamseek.sources.origins import is_loopback
 
 if TYPE_CHECKING:
     import httpx
@@ -35,10 +38,15 @@ def events(server: str, path: str, parameters: dict[str, Any]) -> Iterator[Any]:
 
 
 def upload_example(server: str, image: Path | None) -> str | None:
-    try:
-        return call(server, "POST", "examples", content=image.read_bytes())["example"] if image else None
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {image}: {error.strerror}.") from None
+    if not image:
+        return None
+    from streamseek.user_files import read_bytes
+
+    return call(server, "POST", "examples", content=read_bytes(image, MAX_UPLOAD_BYTES))["example"]
+
+
+def is_local(server: str) -> bool:
+    return is_loopback(urlsplit(_address(server)).hostname)
 
 
 def given(**values: Any) -> dict[str, Any]:
@@ -61,8 +69,10 @@ def _reply(server: str, method: str, path: str, **request: Any) -> Iterator["htt
 
     # Not STREAMSEEK_TOKEN: a server started from the same shell would take that as its own, and keep an old one alive.
     url, token = _address(server), os.environ.get("STREAMSEEK_SERVER_TOKEN")
-    headers, secure = {"Authorization": f"Bearer {token.strip()}"} if token else {}, url.startswith("https")
+    secure = url.startswith("https")
     try:
+        bearer = token or (read_pass(urlsplit(url).port or 80) if is_local(server) else None)
+        headers = {"Authorization": f"Bearer {bearer.strip()}"} if bearer else {}
         # Plain HTTP needs no certificates, which are slow to load, and must not go through a proxy.
         with httpx.stream(
             method, f"{url}/api/{path}", headers=headers, timeout=60, trust_env=secure, verify=secure, **request

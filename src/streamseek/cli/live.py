@@ -45,7 +45,7 @@ def search(
         return
     results = reply["results"]
     if past:
-        rows = [row | {"picture": link(server, f"moments/{row['moment']}/picture")} for row in results]
+        rows = [row | {"picture": _moment_link(server, row)} for row in results]
         empty = "Nothing stored for that time fits those filters." if filters else "Nothing is stored for that time."
         print_table(with_local_times(rows, "start", "end"), PAST_COLUMNS, empty)
     else:
@@ -75,11 +75,13 @@ def follow(
         _asking(server, query, description, exclude, image, like),
         given(tag=tag, stream=stream, zone=zone),
     )
-    if filters and not call(server, "GET", "unusual", params=filters | {"limit": 1})["results"]:
-        typer.echo(f"{NONE_FITS} Waiting for one.", err=True)
     for switch in events(server, "follow", asking | filters):
         shown = f"{switch['stream']}  {switch['score']:.2f}" if switch["stream"] else "(nothing shows that)"
         print_json(switch) if as_json else print(f"{local_time(None)}  {shown}", flush=True)
+
+
+def _moment_link(server: str, segment: dict[str, Any]) -> str | None:
+    return link(server, f"moments/{segment['moment']}/picture") if segment["has_picture"] else None
 
 
 def _asking(

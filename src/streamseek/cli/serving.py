@@ -1,11 +1,12 @@
 """Commands that start a server."""
 
 import signal
+import sys
 import tempfile
 import threading
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +15,10 @@ from streamseek.cli.live import RESULT_COLUMNS
 from streamseek.cli.output import print_table
 from streamseek.cli.streams import SOURCE_HELP
 from streamseek.processors import use_one_heap
+
+if TYPE_CHECKING:
+    from streamseek.server.tokens import Tokens
+    from streamseek.settings import Settings
 
 DEMO_QUERY = "a cartoon rabbit"
 PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to listen on.  [default: 8620]")]
@@ -63,10 +68,17 @@ def _run(sources: list[str], config: Path | None, first_query: str | None, **giv
             engine.wait_for_streams()
             print(f'Searching for "{first_query}":')
             print_table([asdict(result) for result in engine.search(first_query)], RESULT_COLUMNS, "")
-        tokens = serving.tokens_for(settings, listener)
-        hint = f" The token is in {settings.data_dir / 'token'}." if tokens and not settings.token else ""
-        # From here on a signal only asks: an exception in the middle of the event loop's set-up would be untidy.
-        stop = threading.Event()
-        signal.signal(signal.SIGTERM, lambda *_: stop.set())
-        typer.echo(f"Open {serving.address_of(listener)} (Ctrl-C stops).{hint}", err=True)
-        serving.serve(engine, listener, tokens, stop)
+        with serving.tokens_for(settings, listener) as tokens:
+            # From here on a signal only asks: an exception in the middle of the event loop's set-up would be untidy.
+            stop = threading.Event()
+            signal.signal(signal.SIGTERM, lambda *_: stop.set())
+            typer.echo(_invitation(serving.address_of(listener), tokens, settings), err=True)
+            serving.serve(engine, listener, tokens, stop)
+
+
+def _invitation(address: str, tokens: "Tokens", settings: "Settings") -> str:
+    if tokens.local_pass and sys.stderr.isatty():  # others may be able to read a log
+        return f"Open {address}/?pass={tokens.local_pass} (Ctrl-C stops)."
+    needs_token = tokens.local_pass or not tokens.trusts_own_account
+    hint = f" The token is in {settings.lasting_data_dir() / 'token'}." if needs_token and not settings.token else ""
+    return f"Open {address} (Ctrl-C stops).{hint}"

@@ -7,7 +7,7 @@ import typer
 from streamseek.cli import options
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, link, upload_example
 from streamseek.cli.output import JsonOption, print_json, print_result, print_table, with_local_times
-from streamseek.text import local_time, quoted
+from streamseek.text import local_time
 
 app = typer.Typer(help="Standing queries that raise alerts.", no_args_is_help=True)
 COLUMNS = (
@@ -20,6 +20,7 @@ COLUMNS = (
     "tags",
     "zones",
     "hours",
+    "time_zone",
     "sensitivity",
     "open_alerts",
     "webhook",
@@ -32,6 +33,7 @@ Sensitivity = Annotated[float | None, typer.Option(help="From 0 to 1; higher rai
 MinSeconds = Annotated[float | None, typer.Option(help="How long it must last.")]
 Cooldown = Annotated[float | None, typer.Option(help="How long a stream stays quiet after an alert has ended.")]
 Hours = Annotated[str | None, typer.Option(help="When alerts may start, such as 22:00-06:00.")]
+TimeZone = Annotated[str | None, typer.Option(help="Of --hours, such as Europe/Berlin.  [default: the server's]")]
 Webhook = Annotated[str | None, typer.Option(help="A URL to POST each alert to.")]
 Notify = Annotated[list[str] | None, typer.Option(help="An Apprise URL. Repeatable.")]
 NotifyEnd = Annotated[bool | None, typer.Option(help="Also tell the receivers when an alert ends.")]
@@ -53,6 +55,7 @@ def add(
     min_seconds: MinSeconds = None,
     cooldown_seconds: Cooldown = None,
     hours: Hours = None,
+    time_zone: TimeZone = None,
     webhook: Webhook = None,
     notify: Notify = None,
     notify_end: NotifyEnd = None,
@@ -64,7 +67,8 @@ def add(
     """Start a watch, or preview it against history."""
     if query is None and kind in (None, "appears", "disappears") and not (image or like):
         query = name
-    rule = given(kind=kind, query=query, description=description, exclude=exclude, like=like, hours=hours)
+    rule = given(kind=kind, query=query, description=description, exclude=exclude, like=like)
+    rule |= given(hours=hours, time_zone=time_zone)
     rule |= given(example=upload_example(server, image), tags=tag, streams=stream, zones=zone)
     rule |= given(sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
     if preview or since:
@@ -101,6 +105,7 @@ def edit(
     min_seconds: MinSeconds = None,
     cooldown_seconds: Cooldown = None,
     hours: Hours = None,
+    time_zone: TimeZone = None,
     webhook: Webhook = None,
     notify: Notify = None,
     notify_end: NotifyEnd = None,
@@ -109,9 +114,8 @@ def edit(
 ) -> None:
     """Change a watch. Each option replaces what was there, and an empty one removes it."""
     changes = given(query=query, sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
-    changes |= {
-        field: value or None for field, value in given(description=description, hours=hours, webhook=webhook).items()
-    }
+    texts = given(description=description, hours=hours, time_zone=time_zone, webhook=webhook)
+    changes |= {field: value or None for field, value in texts.items()}
     lists = given(exclude=exclude, tags=tag, streams=stream, zones=zone, notify=notify)
     changes |= {field: [*filter(None, values)] for field, values in lists.items()} | given(notify_end=notify_end)
     edited = call(server, "PATCH", "watches", name=name, json=changes)
@@ -134,17 +138,17 @@ def remove(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
 def alerts(
     watch: Annotated[str | None, typer.Option(help="Only this watch's.")] = None,
     stream: Annotated[str | None, typer.Option(help="Only this stream's.")] = None,
+    since: Annotated[str | None, typer.Option(help="Only from then: 30m, 2h, 7d or a date.")] = None,
+    until: Annotated[str | None, typer.Option(help="And up to then.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="The most alerts to print.")] = 20,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Show the newest alerts."""
-    reply = call(server, "GET", "alerts", params=given(watch=watch, stream=stream, limit=limit))
+    reply = call(
+        server, "GET", "alerts", params=given(watch=watch, stream=stream, since=since, until=until, limit=limit)
+    )
     rows = with_local_times(reply["alerts"], "started_at", "ended_at")
     for row in rows:
         row["picture"] = link(server, f"alerts/{row['id']}/picture") if row["has_picture"] else None
-    empty = "No alerts."
-    for route, kind, name in () if rows else (("watches", "watch", watch), ("streams", "stream", stream)):
-        if name and name not in [each["name"] for each in call(server, "GET", route)[route]]:
-            empty += f" There is no {kind} named {quoted(name)}."
-    print_result(as_json, reply, rows, ALERT_COLUMNS, empty)
+    print_result(as_json, reply, rows, ALERT_COLUMNS, "No alerts.")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from paho.mqtt.client import Client
+from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 
 from streamseek.errors import InvalidInput, Unavailable
@@ -41,6 +41,7 @@ class Mqtt:
         client.reconnect_delay_set(1, 30)
         client.connect_timeout = 1.5  # closing waits for an attempt in progress
         client.on_connect = self._connected
+        client.on_message = self._found
         client.connect_async(address.hostname or "", address.port or (8883 if scheme == "mqtts" else 1883))
 
     def start(self) -> None:
@@ -51,9 +52,7 @@ class Mqtt:
         states = self._states()
         for name in self._announced - states.keys():
             self._announced.discard(name)
-            topics = [*self._discovery(name), *(f"{self._topic}/{slug(name)}/{part}" for part in ("state", "picture"))]
-            for topic in topics:
-                self._client.publish(topic, b"", 1, retain=True)
+            self._withdraw(slug(name))
         for name in states.keys() - self._announced if self._client.is_connected() else ():
             self._announced.add(name)
             for topic, config in self._discovery(name).items():
@@ -82,6 +81,21 @@ class Mqtt:
             client.publish(f"{self._topic}/status", "online", 1, retain=True)
             self._announced -= self._states().keys()
             self.announce()
+            # The broker remembers watches that went while this server was stopped.
+            client.subscribe(self._config_topic("+", "+"), 1)
+
+    def _found(self, client: Client, userdata: Any, message: MQTTMessage) -> None:
+        watch = message.topic.split("/")[-2]
+        if message.retain and message.payload and watch not in map(slug, self._states()):
+            self._withdraw(watch)
+
+    def _withdraw(self, watch: str) -> None:
+        configs = [self._config_topic(kind, watch) for kind in ("binary_sensor", "image")]
+        for topic in (*configs, f"{self._topic}/{watch}/state", f"{self._topic}/{watch}/picture"):
+            self._client.publish(topic, b"", 1, retain=True)
+
+    def _config_topic(self, kind: str, watch: str) -> str:
+        return f"{DISCOVERY}/{kind}/{slug(self._topic)}/{watch}/config"
 
     def _discovery(self, name: str) -> dict[str, dict[str, Any]]:
         node, base = slug(self._topic), f"{self._topic}/{slug(name)}"
@@ -95,8 +109,6 @@ class Mqtt:
             "device": {"identifiers": [node], "name": self._topic},
         }
         return {
-            f"{DISCOVERY}/{kind}/{node}/{slug(name)}/config": common
-            | own
-            | {"unique_id": f"{node}_{slug(name)}_{kind}"}
+            self._config_topic(kind, slug(name)): common | own | {"unique_id": f"{node}_{slug(name)}_{kind}"}
             for kind, own in entities.items()
         }

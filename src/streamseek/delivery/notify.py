@@ -1,14 +1,18 @@
 """Alerts through Apprise: e-mail, ntfy, Telegram, Slack and many more."""
 
 import logging
+import re
 from typing import TYPE_CHECKING, Any
 
+from streamseek.delivery.refusals import failure_for
 from streamseek.errors import InvalidInput, Unavailable
+from streamseek.specs import WatchSpec
 from streamseek.text import local_time
 
 if TYPE_CHECKING:
     import apprise
 
+STATUS = re.compile(r"error=([45]\d\d)")  # as most of Apprise's services word it
 PHRASES = {
     "appears": "shows {}",
     "disappears": "no longer shows {}",
@@ -22,7 +26,10 @@ PHRASES = {
 def service(url: str) -> "apprise.Apprise":
     import apprise
 
-    logging.getLogger("apprise").disabled = True  # it logs addresses, keys included
+    # It logs addresses, keys included. Its warnings are still made, as only they tell a service's answer.
+    logger = logging.getLogger("apprise")
+    logger.propagate = False
+    logger.setLevel(logging.WARNING)
     # With a time limit of its own it sends on a shared pool, which dead receivers could fill. Its sockets time out.
     notifier = apprise.Apprise(asset=apprise.AppriseAsset(service_timeout=0))
     if not notifier.add(url):
@@ -30,16 +37,20 @@ def service(url: str) -> "apprise.Apprise":
     return notifier
 
 
-def notify(url: str, message: dict[str, Any], query: str | None, picture: bytes | None) -> None:
+def notify(url: str, message: dict[str, Any], watch: WatchSpec, picture: bytes | None) -> None:
     from apprise.attachment.memory import AttachMemory
 
     place = message["stream"] + (f" ({message['zone']})" if message["zone"] else "")
     if message["event"] == "start":
-        phrase = PHRASES[message["kind"]].format(f'"{query}"' if query else "the example")
+        phrase = PHRASES[message["kind"]].format(f'"{watch.query}"' if watch.query else "the example")
         body, date = f"{place} {phrase}", message["started_at"]
     else:
         body, date = f"It has ended on {place}", message["ended_at"]
-    body += f", {local_time(date)}. Alert {message['id']}"
-    attachment = AttachMemory(content=picture, name="alert.jpg", mimetype="image/jpeg") if picture else None
-    if not service(url).notify(body, message["watch"], body_format="text", attach=attachment):
-        raise Unavailable("The service cannot be reached, or did not accept the message.")
+    body += f", {local_time(date, watch.clock)}. Alert {message['id']}"
+    attachments = [AttachMemory(content=picture, name="alert.jpg", mimetype="image/jpeg")] if picture else []
+    for attachment in (*attachments, None):  # many services, as set up by default, take no picture
+        if result := service(url).notify(body, message["watch"], body_format="text", attach=attachment):
+            return
+    if status := STATUS.search(" ".join(entry.message for entry in result.logs())):
+        raise failure_for(int(status[1]), "service")
+    raise Unavailable("The service cannot be reached, or did not accept the message.")

@@ -1,21 +1,25 @@
 """A watch's receivers: checking them, hiding their secrets, and sending to the right one."""
 
-import contextlib
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from streamseek.delivery import notify, webhook
 from streamseek.delivery.mqtt import Mqtt
-from streamseek.errors import InvalidInput, StreamseekError
-from streamseek.sources.address import HIDDEN, parse_source, refuse_masked
+from streamseek.delivery.refusals import NoReceiver
+from streamseek.errors import InvalidInput
+from streamseek.sources.address import parse_source
+from streamseek.sources.masking import HIDDEN, refuse_masked
 from streamseek.specs import WatchSpec
-from streamseek.store.alerts import AlertStore, Delivery
+from streamseek.store.outbox import Delivery, Route
 
 
 def check_receivers(spec: WatchSpec) -> None:
-    if spec.webhook is not None and not parse_source(spec.webhook).url.startswith(("http://", "https://")):
-        raise InvalidInput("A webhook must start with http:// or https://.")
+    if spec.webhook is not None:
+        if not spec.webhook.strip().lower().startswith(("http://", "https://")):
+            raise InvalidInput("A webhook must start with http:// or https://.")
+        parse_source(spec.webhook)
     for url in spec.notify:
         notify.service(url)
 
@@ -43,30 +47,47 @@ def with_secrets_of(before: WatchSpec, edited: WatchSpec) -> WatchSpec:
     return edited.model_copy(update={"webhook": hook, "notify": tuple(urls)})
 
 
+def apprise_channels(spec: WatchSpec) -> dict[str, str]:
+    """Each address by a name that holds no secret, and does not change with its place in the list."""
+    return {f"notify:{hashlib.sha256(url.encode()).hexdigest()[:12]}": url for url in spec.notify}
+
+
 class Receivers:
     """Addresses are looked up at each attempt, so correcting a watch also redirects what it still owes."""
 
-    def __init__(self, watches: Mapping[str, WatchSpec], store: AlertStore, mqtt: Mqtt | None) -> None:
-        self._watches, self._store, self._mqtt = watches, store, mqtt
+    def __init__(
+        self, watches: Mapping[str, WatchSpec], picture_of: Callable[[str], bytes | None], mqtt: Mqtt | None
+    ) -> None:
+        self._watches = watches
+        self._picture_of = picture_of
+        self._mqtt = mqtt
 
-    def channels(self, watch: str, event: str) -> list[str]:
+    def routes(self, watch: str, event: str) -> tuple[list[Route], tuple[str, ...]]:
+        """Who is to hear of this event, and the watch's Apprise channels."""
         if not (spec := self._watches.get(watch)):
-            return []
-        own = ["webhook"] * bool(spec.webhook) + [f"notify:{number}" for number in range(len(spec.notify))]
-        return own * (event == "start" or spec.notify_end) + ["mqtt"] * bool(self._mqtt)
+            return [], ()
+        peers = tuple(apprise_channels(spec))
+        channels = ["webhook"] * bool(spec.webhook) + [*peers] if event == "start" or spec.notify_end else []
+        return [Route(watch, channel) for channel in channels + ["mqtt"] * bool(self._mqtt)], peers
 
     def send(self, delivery: Delivery) -> None:
-        message = delivery.message
-        spec = self._watches.get(message["watch"])
-        if not spec or delivery.channel not in self.channels(spec.name, "start"):
-            return
-        if delivery.channel == "webhook":
-            webhook.post(parse_source(spec.webhook or "").url, delivery)
-            return
-        picture = None
-        with contextlib.suppress(StreamseekError):
-            picture = self._store.media(message["id"], "picture")
-        if self._mqtt and delivery.channel == "mqtt":
-            self._mqtt.send(message, picture)
+        message, kind = delivery.message, delivery.route.kind
+        spec = self._watches.get(delivery.route.watch)
+        if spec and kind == "webhook" and spec.webhook:
+            webhook.post(parse_source(spec.webhook).url, delivery)
+        elif spec and kind == "mqtt" and self._mqtt:
+            self._mqtt.send(message, self._picture_of(message["id"]))
+        elif spec and kind == "notify" and (url := _apprise_address(spec, delivery)):
+            notify.notify(url, message, spec, self._picture_of(message["id"]))
         else:
-            notify.notify(spec.notify[int(delivery.channel.partition(":")[2])], message, spec.query, picture)
+            raise NoReceiver
+
+
+def _apprise_address(spec: WatchSpec, delivery: Delivery) -> str | None:
+    """Its own, or the one that has taken its place. None if it was removed and nothing was added."""
+    current, own = apprise_channels(spec), delivery.route.channel
+    if own in current:
+        return current[own]
+    removed = [channel for channel in delivery.peers if channel not in current]
+    added = [url for channel, url in current.items() if channel not in delivery.peers]
+    return added[min(removed.index(own), len(added) - 1)] if added and own in removed else None

@@ -5,8 +5,9 @@ import ssl
 
 import httpx
 
+from streamseek.delivery.refusals import failure_for
 from streamseek.errors import Unavailable
-from streamseek.store.alerts import Delivery
+from streamseek.store.outbox import Delivery
 
 TIMEOUT_SECONDS = 10
 
@@ -19,7 +20,7 @@ def post(url: str, delivery: Delivery) -> None:
             "POST", url, json=delivery.message, headers=headers, timeout=TIMEOUT_SECONDS, verify=_tls()
         ) as reply:
             if not reply.is_success:
-                raise Unavailable(f"The receiver answered {reply.status_code}.")
+                raise failure_for(reply.status_code, "receiver")
     except httpx.TimeoutException:
         raise Unavailable(f"The receiver did not answer within {TIMEOUT_SECONDS} s.") from None
     except httpx.TransportError:

@@ -2,12 +2,14 @@
 
 import os
 import re
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from numbers import Integral
 from typing import Any, Self, Unpack
 
 from streamseek.engine.past import Preview
-from streamseek.engine.questions import Criteria, ImageInput, selection_of
+from streamseek.engine.questions import FILTERS, Criteria, ImageInput, refuse_unknown, selection_of
 from streamseek.engine.ranking import Follower, Results, Switch, rank
 from streamseek.engine.runtime import Runtime
 from streamseek.engine.status import Status, status_of
@@ -15,15 +17,16 @@ from streamseek.engine.streams import StreamInfo
 from streamseek.engine.watches import WatchInfo, question_of
 from streamseek.errors import InvalidInput
 from streamseek.history.search import PastSegment
-from streamseek.history.times import When
+from streamseek.history.times import When, span_of
 from streamseek.limits import MAX_RESULTS
 from streamseek.queries.probes import Probes
 from streamseek.settings import Settings, checked
+from streamseek.sources.health import State
 from streamseek.sources.pictures import Picture, as_rgb
-from streamseek.sources.reader import State
 from streamseek.spaces.base import Space
 from streamseek.specs import StreamSpec, WatchRule, WatchSpec
-from streamseek.store.alerts import Alert, Media
+from streamseek.store.alerts import Alert, AlertFilter
+from streamseek.store.files import Media
 from streamseek.worker.interface import Worker
 
 FOLLOW_SECONDS = 0.05
@@ -65,7 +68,7 @@ class Engine:
         Options are `tags`, `zones`, `headers` and `view_url`. Set `confined` for a source that comes from
         someone else: it may then name no file outside `media_dir`.
         """
-        spec = checked(StreamSpec, name=name, url=None if url is None else os.fspath(url), **options)
+        spec = checked(StreamSpec, name=name, url=os.fspath(url) if isinstance(url, os.PathLike) else url, **options)
         return self._runtime.streams.add(spec, confined)
 
     def edit_stream(self, name: str, /, *, confined: bool = False, **changes: Any) -> StreamInfo:
@@ -122,6 +125,7 @@ class Engine:
 
     def unusual(self, limit: int | None = None, **filters: Iterable[str]) -> Results:
         """The live streams by how far they are from what each has taught the engine to expect."""
+        refuse_unknown(filters, FILTERS)
         snapshot = self._runtime.table.snapshot()
         results = rank(snapshot, snapshot.rows["surprise"], selection_of(**filters), _checked_limit(limit))
         results.partial = bool(self._runtime.supervisor.problem)
@@ -141,7 +145,9 @@ class Engine:
 
     def follower(self, query: str | None = None, **criteria: Unpack[Criteria]) -> Follower:
         """`follow` for callers with their own loop: `poll` never waits."""
-        return Follower(self._runtime.table, self._runtime.questions.ask(query, criteria))
+        question = self._runtime.questions.ask(query, criteria)
+        question.selection.require_known(self._runtime.table.streams())
+        return Follower(self._runtime.table, question)
 
     def add_example(self, image: ImageInput) -> str:
         """Encode a picture once, for use as `example=` in many calls."""
@@ -162,7 +168,9 @@ class Engine:
         return self._runtime.past.search(self._runtime.questions.ask(query, criteria), since, until, limit)
 
     def moment_picture(self, moment: int) -> bytes:
-        return self._runtime.past.store.picture(moment)
+        if not isinstance(moment, Integral):
+            raise InvalidInput("Give the number that is a segment's `moment`.")
+        return self._runtime.past.store.picture(int(moment))
 
     # Watches
 
@@ -193,16 +201,27 @@ class Engine:
         return self._runtime.past.preview(question_of(self._runtime.questions, rule, image), rule, since)
 
     def alerts(
-        self, limit: int = 100, before: str | None = None, watch: str | None = None, stream: str | None = None
+        self,
+        limit: int = 100,
+        before: str | None = None,
+        watch: str | None = None,
+        stream: str | None = None,
+        since: When = None,
+        until: When = None,
     ) -> list[Alert]:
         """Newest first. For the next page, pass the last alert's id as `before`."""
-        if before is not None and not re.fullmatch("[0-9a-f]{32}", before):
+        if before is not None and not re.fullmatch("[0-9a-f]{32}", str(before)):
             raise InvalidInput("`before` takes the id of an alert.")
-        return self._runtime.alerting.store.page(_checked_limit(limit) or MAX_RESULTS, before, watch, stream)
+        if not all(isinstance(name, str | None) for name in (watch, stream)):
+            raise InvalidInput("`watch` and `stream` each take one name.")
+        wanted = AlertFilter(before, watch, stream, *span_of(since, until, self._runtime.clock.now()))
+        return self._runtime.alerting.alerts(_checked_limit(limit) or MAX_RESULTS, wanted)
 
     def alert_media(self, alert: str, kind: Media) -> bytes:
         """An alert's "picture" as a JPEG, or its "clip" as an MP4 file."""
-        return self._runtime.alerting.store.media(alert, kind)
+        if not isinstance(alert, str) or kind not in ("picture", "clip"):
+            raise InvalidInput('Give the id of an alert, and "picture" or "clip".')
+        return self._runtime.alerting.media.read(alert, kind)
 
     # The engine itself
 
@@ -228,6 +247,6 @@ class Engine:
 
 
 def _checked_limit(limit: int | None) -> int | None:
-    if limit is not None and limit < 1:
-        raise InvalidInput("The limit must be at least 1.")
-    return limit
+    if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
+        raise InvalidInput("The limit must be a whole number, and at least 1.")
+    return None if limit is None else min(int(limit), sys.maxsize)

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from streamseek.sources.reader import Health
+from streamseek.errors import NotFound
+from streamseek.sources.health import Health
 from streamseek.specs import StreamSpec
+from streamseek.text import quoted
 from streamseek.worker.interface import Assignment
 
 REMEMBERED_SELECTIONS = 2000
@@ -17,6 +19,7 @@ class Stream:
     assignment: Assignment
     row: int
     health: Health = field(default_factory=Health)
+    health_at: float = 0.0  # when its state last changed
     was_live: bool = False
 
 
@@ -35,6 +38,17 @@ class Selection:
     streams: frozenset[str] = frozenset()
     tags: frozenset[str] = frozenset()
     zones: frozenset[str] = frozenset()
+
+    def require_known(self, streams: list[Stream]) -> None:
+        """For a question that stays open, where a misspelling would pass for nothing showing."""
+        specs = [stream.spec for stream in streams]
+        for what, unknown in (
+            ("stream", self.streams - {spec.name for spec in specs}),
+            ("tag", self.tags.difference(*(spec.tags for spec in specs))),
+            ("zone", self.zones.difference(*(spec.zones for spec in specs))),
+        ):
+            if unknown:
+                raise NotFound(f"There is no {what} named {quoted(min(unknown))}.")
 
     def holds(self, view: View) -> bool:
         spec = view.stream.spec

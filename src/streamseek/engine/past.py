@@ -1,8 +1,7 @@
-"""The engine's history: recording it, keeping it within bounds, and asking it."""
+"""The engine's history: recording it, indexing it, and asking it."""
 
 import contextlib
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from streamseek.engine.chore import Chore
 from streamseek.engine.layout import Selection
@@ -11,22 +10,20 @@ from streamseek.engine.recorder import Recorder
 from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Sightings, Table
 from streamseek.engine.watcher import rules_of
-from streamseek.errors import InvalidInput, Unavailable
+from streamseek.errors import Unavailable
 from streamseek.history.index import Scope
 from streamseek.history.preview import replay_watch
 from streamseek.history.search import History, PastSegment
-from streamseek.history.times import When, date_of
+from streamseek.history.times import When, span_of
 from streamseek.methods import Pipeline
-from streamseek.processors import return_free_memory
 from streamseek.queries.probes import Probes
 from streamseek.settings import Settings
 from streamseek.specs import WatchRule
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
 from streamseek.store.moments import MomentStore
-from streamseek.store.retention import enforce_retention
 
-SAVE_SECONDS, UPKEEP_SECONDS = 0.5, 5.0
+SAVE_SECONDS, INDEX_SECONDS = 0.5, 5.0
 PREVIEWED_MOMENTS = 20_000
 
 
@@ -47,13 +44,13 @@ class Past:
         table: Table,
         supervisor: Supervisor,
     ) -> None:
-        self._settings, self._database, self._clock, self._table = settings, database, clock, table
+        self._settings, self._clock, self._table = settings, clock, table
         self.store = MomentStore(database, pipeline.space.id)
         self._history = History(self.store, pipeline.judge)
         self._recorder = Recorder(self.store, clock, table, supervisor, pipeline.space.cut_distance)
         self.chores = (
             Chore("history recorder", self._recorder.save, SAVE_SECONDS),
-            Chore("upkeep", self._upkeep, UPKEEP_SECONDS),
+            Chore("history index", self._index, INDEX_SECONDS),
         )
 
     def observe(self, sightings: Sightings) -> None:
@@ -61,7 +58,8 @@ class Past:
             self._recorder.observe(sightings)
 
     def search(self, question: Question, since: When, until: When, limit: int) -> list[PastSegment]:
-        return self._history.search(question.probe, self._scope(question.selection, since, until), limit)
+        found = self._history.search(question.probe, self._scope(question.selection, since, until), limit)
+        return self._with_picture_flags(found)
 
     def preview(self, question: Question, rule: WatchRule, since: When) -> Preview:
         scope = self._scope(question.selection, since, None)
@@ -69,20 +67,19 @@ class Past:
         scores = self._history.scores(Probes([question.probe]), moments)
         found = replay_watch(moments, scores, rules_of([rule]), rule.allows)
         earliest = max(min(moment.started_at for moment in moments), scope.since) if moments else None
-        return Preview(len(found), earliest, found[:100])
+        return Preview(len(found), earliest, self._with_picture_flags(found[:100]))
 
     def close(self) -> None:
         for chore in self.chores:
             chore.stop()
         self._save_now()
-        with contextlib.suppress(Unavailable):
-            self._clock.tick()
+
+    def _with_picture_flags(self, segments: list[PastSegment]) -> list[PastSegment]:
+        pictured = self.store.with_pictures([segment.moment for segment in segments])
+        return [replace(segment, has_picture=segment.moment in pictured) for segment in segments]
 
     def _scope(self, selection: Selection, since: When, until: When) -> Scope:
-        now = self._clock.now()
-        dates = date_of(since, now, -math.inf), date_of(until, now, math.inf)
-        if dates[0] > dates[1]:
-            raise InvalidInput("`since` lies after `until`.")
+        dates = span_of(since, until, self._clock.now())
         self._save_now()
         streams = selection.streams or None
         if selection.tags:
@@ -94,18 +91,6 @@ class Past:
         with contextlib.suppress(Unavailable):
             self._recorder.save(refresh=True)
 
-    def _upkeep(self) -> None:
-        settings = self._settings
-        with contextlib.suppress(Unavailable):
-            self._clock.tick()
-        # Turning history off stops the recording. What is stored still ages out by the default.
-        days = {
-            "moments": settings.history_days or Settings.model_fields["history_days"].default,
-            "alerts": settings.alert_days,
-        }
-        with contextlib.suppress(Unavailable):
-            enforce_retention(self._database, self._clock.steady, days, settings.max_gigabytes * 1e9)
+    def _index(self) -> None:
         if not self._history.index.catch_up(at_most=8):
             self.chores[1].wake()
-        else:
-            return_free_memory()

@@ -4,7 +4,7 @@ import hashlib
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
@@ -21,9 +21,12 @@ from streamseek.methods import Pipeline
 from streamseek.queries.probes import Probe
 from streamseek.queries.query import Query
 from streamseek.sources.pictures import EXAMPLE_SIDE, Picture, as_rgb, jpeg, model_picture, read_picture
+from streamseek.text import several
+from streamseek.user_files import read_bytes
 
 ImageInput = Picture | bytes | str | os.PathLike[str]
 KEPT_EXAMPLES = 256
+FILTERS = ("streams", "tags", "zones")
 
 
 class Criteria(TypedDict, total=False):
@@ -45,8 +48,14 @@ class Question:
     selection: Selection
 
 
+def refuse_unknown(options: Iterable[str], known: Collection[str]) -> None:
+    if unknown := set(options).difference(known):
+        raise InvalidInput(f"There is no option {min(unknown)!r}. There are: {', '.join(known)}.")
+
+
 def selection_of(streams: Iterable[str] = (), tags: Iterable[str] = (), zones: Iterable[str] = ()) -> Selection:
-    return Selection(frozenset(_many(streams)), frozenset(tag.lower() for tag in _many(tags)), frozenset(_many(zones)))
+    lower_tags = frozenset(tag.lower() for tag in several(tags, "tags"))
+    return Selection(frozenset(several(streams, "streams")), lower_tags, frozenset(several(zones, "zones")))
 
 
 class Questions:
@@ -59,16 +68,13 @@ class Questions:
         self._compiler = pipeline.compiler_for(ThrottledEncoder(encoder, throttle))
 
     def ask(self, text: str | None, criteria: Criteria) -> Question:
-        if unknown := criteria.keys() - Criteria.__annotations__.keys():
-            raise InvalidInput(
-                f"There is no option {min(unknown)!r}. There are: {', '.join(Criteria.__annotations__)}."
-            )
+        refuse_unknown(criteria, Criteria.__annotations__)
         example, like = self._example_id(criteria), criteria.get("like")
         vector = self._table.vector(like) if like else self._example(example)[1] if example else None
-        excluded = _many(criteria.get("exclude", ()))
+        excluded = several(criteria.get("exclude"), "exclude")
         as_bytes = None if vector is None else vector.astype(np.float32).tobytes()
         probe = self._compiler.compile(Query(text, criteria.get("description"), excluded, as_bytes))
-        return Question(probe, selection_of(*(criteria.get(name, ()) for name in ("streams", "tags", "zones"))))  # type: ignore[arg-type]
+        return Question(probe, selection_of(*(criteria.get(name, ()) for name in FILTERS)))  # type: ignore[arg-type]
 
     def example_picture(self, criteria: Criteria) -> bytes | None:
         """As a JPEG, which means the same in any space."""
@@ -79,10 +85,7 @@ class Questions:
 
     def add_example(self, image: ImageInput) -> str:
         if isinstance(image, str | os.PathLike):
-            try:
-                image = Path(image).read_bytes()
-            except OSError as error:
-                raise InvalidInput(f"Cannot read {os.fspath(image)!r}: {error.strerror}.") from None
+            image = read_bytes(Path(image))
         content = image if isinstance(image, bytes) else as_rgb(image)
         id = hashlib.sha256(content).hexdigest()[:24]  # type: ignore[arg-type]
         if id not in self._examples:
@@ -99,6 +102,8 @@ class Questions:
     def _example_id(self, criteria: Criteria) -> str | None:
         if sum(criteria.get(name) is not None for name in ("image", "example", "like")) > 1:
             raise InvalidInput("Give one example only: an image, or a stream to be like.")
+        if not all(isinstance(criteria.get(name), str | None) for name in ("example", "like")):
+            raise InvalidInput("`like` takes a stream's name, and `example` an id. A picture is given as `image`.")
         return criteria.get("example") if (image := criteria.get("image")) is None else self.add_example(image)
 
     def _example(self, id: str) -> tuple[bytes, np.ndarray]:
@@ -107,7 +112,3 @@ class Questions:
                 raise NotFound("That example picture is no longer held. Add it again.")
             self._examples.move_to_end(id)
             return self._examples[id]
-
-
-def _many(values: Iterable[str]) -> tuple[str, ...]:
-    return (values,) if isinstance(values, str) else tuple(values)

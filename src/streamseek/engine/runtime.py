@@ -10,6 +10,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from streamseek.engine.alert_media import AlertMedia
 from streamseek.engine.alerting import Alerting
 from streamseek.engine.past import Past
 from streamseek.engine.questions import Questions
@@ -17,6 +18,7 @@ from streamseek.engine.streams import Streams
 from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Table
 from streamseek.engine.throttle import Throttle
+from streamseek.engine.upkeep import Upkeep
 from streamseek.errors import StreamseekError, Unavailable
 from streamseek.methods import Pipeline
 from streamseek.settings import Settings
@@ -25,6 +27,7 @@ from streamseek.spaces.models import Progress
 from streamseek.spaces.progress_bar import prepare_with_bar
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
+from streamseek.store.media import MediaStore
 from streamseek.store.records import Records
 from streamseek.worker.interface import Report, Worker
 from streamseek.worker.process import ProcessWorker
@@ -47,8 +50,9 @@ class Runtime:
             # Between the engine's many small products, idle BLAS threads would spin on the encoder's cores.
             stack.enter_context(threadpool_limits(1, "blas"))
             folder = settings.data_dir or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="streamseek-")))
-            self.database = stack.enter_context(contextlib.closing(Database(folder)))
-            clock, self.table = Clock(self.database), Table(pipeline.board())
+            self.database = stack.enter_context(contextlib.closing(Database(folder, settings.max_gigabytes * 1e9)))
+            self.clock = clock = Clock(self.database)
+            self.table = Table(pipeline.board())
             self.supervisor = Supervisor(
                 functools.partial(start_worker or _usual_worker(settings), pipeline.space),
                 self._on_report,
@@ -59,13 +63,16 @@ class Runtime:
             for spec in settings.streams:
                 self.streams.give(spec)
             self.past = Past(settings, pipeline, self.database, clock, self.table, self.supervisor)
-            self.alerting = Alerting(settings, self.database, clock, self.table, self.supervisor)
-            for part in (self.past, self.alerting):
+            media = MediaStore(self.database)
+            self.upkeep = Upkeep(settings, self.database, clock, media)
+            alert_media = AlertMedia(media, self.supervisor, self.upkeep.retention.enforce_cap)
+            self.alerting = Alerting(settings, self.database, clock, self.table, alert_media)
+            for part in (self.upkeep, self.past, self.alerting):
                 stack.callback(part.close)
             stack.callback(self._throttle.close)
             self._parts = stack.pop_all()
         self.alerting.start()
-        for chore in self.past.chores:
+        for chore in (*self.past.chores, self.upkeep.chore):
             chore.start()
         threading.Thread(target=self._load, name="loader", daemon=True).start()
 
@@ -79,7 +86,7 @@ class Runtime:
         return self._questions
 
     def problems(self) -> list[str]:
-        chores = (chore.problem for chore in (*self.past.chores, *self.alerting.chores))
+        chores = (chore.problem for chore in (*self.past.chores, *self.alerting.chores, self.upkeep.chore))
         loading = None if self.loaded.is_set() else "The model is loading."
         return [
             str(p) for p in (self.failure or loading or self.supervisor.problem, self.database.problem, *chores) if p
@@ -110,6 +117,9 @@ class Runtime:
         version, self.last_report = self.table.version, report
         if sightings := self.table.apply(report):
             self.past.observe(sightings)
+        for key, health in report.health.items():
+            if health.channels:
+                self.streams.expand(key, health.channels)
         if self.table.version != version:
             self.alerting.watcher.chore.wake()
 

@@ -2,12 +2,15 @@
 
 import time
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
+from streamseek.delivery.courier import Outcome
 from streamseek.engine.runtime import Runtime
 from streamseek.looks.policy import OVERDUE_SECONDS, PATIENCE
 from streamseek.spaces.models import Progress
+from streamseek.store.retention import Reach
 
 LATE_CUT_SECONDS, STALE_SECONDS = 1.0, PATIENCE * OVERDUE_SECONDS
 OVERLOADED = (
@@ -28,7 +31,9 @@ class Status:
     worker_restarts: int
     nodes: dict[str, int]  # the streams on each node of a cluster
     deliveries_waiting: int
-    deliveries: dict[str, dict[str, int]]  # attempts by channel, and by "sent" or "failed"
+    deliveries: dict[str, dict[str, int]]  # attempts by channel, and by "sent", "failed" or "dropped"
+    stored_bytes: int  # what counts towards `max_gigabytes`
+    reach: Reach  # how far back what is stored goes
 
 
 def status_of(runtime: Runtime) -> Status:
@@ -39,7 +44,7 @@ def status_of(runtime: Runtime) -> Status:
     return Status(
         ready=runtime.loaded.is_set() and not runtime.failure,
         problems=runtime.problems(),
-        warnings=[OVERLOADED] if overloaded else [],
+        warnings=[OVERLOADED] * bool(overloaded) + runtime.upkeep.warnings(),
         cut_delay_seconds=round(runtime.last_report.cut_delay_seconds, 3),
         preparing=runtime.preparing,
         streams=len(snapshot.layout.rows),
@@ -49,6 +54,8 @@ def status_of(runtime: Runtime) -> Status:
         nodes=runtime.last_report.nodes,
         deliveries_waiting=courier.waiting,
         deliveries={
-            kind: {end: outcomes[kind, end] for end in ("sent", "failed")} for kind in ("webhook", "mqtt", "notify")
+            kind: {end: outcomes[kind, end] for end in get_args(Outcome)} for kind in ("webhook", "mqtt", "notify")
         },
+        stored_bytes=runtime.upkeep.retention.used_bytes,
+        reach=runtime.upkeep.retention.reach,
     )

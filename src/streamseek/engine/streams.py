@@ -11,16 +11,26 @@ from typing import Any
 from streamseek.engine.layout import Stream
 from streamseek.engine.supervisor import Supervisor
 from streamseek.engine.table import Table
-from streamseek.errors import InvalidInput, NameTaken, TooLarge
+from streamseek.errors import InvalidInput, NameTaken, StreamseekError, TooLarge
+from streamseek.limits import at_most
 from streamseek.settings import Settings, checked
-from streamseek.sources.address import Kind, Source, parse_source, refuse_masked, require_present
+from streamseek.sources.address import Kind, Source, parse_source, require_present
 from streamseek.sources.confinement import confine
 from streamseek.sources.files import VIDEO_SUFFIXES
+from streamseek.sources.health import Health, State
+from streamseek.sources.lists import ChannelList
+from streamseek.sources.masking import HIDDEN, refuse_masked
+from streamseek.sources.origins import headers_for, origin_of
 from streamseek.sources.pictures import Box
-from streamseek.sources.reader import State
 from streamseek.specs import StreamSpec
 from streamseek.store.records import Body, Records
-from streamseek.worker.interface import Assignment
+from streamseek.stream_lists import log_refusals, specs_from_web
+from streamseek.worker.interface import Assignment, Report
+
+FIRST_LOOK_SECONDS = 2.0
+AWAITS_LOOK = "Video arrives, and waits for its first look. The machine is busy."
+# What a stream's body holds beside the fields of its spec.
+NOTES = ("confined", "headers_origin", "from_web_list")
 
 log = logging.getLogger(__name__)
 
@@ -46,70 +56,113 @@ class Streams:
     def __init__(self, settings: Settings, table: Table, supervisor: Supervisor, records: Records) -> None:
         self._settings, self._table, self._supervisor, self._records = settings, table, supervisor, records
         self._keys, self._lock = itertools.count(), threading.Lock()
+        self._notes: dict[str, Body] = {}  # by stream
         if settings.media_dir and not settings.media_dir.is_dir():
             log.warning("The media folder %s does not exist, so no file can be added over HTTP.", settings.media_dir)
         for body in records.added.values():
-            self._start(*self._prepared(body))
+            self._start(body)
 
     def give(self, spec: StreamSpec) -> None:
         """A stream from the command line or the configuration. A missing file there must not stop the others."""
-        body = spec.model_dump(mode="json", exclude_unset=True)
         with self._lock:
             if spec.name in self._table:
                 if spec.url and self._table.named(spec.name).spec.url in (spec.url, parse_source(spec.url).url):
                     return
                 raise NameTaken(f"There is already a stream named {spec.name!r}, with another source. Rename one.")
             self._require_room()
-            self._start(*self._prepared(self._records.with_edits(spec.name, body)))
+            self._start(self._given_body(spec))
 
     def add(self, spec: StreamSpec, confined: bool) -> StreamInfo:
-        if spec.url is None and ("://" in spec.name or Path(spec.name).suffix.lower() in VIDEO_SUFFIXES):
+        looks_like_source = (
+            "://" in spec.name or HIDDEN in spec.name or Path(spec.name).suffix.lower() in VIDEO_SUFFIXES
+        )
+        if spec.url is None and looks_like_source:
             raise InvalidInput("Give the stream's name first, and then its source.")
         with self._lock:
             if spec.name in self._table:
                 raise NameTaken(f"There is already a stream named {spec.name!r}.")
+            if self._records.is_given(spec.name):
+                raise NameTaken(f"A list that is given at each start is named {spec.name!r}. Choose another name.")
             self._require_room()
             body = spec.model_dump(mode="json") | self._vetted(spec.url, confined)
-            prepared = self._prepared(body)
+            self._prepared(body)
             if spec.url:  # pushed frames end with the program that pushes them
                 self._records.save(spec.name, body)
-            return self._start(*prepared)
+            return self._start(body)
 
     def edit(self, name: str, changes: Body, confined: bool) -> StreamInfo:
         with self._lock:
             stream = self._table.named(name)
             if changes.get("name", name) != name:
                 raise InvalidInput("A stream cannot be renamed, since its history and alerts carry the name.")
+            if unknown := changes.keys() & NOTES:
+                raise InvalidInput(f"There is no setting {min(unknown)!r}.")
             changes = _without_listed_addresses(changes, self.describe(stream))
+            before = stream.spec.model_dump(mode="json") | self._notes[name]
+            checked(StreamSpec, **(stream.spec.model_dump(mode="json") | changes))
             if "url" in changes:
-                changes = changes | self._vetted(changes["url"] or "", confined)
-            was_confined = bool(stream.assignment.source and stream.assignment.source.confined)
-            body = stream.spec.model_dump(mode="json") | {"confined": was_confined} | changes
+                changes = changes | self._vetted(changes["url"] or "", confined) | {"from_web_list": False}
+            if "headers" in changes:
+                changes = changes | {"headers_origin": _origin((before | changes)["url"])}
+            body = before | changes
             spec, assignment = self._prepared(body, stream)
             if spec.url:
                 self._records.save(name, body, changes)
             if assignment.key != stream.assignment.key:
                 self._supervisor.release(stream.assignment.key)
-            return self._start(spec, assignment)
+            return self._start(body, (spec, assignment))
 
     def remove(self, name: str) -> None:
         with self._lock:
-            key = self._table.named(name).assignment.key
+            self._table.named(name)
             self._records.delete(name)
-            self._table.remove(name)
-            self._supervisor.release(key)
+            self._stop(name)
+
+    def expand(self, key: int, channels: ChannelList) -> None:
+        """Put the channels of a list in the place of the stream whose address held it."""
+        with self._lock:
+            if not (stream := next((each for each in self._table.streams() if each.assignment.key == key), None)):
+                return
+            try:
+                self._replace_by_channels(stream.spec, channels)
+            except StreamseekError as error:
+                cause = f"This is an M3U list of channels, which could not be added. {error}"
+                self._table.apply(Report(0, health={key: Health(State.ENDED, cause)}))
+                log.warning("Stream %r: %s", stream.spec.name, cause)
 
     def describe(self, stream: Stream) -> StreamInfo:
         row, spec, health, assignment = self._table.row_of(stream), stream.spec, stream.health, stream.assignment
-        state = health.state
+        state, error = health.state, health.error
         if state is State.LIVE and not row["live"]:  # `live` promises a place in the results, which takes a look
             state = State.RECONNECTING if stream.was_live else State.CONNECTING
+            error = AWAITS_LOOK if time.monotonic() - stream.health_at > FIRST_LOOK_SECONDS else None
         age = round(time.monotonic() - float(row["looked_at"]), 3) if row["live"] else None
         url, view_url = (source.shown if source else None for source in (assignment.source, assignment.viewing_source))
         counts = int(row["looks"]), health.reconnects
-        return StreamInfo(
-            spec.name, url, state, health.error, age, health.condition, spec.tags, spec.zones, view_url, *counts
-        )
+        return StreamInfo(spec.name, url, state, error, age, health.condition, spec.tags, spec.zones, view_url, *counts)
+
+    def _given_body(self, spec: StreamSpec) -> Body:
+        given = spec.model_dump(mode="json", exclude_unset=True)
+        body = self._records.with_edits(spec.name, given)
+        # Headers from the configuration belong to its address, wherever an edit has since pointed the stream.
+        return body | {"headers_origin": _origin(spec.url)} if body.get("headers") == given.get("headers") else body
+
+    def _replace_by_channels(self, found_by: StreamSpec, channels: ChannelList) -> None:
+        if self._notes[found_by.name].get("from_web_list"):
+            raise InvalidInput("It is itself in a list. Add its address on its own.")
+        taken = [each.spec.name for each in self._table.streams() if each.spec.name != found_by.name]
+        specs, refused = specs_from_web(channels, found_by, taken, self._settings.max_streams)
+        at_most(self._settings.max_streams, [*taken, *specs], "streams")
+        log_refusals(found_by.name, refused)
+        # A list that is given at each start is read again each time, so its channels are not stored.
+        is_given = self._records.is_given(found_by.name)
+        bodies = [self._given_body(spec) if is_given else spec.model_dump(mode="json") for spec in specs]
+        bodies = [{"from_web_list": True} | body for body in bodies]
+        if not is_given:
+            self._records.replace(found_by.name, {body["name"]: body for body in bodies})
+        self._stop(found_by.name)
+        for body in bodies:
+            self._start(body)
 
     def _require_room(self) -> None:
         if len(self._table) >= self._settings.max_streams:
@@ -123,13 +176,15 @@ class Streams:
         return {"url": source.url, "confined": confined}
 
     def _prepared(self, body: Body, before: Stream | None = None) -> tuple[StreamSpec, Assignment]:
-        spec = checked(StreamSpec, **{field: value for field, value in body.items() if field != "confined"})
+        spec = checked(StreamSpec, **{field: value for field, value in body.items() if field not in NOTES})
+        given_for = body.get("headers_origin") or _origin(spec.url)
 
         def source(url: str | None) -> Source | None:
             if url is None:
                 return None
-            headers, confined = tuple(spec.headers.items()), body.get("confined", False)
-            return replace(parse_source(url), headers=headers, verify_tls=spec.verify_tls, confined=confined)
+            parsed, headers = parse_source(url), spec.headers.items()
+            sent = headers_for(parsed.url, headers, given_for) if parsed.kind is Kind.NETWORK else ()
+            return replace(parsed, headers=sent, verify_tls=spec.verify_tls, confined=body.get("confined", False))
 
         main, viewing = source(spec.url), source(spec.view_url or None)
         if viewing and viewing.kind is not Kind.NETWORK:
@@ -139,10 +194,25 @@ class Streams:
         zones = {kept[zone] if zone in kept else next(self._keys): zone[1] for zone in spec.zones.items()}
         return spec, Assignment(same.assignment.key if same else next(self._keys), main, zones, viewing)
 
-    def _start(self, spec: StreamSpec, assignment: Assignment) -> StreamInfo:
+    def _start(self, body: Body, prepared: tuple[StreamSpec, Assignment] | None = None) -> StreamInfo:
+        spec, assignment = prepared or self._prepared(body)
+        notes = {field: body[field] for field in NOTES if field in body}
+        self._notes[spec.name] = {"headers_origin": _origin(spec.url)} | notes
         self._table.put(spec, assignment)
         self._supervisor.assign(assignment)
         return self.describe(self._table.named(spec.name))
+
+    def _stop(self, name: str) -> None:
+        key = self._table.named(name).assignment.key
+        del self._notes[name]
+        self._table.remove(name)
+        self._supervisor.release(key)
+
+
+def _origin(url: str | None) -> str:
+    """Of a file, one that no address has."""
+    source = parse_source(url) if url else None
+    return origin_of(source.url if source and source.kind is Kind.NETWORK else "file://")
 
 
 def _without_listed_addresses(changes: Body, listed: StreamInfo) -> Body:

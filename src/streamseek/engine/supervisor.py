@@ -4,8 +4,8 @@ import contextlib
 import logging
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable
+from typing import NamedTuple
 
 from streamseek.engine.layout import Stream
 from streamseek.errors import NotFound, StreamseekError, Unavailable
@@ -14,9 +14,22 @@ from streamseek.worker.interface import Assignment, Report, Worker, WorkerLost
 REPORT_SECONDS = 0.25
 LONGEST_RESTART_SECONDS = 10.0
 SET_ASIDE_SECONDS, LONGEST_SET_ASIDE_SECONDS = 2.0, 3600.0
+FADING_SECONDS = 3600.0
 CRASHED = "Its video crashed the decoder. It is set aside for a while, so that other streams are not disturbed."
 
 log = logging.getLogger(__name__)
+
+
+class Penalty(NamedTuple):
+    """Ten times as long for each crash, and a tenth again for each hour that the stream has then run well."""
+
+    seconds: float = 0.0
+    until: float = 0.0
+
+    def after_crash(self, now: float) -> "Penalty":
+        faded = self.seconds * 0.1 ** (max(now - self.until, 0) / FADING_SECONDS)
+        seconds = min(max(10 * faded, SET_ASIDE_SECONDS), LONGEST_SET_ASIDE_SECONDS)
+        return Penalty(seconds, now + seconds)
 
 
 class Supervisor:
@@ -34,7 +47,7 @@ class Supervisor:
         self._worker: Worker | None = None
         self._assignments: dict[int, Assignment] = {}
         self._set_aside: dict[int, float] = {}  # streams that crashed a worker, and until when
-        self._crashes: Counter[int] = Counter()
+        self._penalties: dict[int, Penalty] = {}
         self._lock = threading.Lock()
         self._tried, self._closed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="supervisor", daemon=True)
@@ -68,6 +81,7 @@ class Supervisor:
     def release(self, key: int) -> None:
         with self._lock, contextlib.suppress(Unavailable):
             del self._assignments[key]
+            self._penalties.pop(key, None)
             self.worker.release(key)
 
     def close(self) -> None:
@@ -98,9 +112,8 @@ class Supervisor:
             pause = 0 if steady else min(2 * pause + 0.25, LONGEST_RESTART_SECONDS)
 
     def _blame(self, key: int) -> None:
-        seconds = min(SET_ASIDE_SECONDS * 10.0 ** min(self._crashes[key], 9), LONGEST_SET_ASIDE_SECONDS)
-        self._set_aside[key] = time.monotonic() + seconds
-        self._crashes[key] += 1
+        penalty = self._penalties[key] = self._penalties.get(key, Penalty()).after_crash(time.monotonic())
+        self._set_aside[key] = penalty.until
         self._on_loss([key], CRASHED)
 
     def _serve(self, worker: Worker) -> None:

@@ -10,11 +10,12 @@ import numpy as np
 from streamseek.arrays import RowPool, grown
 from streamseek.engine.layout import Layout, Stream, View
 from streamseek.errors import NotFound, Unavailable
+from streamseek.looks.lighting import BLIND_SECONDS
 from streamseek.memory.base import MemoryBank
 from streamseek.memory.surprise import Surprise
 from streamseek.queries.probes import Probes
 from streamseek.retrieval.board import Board
-from streamseek.sources.reader import Health, State
+from streamseek.sources.health import Health, State
 from streamseek.specs import StreamSpec
 from streamseek.text import quoted
 from streamseek.worker.interface import Assignment, Looks, Report
@@ -27,6 +28,7 @@ ROW = np.dtype(
         ("looks", np.int64),
         ("surprise", np.float32),
         ("prediction_error", np.float32),
+        ("blind_until", np.float64),
         ("black", bool),
         ("frozen", bool),
     ],
@@ -70,7 +72,7 @@ class Table:
         return name in self._streams
 
     def named(self, name: str) -> Stream:
-        if not (stream := self._streams.get(name)):
+        if not (stream := self._streams.get(name) if isinstance(name, str) else None):
             raise NotFound(f"There is no stream named {quoted(name)}.")
         return stream
 
@@ -142,16 +144,19 @@ class Table:
         table["prediction_error"][rows], table["surprise"][rows] = self._surprise.update(rows, looks.vectors, seconds).T
         table["live"][rows], table["looked_at"][rows], table["stamp"][rows] = True, seconds, looks.seconds
         table["looks"][rows] += 1
+        blind_until = np.where(table["blind_until"][rows], table["blind_until"][rows], seconds + BLIND_SECONDS)
+        table["blind_until"][rows] = blind_until * looks.blind
         return Sightings(views, looks, scenes.vectors, seconds)
 
     def _set_health(self, key: int, health: Health, quiet: bool = False) -> None:
         if not (view := self._views.get(key)):
             return
         stream = view.stream
-        if health.error and not stream.health.error and not quiet:
+        if health.error and not stream.health.error and not quiet and not health.channels:
             log.warning("Stream %r: %s", stream.spec.name, health.error)
         elif health.state is State.LIVE and stream.health.error:
             log.info("Stream %r is back.", stream.spec.name)
+        stream.health_at = stream.health_at if health.state is stream.health.state else time.monotonic()
         stream.health = health
         for condition in ("black", "frozen"):
             self._rows[condition][stream.row] = health.condition == condition

@@ -7,17 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from streamseek.engine.alert_log import BETTER_BY, AlertLog, Case
+from streamseek.engine.alert_media import Window
 from streamseek.engine.chore import Chore
 from streamseek.engine.layout import Layout, Selection
+from streamseek.engine.presence import Presence
 from streamseek.engine.table import Snapshot, Table
 from streamseek.queries.probes import Probe, Probes
 from streamseek.retrieval.board import UNSEEN
 from streamseek.retrieval.triggers import UNKNOWN_SECONDS, Rules, Triggers
 from streamseek.retrieval.views import best_of_views
 from streamseek.specs import WatchRule, WatchSpec
+from streamseek.store.sightings import SightingStore
 
 SOONEST_SECONDS, LATEST_SECONDS = 0.05, 0.25
 MOST_OF_A_CORE = 0.15
+LEAD_IN_SECONDS = 1.5  # what has been undecided for this long has its start kept for a clip
 BY_THE_CLOCK = ("offline", "black", "frozen")
 
 
@@ -26,6 +30,7 @@ class Watch:
     spec: WatchSpec
     selection: Selection
     probe: Probe | None
+    query_digest: str = ""
 
     def continues(self, other: "Watch") -> bool:
         """An edit to the sensitivity or the receivers leaves open alerts open."""
@@ -42,13 +47,15 @@ def rules_of(specs: list[WatchRule]) -> Rules:
 
 
 class Watcher:
-    def __init__(self, table: Table, log: AlertLog) -> None:
+    def __init__(self, table: Table, log: AlertLog, sightings: SightingStore) -> None:
         self.watches: tuple[Watch, ...] = ()  # replaced whole, from any thread
         self.chore = Chore("watcher", self._check_and_rest, LATEST_SECONDS)
         self._table, self._log, self._triggers = table, log, Triggers()
         self._columns: tuple[Watch, ...] = ()
         self._layout: Layout | None = None
         self._open: dict[tuple[int, int], Case] = {}  # by row and column
+        self._lead_ins: dict[tuple[int, int], Window] = {}
+        self._presence = Presence(sightings)
         self._leftovers: list[Case] = []
         self._left_at = 0.0
 
@@ -82,7 +89,8 @@ class Watcher:
         scores, sources = best_of_views(self._view_scores(snapshot), snapshot.layout.owners)
         looked_at = np.where(self._by_the_clock, now, snapshot.rows["looked_at"][sources])
         allowed = np.array([watch.spec.allows(time.time()) if watch.spec.hours else True for watch in self._columns])
-        started, ended = self._triggers.step(self._rules, scores, looked_at, allowed, now)
+        started, ended = self._triggers.step(self._rules, scores, looked_at, allowed, now, self._blind(snapshot, now))
+        self._presence.record(self._triggers, snapshot.layout)
 
         self._end([(row, column) for row, column in np.argwhere(ended).tolist()] if ended.any() else [])
         for pair, case in self._open.items():
@@ -95,7 +103,23 @@ class Watcher:
             spec, source, score = self._columns[column].spec, sources[row, column], float(scores[row, column])
             since, view = self._triggers.span(row, column)[0], snapshot.layout.views[source]
             score = 1 - score if spec.kind == "disappears" else score
-            self._open[row, column] = self._log.start(spec, view, since, score, snapshot.rows["stamp"][source])
+            stamp, lead_in = snapshot.rows["stamp"][source], self._lead_ins.get((row, column))
+            self._open[row, column] = self._log.start(spec, view, since, score, stamp, lead_in)
+        self._keep_lead_ins(self._triggers.undecided(now - LEAD_IN_SECONDS) & allowed, snapshot.layout)
+
+    def _blind(self, snapshot: Snapshot, now: float) -> np.ndarray | None:
+        """For each stream and watch with a query, whether any view that it looks through cannot see."""
+        if not (views := snapshot.rows["blind_until"] > now).any():
+            return None
+        pairs = (views[:, None] & ~self._left_out & self._has_query).astype(np.float32)
+        return best_of_views(pairs, snapshot.layout.owners)[0] > 0
+
+    def _keep_lead_ins(self, undecided: np.ndarray, layout: Layout) -> None:
+        self._lead_ins = {
+            (row, column): self._lead_ins.get((row, column))
+            or self._log.media.lead_in(layout.views[row], self._triggers.span(row, column)[0])
+            for row, column in (np.argwhere(undecided).tolist() if undecided.any() else ())
+        }
 
     def _resume(self, layout: Layout) -> None:
         columns = {watch.spec.name: column for column, watch in enumerate(self._columns)}
@@ -122,15 +146,19 @@ class Watcher:
         moved = {old: new for new, old in enumerate(order) if old is not None}
         self._end([pair for pair in self._open if pair[1] not in moved])
         self._open = {(row, moved[column]): case for (row, column), case in self._open.items()}
+        self._lead_ins = {(row, moved[old]): own for (row, old), own in self._lead_ins.items() if old in moved}
         self._triggers.rearrange(order)
         probes = list(dict.fromkeys(watch.probe for watch in watches if watch.probe))
         signals = {signal: at for at, signal in enumerate(["unusual", "black", "frozen", "offline", *probes])}
         self._signal_of_column = np.array([signals[watch.probe or watch.spec.kind] for watch in watches], int)
         self._by_the_clock = np.array([watch.spec.kind in BY_THE_CLOCK for watch in watches], bool)
+        self._has_query = np.array([watch.spec.has_query for watch in watches], bool)
         self._probes, self._rules = Probes(probes) if probes else None, rules_of([watch.spec for watch in watches])
         self._columns = watches
         if self._layout and watches:
             self._adopt_layout(self._layout)
+        elif self._layout:
+            self._presence.adopt(self._triggers, {}, self._layout)
 
     def _adopt_layout(self, layout: Layout) -> None:
         before = self._layout.keys if self._layout else layout.keys[:0]
@@ -141,6 +169,10 @@ class Watcher:
         for row in replaced:
             self._triggers.forget(row)
         self._layout = layout
+        missing = {
+            at: (w.spec.name, w.query_digest) for at, w in enumerate(self._columns) if w.spec.kind == "disappears"
+        }
+        self._presence.adopt(self._triggers, missing, layout)
 
     def _end(self, pairs: list[tuple[int, int]]) -> None:
         for pair in pairs:

@@ -1,6 +1,8 @@
 """Adding, editing and removing watches."""
 
 import base64
+import hashlib
+import json
 import logging
 import threading
 from collections.abc import Callable
@@ -97,7 +99,7 @@ class Watches:
             self._on_change(tuple(self._active.values()))
 
     def named(self, name: str) -> WatchSpec:
-        if not (spec := self.specs.get(name)):
+        if not (spec := self.specs.get(name) if isinstance(name, str) else None):
             raise NotFound(f"There is no watch named {quoted(name)}.")
         return spec
 
@@ -135,4 +137,5 @@ def _compiled(questions: Questions, spec: WatchSpec, image: str | None) -> Watch
             raise InvalidInput(f"A watch of the kind {spec.kind!r} takes no example picture.")
         return Watch(spec, selection_of(spec.streams, spec.tags, spec.zones), None)
     question = question_of(questions, spec, base64.b64decode(image) if image else None)
-    return Watch(spec, question.selection, question.probe)
+    digest = hashlib.sha256(json.dumps([spec.query, spec.description, spec.exclude, image]).encode()).hexdigest()
+    return Watch(spec, question.selection, question.probe, digest[:16])

@@ -26,7 +26,8 @@ class PastSegment:
     end: float
     score: float
     match: bool
-    moment: int  # its best moment, which has a picture
+    moment: int  # its best
+    has_picture: bool = True  # false once the size cap has taken that moment's
 
 
 class History:

@@ -1,5 +1,6 @@
 """Times as people give them."""
 
+import math
 import re
 from datetime import datetime, timedelta
 
@@ -9,6 +10,13 @@ When = str | float | datetime | timedelta | None
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 SPAN = r"(\d+(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)(?![a-z]) ?"
 EARLIEST_DATE = 1e9  # a smaller number is seconds ago
+
+
+def span_of(since: When, until: When, now: float) -> tuple[float, float]:
+    dates = date_of(since, now, -math.inf), date_of(until, now, math.inf)
+    if dates[0] > dates[1]:
+        raise InvalidInput("`since` lies after `until`.")
+    return dates
 
 
 def date_of(when: When, now: float, default: float) -> float:

@@ -6,6 +6,8 @@ import numpy as np
 
 Condition = Literal["black", "frozen"]
 BLACK_LEVEL, BLACK_SHARE = 24, 0.97  # a clock or a logo may stay lit
+# Cameras draw their clock and name along the top or the bottom, and it ticks on when the picture has stopped.
+OVERLAY_ROWS, OVERLAY_SHARE = 3, 0.07  # of a sketch
 FROZEN_LEVELS, FROZEN_SECONDS = 1, 3.0
 # What a decoder paints where it has no data.
 FILL_LEVELS, FILL_SHARE = (128, 131), 0.25
@@ -25,8 +27,14 @@ class ConditionTracker:
         self._still_since = 0.0
 
     def update(self, sketch: np.ndarray, seconds: float) -> Condition | None:
-        if self._still is None or np.abs(self._still - sketch).max() > FROZEN_LEVELS:
+        if self._still is None or not _is_overlay(np.abs(self._still - sketch) > FROZEN_LEVELS):
             self._still, self._still_since = sketch.astype(np.int16), seconds
-        if np.count_nonzero(sketch <= BLACK_LEVEL) >= BLACK_SHARE * sketch.size:
+        lit = sketch > BLACK_LEVEL
+        if np.count_nonzero(lit) <= (1 - BLACK_SHARE) * lit.size or _is_overlay(lit):
             return "black"
         return "frozen" if seconds - self._still_since >= FROZEN_SECONDS else None
+
+
+def _is_overlay(marked: np.ndarray) -> bool:
+    """Whether text along the edges could account for all the marked cells."""
+    return not marked[OVERLAY_ROWS:-OVERLAY_ROWS].any() and marked.any(axis=2).mean() <= OVERLAY_SHARE

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from streamseek.limits import MAX_EXCLUSIONS, at_most
-from streamseek.text import checked_query
+from streamseek.text import checked_query, several
 
 
 @dataclass(frozen=True)
@@ -14,12 +14,17 @@ class Query:
     example: bytes | None = None  # an example picture's vector, as float32
 
     def __post_init__(self) -> None:
-        at_most(MAX_EXCLUSIONS, self.exclude, "exclusions")
-        wordless = self.example is not None and not (self.text or "").strip()
+        exclusions = several(self.exclude, "exclude")
+        at_most(MAX_EXCLUSIONS, exclusions, "exclusions")
+        is_wordless = self.example is not None and _is_blank(self.text)
         tidy = {
-            "text": None if wordless else checked_query(self.text or ""),
-            "description": checked_query(self.description, "description") if self.description else None,
-            "exclude": tuple(checked_query(words, "exclusion") for words in self.exclude),
+            "text": None if is_wordless else checked_query("" if self.text is None else self.text),
+            "description": None if _is_blank(self.description) else checked_query(self.description, "description"),
+            "exclude": tuple(checked_query(words, "exclusion") for words in exclusions),
         }
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
+
+
+def _is_blank(text: object) -> bool:
+    return text is None or (isinstance(text, str) and not text.strip())

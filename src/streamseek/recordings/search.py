@@ -1,5 +1,6 @@
 """Questions about video files: when does this happen, and which label fits?"""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,9 +17,13 @@ from streamseek.queries.query import Query
 from streamseek.recordings.tracks import Embedder
 from streamseek.retrieval.segments import segments
 from streamseek.settings import Method, checked
-from streamseek.sources.files import duration_seconds, videos_in
+from streamseek.sources.files import STILL_SUFFIXES, duration_seconds, files_in
+from streamseek.sources.masking import masked_text
+from streamseek.text import several
 
 Videos = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -46,8 +51,9 @@ def scores_over_time(
     videos: Videos, query: str | Query, thorough: bool = False, **method: Any
 ) -> dict[str, np.ndarray]:
     """Each video's score at every half second."""
+    query = query if isinstance(query, Query) else Query(query)
     paths, pipeline = _paths(videos), _pipeline(method)
-    probes = Probes([pipeline.compiler.compile(Query(query) if isinstance(query, str) else query)])
+    probes = Probes([pipeline.compiler.compile(query)])
     return {video: scores[:, 0] for video, scores in _played(paths, pipeline, probes, thorough)}
 
 
@@ -63,7 +69,7 @@ def segments_of(curves: dict[str, np.ndarray]) -> list[Segment]:
 
 def classify(videos: Videos, labels: Sequence[str], thorough: bool = False, **method: Any) -> list[Classification]:
     """Equation 8: each video gets the label whose score peaks highest."""
-    if isinstance(labels, str) or not labels:
+    if isinstance(labels, str) or not (labels := several(labels, "labels")):
         raise InvalidInput("Give a list of at least one label.")
     paths, pipeline = _paths(videos), _pipeline(method)
     compiler = pipeline.compiler_with(pipeline.method.query_form == "ambiguation", negatives=labels)
@@ -78,8 +84,8 @@ def _pipeline(method: dict[str, Any]) -> Pipeline:
 
 
 def _played(paths: list[Path], pipeline: Pipeline, probes: Probes, thorough: bool) -> Iterator[tuple[str, np.ndarray]]:
-    row = np.zeros(1, int)
-    for path, track in zip(paths, Embedder(pipeline.space, skim=not thorough).tracks(paths)):
+    row, failures = np.zeros(1, int), list[str]()
+    for path, track in Embedder(pipeline.space, skim=not thorough).each_readable(paths, failures):
         board, scores = pipeline.board(), np.empty((len(track), len(probes)), np.float32)
         for step, look in enumerate(track):
             if step and (look == track[step - 1]).all():  # skimmed over: the memory sees looks as it would live
@@ -88,12 +94,26 @@ def _played(paths: list[Path], pipeline: Pipeline, probes: Probes, thorough: boo
                 board.observe(row, look[None].astype(np.float32), np.array([step * STEP_SECONDS]))
                 scores[step] = board.scores(probes, 1)
         yield str(path), scores
+    nothing_read = len(failures) == len(paths)
+    for failure in failures[nothing_read:]:
+        log.warning("Left out: %s", failure)
+    if nothing_read:
+        raise InvalidInput(failures[0] if failures else "Give at least one video.")
 
 
 def _paths(videos: Videos) -> list[Path]:
+    """In a folder, whatever is not a still picture is tried, since recorders have names of their own for video."""
+    given: list[Any] = list(videos) if isinstance(videos, Iterable) and not isinstance(videos, str) else [videos]
+    if not all(isinstance(each, str | os.PathLike) for each in given):
+        raise InvalidInput("Give the path of a video or a folder, or a list of such paths.")
     paths = []
-    for path in map(Path, [videos] if isinstance(videos, str | os.PathLike) else videos):
-        if not (found := videos_in(path) if path.is_dir() else [path] * path.is_file()):
-            raise InvalidInput(f"There is no video at {path}")
+    for path in map(Path, given):
+        files = files_in(path) if path.is_dir() else [path] * path.is_file()
+        found = [file for file in files if file == path or file.suffix.lower() not in STILL_SUFFIXES]
+        if not found:
+            raise InvalidInput(f"There is no video at {masked_text(str(path))}")
+        if stills := sorted(set(files) - set(found)):
+            others = f" and {len(stills) - 1} more" * (len(stills) > 1)
+            log.warning("Left out, as still pictures: %s%s.", stills[0], others)
         paths += found
     return paths

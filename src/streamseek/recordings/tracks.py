@@ -18,12 +18,13 @@ from streamseek.errors import InvalidInput
 from streamseek.looks.sketch import Sketcher
 from streamseek.looks.skimming import Skimmer
 from streamseek.memory.base import STEP_SECONDS
-from streamseek.sources.files import read_frames
+from streamseek.sources.files import Unreadable, read_frames
 from streamseek.sources.pictures import Scaler, model_picture
 from streamseek.spaces.base import ImageEncoder, Space
 from streamseek.spaces.progress_bar import prepare_with_bar
 
 SKETCHES_A_STEP = 5
+EDITION = 2  # of the cache. Raise it when the same file would give another track
 Item = TypeVar("Item")
 
 
@@ -44,14 +45,17 @@ class Embedder:
         """In half precision."""
         return (_cached(video, self._kind, self._embed) for video in with_progress(videos, "Embedding videos"))
 
-    def readable_tracks(self, videos: Sequence[Path]) -> tuple[dict[Path, np.ndarray], list[str]]:
-        """With what went wrong for each of the others: one bad download should not end a long job."""
-        tracks, failures = {}, []
+    def each_readable(self, videos: Sequence[Path], failures: list[str]) -> Iterator[tuple[Path, np.ndarray]]:
+        """Adds what went wrong with each of the others to `failures`: one bad file should not end a long job."""
         for video in with_progress(videos, "Embedding videos"):
             try:
-                tracks[video] = _cached(video, self._kind, self._embed)
-            except InvalidInput as error:
+                yield video, _cached(video, self._kind, self._embed)
+            except Unreadable as error:
                 failures.append(str(error))
+
+    def readable_tracks(self, videos: Sequence[Path]) -> tuple[dict[Path, np.ndarray], list[str]]:
+        failures: list[str] = []
+        tracks = dict(self.each_readable(videos, failures))
         if not tracks:
             raise InvalidInput(failures[0] if failures else "There are no videos to read.")
         return tracks, failures
@@ -108,7 +112,7 @@ def _sampled(video: Path, every_seconds: float) -> Iterator[tuple[av.VideoFrame,
 
 def _cached(video: Path, kind: str, compute: Callable[[Path], np.ndarray]) -> np.ndarray:
     if not video.is_file():
-        raise InvalidInput(f"There is no such file: {video}")
+        raise Unreadable(f"There is no such file: {video}")
     status = video.stat()
-    key = repr((str(video.resolve()), status.st_size, status.st_mtime_ns, kind))
+    key = repr((str(video.resolve()), status.st_size, status.st_mtime_ns, kind, EDITION))
     return cached_array("tracks", key, lambda: compute(video))

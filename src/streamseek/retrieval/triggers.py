@@ -51,13 +51,23 @@ class Triggers:
             array[row : row + 1] = 0
 
     def step(
-        self, rules: Rules, scores: np.ndarray, looked_at: np.ndarray, allowed: np.ndarray, now: float
+        self,
+        rules: Rules,
+        scores: np.ndarray,
+        looked_at: np.ndarray,
+        allowed: np.ndarray,
+        now: float,
+        blind: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Which pairs start and which end now. A negative score is unknown; only `allowed` watches can start."""
+        """Which pairs start and which end now. A negative score is unknown; only `allowed` watches can start.
+
+        Where a pair is `blind`, a high score counts as ever, but a low one does not show that the thing has gone.
+        """
         self._state = {name: grown(array, len(scores)) for name, array in self._state.items()}
         since, last_on, quiet_until, pending, active, armed = (array[: len(scores)] for array in self._state.values())
         enter, stay = rules.thresholds()
         known, high, low = scores >= 0, scores >= enter, scores < stay
+        low = low if blind is None else low & ~blind
         armed |= high
         on = np.where(rules.on_absence, low & known & armed, high)
         # An absence has to be unbroken until it counts. Then only a clear return ends it.
@@ -80,6 +90,20 @@ class Triggers:
         for name, value in {"since": since, "last_on": last_on, "active": True, "armed": True}.items():
             self._state[name] = grown(self._state[name], row + 1)
             self._state[name][row, column] = value
+
+    def arm(self, row: int, column: int) -> None:
+        """The pair's thing was seen before this state existed."""
+        self._state = {name: grown(array, row + 1) for name, array in self._state.items()}
+        self._state["armed"][row, column] = True
+
+    def armed(self) -> np.ndarray:
+        """Which pairs have seen their thing."""
+        return self._state["armed"]
+
+    def undecided(self, begun_before: float) -> np.ndarray:
+        """Which pairs have held since before that time, without having started yet."""
+        pending = self._state["pending"] & ~self._state["active"]
+        return pending & (self._state["since"] < begun_before) if pending.any() else pending
 
     def span(self, row: int, column: int) -> tuple[float, float]:
         """When the pair's latest happening began, and when it last held."""

@@ -1,7 +1,6 @@
 """Who may ask what. Every request passes here before any route sees it."""
 
 import hmac
-import ipaddress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qs, urlsplit
@@ -10,7 +9,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from streamseek.server.accounts import is_own
 from streamseek.server.tokens import Tokens
+from streamseek.sources.origins import is_loopback
 
 Role = Literal["owner", "viewer"]
 COOKIE, COOKIE_SECONDS = "streamseek", 365 * 86_400
@@ -19,17 +20,10 @@ SIGN_IN = Path(__file__).with_name("sign_in.html")
 MAX_SIGN_IN_BYTES = 2000
 
 
-def is_loopback(host: str | None) -> bool:
-    try:
-        return ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 class Access:
-    """Without `tokens` the server is on loopback, where the danger is another web page in the owner's browser."""
+    """A trusted account's browser also runs other web pages, so a request from one of those is always refused."""
 
-    def __init__(self, app: ASGIApp, tokens: Tokens | None) -> None:
+    def __init__(self, app: ASGIApp, tokens: Tokens) -> None:
         self._app, self._tokens = app, tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -39,7 +33,7 @@ class Access:
     async def _answer(self, request: Request) -> Response | None:
         """A reply in place of the route's, or None to let the request through."""
         path, host, reads = request.scope["path"], request.headers.get("host", ""), request.method in ("GET", "HEAD")
-        if not self._tokens and not is_loopback(_split(f"//{host}", "hostname")):
+        if self._tokens.trusts_own_account and not is_loopback(_split(f"//{host}", "hostname")):
             return _refusal(403, "Use 127.0.0.1 or localhost as the host. Behind a proxy, set `require_token`.")
         origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site", "none")
         follows_link = reads and path == "/" and request.headers.get("sec-fetch-dest") == "document"
@@ -48,10 +42,16 @@ class Access:
             return _refusal(403, "Another web page may not use this server.")
         if path == "/healthz":
             return None
-        if self._tokens and (path, request.method) == ("/", "POST"):
+        if (path, request.method) == ("/", "POST"):
             return await self._sign_in(request)
+        if path == "/" and _is_same(request.query_params.get("pass", ""), self._tokens.local_pass):
+            return _signed_in(request, self._tokens.owner, "./")
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        role = request.state.role = self._role(bearer or request.cookies.get(_cookie_name(request), ""))
+        role = self._role(bearer or request.cookies.get(_cookie_name(request), ""))
+        # A cookie may be left from a time when the server needed one, so only a bearer token narrows the owner.
+        if not (bearer and role) and self._is_own_account(request):
+            role = "owner"
+        request.state.role = role
         if role is None:
             return _sign_in_page("") if path == "/" else _refusal(401, "This server needs a token.")
         if role == "viewer" and not reads and path not in READ_ONLY_POSTS:
@@ -59,9 +59,13 @@ class Access:
         return None
 
     def _role(self, token: str) -> Role | None:
-        if not self._tokens or hmac.compare_digest(token.encode(), self._tokens.owner.encode()):
+        if _is_same(token, self._tokens.owner) or _is_same(token, self._tokens.local_pass):
             return "owner"
-        return "viewer" if hmac.compare_digest(token.encode(), self._tokens.viewer.encode()) else None
+        return "viewer" if _is_same(token, self._tokens.viewer) else None
+
+    def _is_own_account(self, request: Request) -> bool:
+        client, server = request.scope["client"], request.scope["server"]
+        return self._tokens.trusts_own_account and bool(client) and is_own(client, server)
 
     async def _sign_in(self, request: Request) -> Response:
         form = b""
@@ -71,10 +75,17 @@ class Access:
         token = parse_qs(form.decode("latin-1")).get("token", [""])[0].strip()
         if not self._role(token):
             return _sign_in_page("That is not this server's token.")
-        reply = RedirectResponse(f"./?{request.url.query}".removesuffix("?"), 303)
-        secure = request.headers.get("origin", "").startswith("https:")
-        reply.set_cookie(_cookie_name(request), token, COOKIE_SECONDS, httponly=True, secure=secure, samesite="lax")
-        return reply
+        return _signed_in(request, token, f"./?{request.url.query}".removesuffix("?"))
+
+
+def _is_same(given: str, secret: str | None) -> bool:
+    return secret is not None and hmac.compare_digest(given.encode(), secret.encode())
+
+
+def _signed_in(request: Request, token: str, place: str) -> Response:
+    reply, secure = RedirectResponse(place, 303), request.headers.get("origin", "").startswith("https:")
+    reply.set_cookie(_cookie_name(request), token, COOKIE_SECONDS, httponly=True, secure=secure, samesite="lax")
+    return reply
 
 
 def _cookie_name(request: Request) -> str:

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from streamseek.engine import Engine
@@ -12,13 +12,13 @@ from streamseek.server.access import Access
 from streamseek.server.guards import Guards
 from streamseek.server.listeners import Listeners
 from streamseek.server.metrics import Metrics
-from streamseek.server.routes import media, operations, search, streams, watches
+from streamseek.server.routes import media, operations, refuse_unknown_parameters, search, streams, watches
 from streamseek.server.tokens import Tokens
 
 PAGE = Path(__file__).with_name("page")
 
 
-def create_app(engine: Engine, tokens: Tokens | None) -> FastAPI:
+def create_app(engine: Engine, tokens: Tokens) -> FastAPI:
     app = FastAPI(
         title="streamseek",
         version=version("streamseek"),
@@ -30,7 +30,7 @@ def create_app(engine: Engine, tokens: Tokens | None) -> FastAPI:
     app.state.engine, app.state.listeners, app.state.metrics = engine, Listeners(), Metrics(engine)
     errors.install(app)
     for routes in (search, streams, watches, media):
-        app.include_router(routes.router, prefix="/api")
+        app.include_router(routes.router, prefix="/api", dependencies=[Depends(refuse_unknown_parameters)])
     app.include_router(operations.router)
     app.mount("/", StaticFiles(directory=PAGE, html=True))
     app.add_middleware(Access, tokens=tokens)

@@ -14,6 +14,8 @@ from streamseek.errors import (
     TooLarge,
     Unavailable,
 )
+from streamseek.sources.masking import masked_text
+from streamseek.wording import cause_of
 
 STATUSES = {
     InvalidInput: 400,
@@ -41,6 +43,7 @@ def install(app: FastAPI) -> None:
     async def refuse_shape(request: Request, error: RequestValidationError) -> JSONResponse:
         # FastAPI's own reply repeats the input, which may hold a password.
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"][1:])) or first["loc"][0]
-        cause = PLAINER.get(first["type"], first["msg"])
+        place = ".".join(masked_text(str(part)) for part in first["loc"][1:])
+        place = place if place and first["type"] != "json_invalid" else first["loc"][0]
+        cause = PLAINER.get(first["type"]) or cause_of(first)
         return JSONResponse({"detail": f"{place}: {cause}"}, 422)

@@ -1,9 +1,12 @@
 """Listening on a port until a signal says to stop."""
 
+import contextlib
 import errno
 import logging
 import socket
 import threading
+from collections.abc import Iterator
+from dataclasses import replace
 
 import anyio
 import uvicorn
@@ -11,10 +14,12 @@ import uvicorn
 from streamseek.engine import Engine
 from streamseek.errors import InvalidInput
 from streamseek.limits import MAX_WAITING_QUERIES
-from streamseek.server.access import is_loopback
+from streamseek.local_pass import issued_pass
+from streamseek.server.accounts import can_tell
 from streamseek.server.app import create_app
 from streamseek.server.tokens import Tokens, load_tokens
 from streamseek.settings import Settings
+from streamseek.sources.origins import is_loopback
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -35,15 +40,24 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def tokens_for(settings: Settings, listener: socket.socket) -> Tokens | None:
-    """None for a server that only this machine can reach, unless the settings ask for a token all the same."""
-    if is_loopback(listener.getsockname()[0]) and not (settings.require_token or settings.token or settings.view_token):
-        return None
+@contextlib.contextmanager
+def tokens_for(settings: Settings, listener: socket.socket) -> Iterator[Tokens]:
+    """On loopback the server's own account needs none, unless the settings ask for one all the same."""
     assert settings.data_dir
-    return load_tokens(settings.data_dir, settings.token, settings.view_token)
+    tokens, (host, port) = (
+        load_tokens(settings.data_dir, settings.token, settings.view_token),
+        listener.getsockname()[:2],
+    )
+    if not is_loopback(host) or settings.require_token or settings.token or settings.view_token:
+        yield tokens
+    elif can_tell(listener):
+        yield replace(tokens, trusts_own_account=True)
+    else:
+        with issued_pass(port) as local_pass:
+            yield replace(tokens, trusts_own_account=True, local_pass=local_pass)
 
 
-def serve(engine: Engine, listener: socket.socket, tokens: Tokens | None, stop: threading.Event) -> None:
+def serve(engine: Engine, listener: socket.socket, tokens: Tokens, stop: threading.Event) -> None:
     app = create_app(engine, tokens)
 
     class Server(uvicorn.Server):
@@ -56,6 +70,7 @@ def serve(engine: Engine, listener: socket.socket, tokens: Tokens | None, stop: 
     # A listener that has stalled is cut off at the end, which uvicorn reports as an error with a traceback.
     logging.getLogger("uvicorn.error").addFilter(lambda record: not app.state.listeners.stopping)
     options = {"lifespan": "off", "ws": "none", "log_config": None, "access_log": False, "server_header": False}
+    options["proxy_headers"] = False  # or a caller could name the owner's connection as its own
     config = uvicorn.Config(app, timeout_graceful_shutdown=0.5, timeout_keep_alive=30, **options)  # type: ignore[arg-type]
     Server(config).run([listener])
     if engine.failure:

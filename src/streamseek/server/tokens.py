@@ -1,19 +1,24 @@
 """The two tokens, made on first start and kept in the data folder."""
 
+import logging
 import secrets
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from streamseek.errors import InvalidInput
+from streamseek.store.files import write_whole
 
 SHORTEST = 16
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Tokens:
     owner: str = field(repr=False)
     viewer: str = field(repr=False)
+    trusts_own_account: bool = False  # on loopback, whoever runs the server needs no token
+    local_pass: str | None = field(default=None, repr=False)  # which proves that, where the system cannot
 
 
 def load_tokens(folder: Path, owner: str | None, viewer: str | None) -> Tokens:
@@ -25,9 +30,12 @@ def load_tokens(folder: Path, owner: str | None, viewer: str | None) -> Tokens:
 
 def _kept_in(path: Path) -> str:
     if not path.exists():
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as private:
-            private.write(secrets.token_urlsafe(32) + "\n")
-        Path(private.name).replace(path)
+        token = secrets.token_urlsafe(32)
+        try:
+            write_whole(path, f"{token}\n".encode())
+        except OSError as error:  # a full disk must not keep the server from starting
+            log.warning("Cannot write %s, so that token lasts for this run only: %s.", path, error.strerror)
+            return token
     if len(token := path.read_text(encoding="utf-8-sig").strip()) < SHORTEST:
         raise InvalidInput(f"The token in {path} is shorter than {SHORTEST} characters. Delete the file for a new one.")
     return token

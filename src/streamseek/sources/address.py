@@ -1,17 +1,17 @@
 """What a user typed as a source, understood once: what to open, and what may be shown."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from urllib.parse import SplitResult, quote, unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from streamseek.errors import InvalidInput
+from streamseek.sources.masking import HOST_AND_PORT, NETWORK_SCHEMES, masked_text, masked_url
+from streamseek.sources.origins import Headers
 
-HIDDEN = "***"
-NETWORK_SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "http", "https", "udp", "tcp", "rtp")
 DEVICE_FORMATS = ("v4l2", "avfoundation", "dshow")
-HOST_AND_PORT = re.compile(r"(\[[0-9a-fA-F:.]+\]|[\w.-]+)(:\d{1,5})?")
 HOW_TO_ESCAPE = "In a password or path write @ as %40, / as %2F, ? as %3F, # as %23 and % as %25."
 
 
@@ -26,7 +26,7 @@ class Source:
     kind: Kind
     url: str = field(repr=False)  # may hold secrets
     shown: str  # holds none
-    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    headers: Headers = field(default=(), repr=False)
     verify_tls: bool = True
     hardware_decoder: str | None = None
     confined: bool = False  # a file that must not lead on to other files
@@ -47,7 +47,7 @@ def parse_source(text: str) -> Source:
     scheme = scheme.lower()
     if separator and scheme in NETWORK_SCHEMES:
         url = urlsplit(f"{scheme}://{with_escaped_credentials(rest)}")
-        return Source(Kind.NETWORK, url.geturl(), without_secrets(url))
+        return Source(Kind.NETWORK, url.geturl(), masked_url(url))
     if separator and scheme == "file":
         return _local(unquote(rest))
     if separator and scheme == "srt":
@@ -64,37 +64,13 @@ def parse_source(text: str) -> Source:
     return _local(text)
 
 
-def without_secrets(url: SplitResult) -> str:
-    """The address rebuilt from its harmless parts."""
-    credentials, _, host = url.netloc.rpartition("@")
-    segments = url.path.split("/")
-    if url.scheme.startswith("rtmp") and len(segments) > 1:
-        segments[min(len(segments) - 1, 2) :] = [HIDDEN]  # the stream key
-    elif url.scheme.startswith("http") and len(segments) > 3 and Path(segments[-1]).stem.isdigit():
-        segments[-3:-1] = [HIDDEN, HIDDEN]  # IPTV services use /user/password/channel
-    path = "/".join(segment if _is_plain_word(segment) else HIDDEN for segment in segments)
-    return f"{url.scheme}://{HIDDEN + '@' if credentials else ''}{host}{path}{'?' + HIDDEN if url.query else ''}"
-
-
-def refuse_masked(address: str) -> None:
-    """An address as it was listed, with another host say, would replace the real one with a useless one."""
-    if re.search(rf"[/?]{re.escape(HIDDEN)}($|[@/?])", address):
-        raise InvalidInput(f"The address holds {HIDDEN} where a secret was hidden. Write it in full.")
-
-
-def _is_plain_word(segment: str) -> bool:
-    """Some cameras put settings, or a generated key, in the path."""
-    stem = Path(segment).stem
-    generated = len(stem) >= 16 and not stem.replace("_", "").replace("-", "").isalpha()
-    generated |= len(stem) >= 16 and stem[1:] != stem[1:].lower()
-    return not generated and not set(segment) & set("=&;:")
-
-
 def _local(text: str) -> Source:
-    path = Path(text).expanduser().absolute()
+    path = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (never raises)
     if text.startswith("/dev/video"):
         return Source(Kind.DEVICE, f"v4l2:{text}", text)
-    return Source(Kind.FILE, str(path), str(path))
+    # What is no file may be an address without its protocol.
+    is_safe = os.path.exists(path) or masked_text(text) == text  # noqa: PTH110 (never raises)
+    return Source(Kind.FILE, str(path), str(path) if is_safe else masked_text(text))
 
 
 def require_present(source: Source) -> None:
@@ -108,7 +84,7 @@ def require_present(source: Source) -> None:
             raise InvalidInput(f"{source.shown} is a folder. Name the files in it.")
     except OSError:
         raise InvalidInput("The source is neither an address nor a file that can be read.") from None
-    if set(source.url[2:]) & set(":@?="):
+    if source.shown != source.url or set(source.url[2:]) & set(":@?="):
         raise InvalidInput("There is no such file. An address starts with its protocol, as in rtsp://host/path.")
     raise InvalidInput(f"There is no such file: {source.shown}")
 

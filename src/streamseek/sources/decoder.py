@@ -50,6 +50,9 @@ class Decoder:
         self, stream: av.VideoStream, on_frame: Callable[[av.VideoFrame, float], None], effort: Effort, key: int | None
     ) -> None:
         self.frames = 0
+        self.decoded_until = 0.0  # the arrival of the newest packet that was decoded, or could not be
+        self.has_had_keyframe = False
+        self._owes_picture = True
         self._codec, self._on_frame, self._effort = stream.codec_context, on_frame, effort
         if self._codec.width * self._codec.height > MAX_PIXELS:
             raise TooLarge(f"Its frames have more than {MAX_PIXELS // 10**6} million pixels.")
@@ -75,7 +78,9 @@ class Decoder:
                 self._skipped |= bool(self._backlog)
                 self._backlog, self._backlog_bytes, self._awaiting_keyframe = [], 0, True
             if self._awaiting_keyframe and not keyframe:
+                self.decoded_until = self.decoded_until if self.has_had_keyframe else now
                 return
+            self.has_had_keyframe = True
             self._backlog.append(Waiting(packet, now, surge))
             self._backlog_bytes, self._awaiting_keyframe = self._backlog_bytes + size, False
         if self._is_due(keyframe, surge, now):
@@ -92,11 +97,11 @@ class Decoder:
         if surge:
             self._eager_until = now + AFTER_SURGE_SECONDS
             return waited > EAGER_SECONDS / 2
-        if not self._effort.thrifty or now < self._eager_until or not self.frames:
+        if not self._effort.thrifty or now < self._eager_until or self._owes_picture:
             return waited >= (CALM_SECONDS - JITTER_SECONDS if self._effort.calm else EAGER_SECONDS)
         if keyframe and now - self._last_keyframe >= LATE_SECONDS:  # in MJPEG every frame is one
             self._last_keyframe = now
-            self._eager_until = now + AFTER_SURGE_SECONDS * self._codec.has_b_frames
+            self._owes_picture = bool(self._codec.has_b_frames)  # it comes out only some packets later
             return True
         return waited >= THRIFTY_SECONDS
 
@@ -108,6 +113,7 @@ class Decoder:
                 with TURNS:
                     self._wake.clear()
                     self._decode_backlog()
+            self._decode_backlog()
             if not self.frames:  # a very short file, whose only frames are still inside the codec
                 self._hand_over(self._decode(None, time.monotonic()), time.monotonic())
         except Exception as error:
@@ -129,6 +135,7 @@ class Decoder:
             if self._skipped:
                 break
         self._hand_over(newest, arrival)
+        self.decoded_until = max(self.decoded_until, arrival)
         if count > 1 or not self._effort.thrifty or self._surges.is_idle:  # a lone keyframe is no fair sample
             self._account((time.thread_time() - started) / max(count, 1), count)
 
@@ -148,6 +155,7 @@ class Decoder:
     def _hand_over(self, frame: av.VideoFrame | None, arrival: float) -> None:
         if frame is not None:
             self.frames += 1
+            self._owes_picture = False
             self._on_frame(frame, arrival)
 
     def _account(self, seconds_a_packet: float, count: int) -> None:

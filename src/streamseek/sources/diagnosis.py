@@ -1,18 +1,23 @@
 """Tries a source one step at a time, to say which step fails."""
 
 import contextlib
+import itertools
 import socket
 import time
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+import av
+
 from streamseek.errors import InvalidInput
 from streamseek.sources.address import Kind, Source, require_present
-from streamseek.sources.connection import connect
-from streamseek.sources.failures import NOT_VIDEO, describe, video_stream
+from streamseek.sources.attempt import Attempt
+from streamseek.sources.failures import NO_KEYFRAME, NOT_VIDEO, describe_refusal
+from streamseek.sources.lists import IsChannelList, entries_of
+from streamseek.sources.opening import connect
+from streamseek.sources.origins import USUAL_PORTS
 from streamseek.sources.reader import PATIENT_SECONDS
 
-PORTS = {"rtsp": 554, "rtsps": 322, "rtmp": 1935, "rtmps": 443, "http": 80, "https": 443}
 KEYFRAME_SECONDS = 60.0
 
 
@@ -24,15 +29,17 @@ def diagnose(source: Source) -> Iterator[str]:
         if source.kind is Kind.NETWORK:
             yield from _reach(source)
         yield from _decode(source)
+    except IsChannelList as found:
+        yield f"List: {sum(1 for _ in entries_of(found.channels.text))} channels, each of which becomes a stream"
     except Exception as error:
-        raise InvalidInput(describe(error)) from None
+        raise InvalidInput(describe_refusal(error, source.url)) from None
 
 
 def _reach(source: Source) -> Iterator[str]:
     url = urlsplit(source.url)
-    if url.scheme not in PORTS:
+    if url.scheme not in USUAL_PORTS:
         return
-    port = url.port or PORTS[url.scheme]
+    port = url.port or USUAL_PORTS[url.scheme]
     try:
         socket.create_connection((url.hostname, port), PATIENT_SECONDS).close()
     except socket.gaierror:
@@ -48,17 +55,15 @@ def _reach(source: Source) -> Iterator[str]:
 
 def _decode(source: Source) -> Iterator[str]:
     started = time.monotonic()
-    with contextlib.closing(connect(source, PATIENT_SECONDS)) as connection:
-        container = connection.container
-        stream = video_stream(container)
-        yield f"Stream: {container.format.name}, {stream.codec_context.name}"
-        for packet in container.demux(stream):
-            for frame in stream.decode(packet):
-                waited = time.monotonic() - started
-                yield f"Picture: {frame.width}x{frame.height} {frame.format.name}, after {waited:.1f} s"
-                return
-            if time.monotonic() - started > KEYFRAME_SECONDS:
-                raise InvalidInput(
-                    "Video arrives, but no keyframe for a minute. Shorten the camera's keyframe interval."
-                )
+    with contextlib.closing(connect(source, Attempt(PATIENT_SECONDS))) as connection:
+        for stream, packets in connection.parts:
+            yield f"Stream: {stream.container.format.name}, {stream.codec_context.name}"
+            for packet in itertools.chain(packets, [None]):
+                with contextlib.suppress(av.InvalidDataError):
+                    for frame in stream.decode(packet):
+                        waited = time.monotonic() - started
+                        yield f"Picture: {frame.width}x{frame.height} {frame.format.name}, after {waited:.1f} s"
+                        return
+                if time.monotonic() - started > KEYFRAME_SECONDS:
+                    raise InvalidInput(NO_KEYFRAME)
     raise InvalidInput(NOT_VIDEO)

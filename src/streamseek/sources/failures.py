@@ -11,11 +11,18 @@ from av.container import InputContainer
 
 from streamseek.errors import InvalidInput, StreamseekError
 
-NOT_VIDEO = "This is not video, or it is empty or cut short. A web page needs the `sites` extra, and a site it knows."
+NO_VIDEO_FILE = "This is not video, or it is empty or cut short."
+NOT_VIDEO = f"{NO_VIDEO_FILE} A web page needs the `sites` extra, and a site it knows."
 SILENT = "No video arrived in time. Check that the source is sending and that no firewall is in the way."
 UNREACHABLE = "The host cannot be reached. Check its address and the network."
 REFUSED = "The connection was refused. Check the port, and that the source is switched on."
 FAILED = "The connection failed. Check the host's name and port and, for TLS, its certificate."
+NO_PUBLISHER = "No video came. Nobody is publishing at that path, or else its host, key or certificate is wrong."
+DROPPED = "The source dropped the connection."
+STOPPED = "The source stopped sending."
+NO_VIDEO_LEFT = "Its sound goes on, but its video has stopped."
+UNDECODABLE = "Video arrives, but no picture in it can be decoded. It may be damaged or scrambled."
+NO_KEYFRAME = "Video arrives, but no keyframe yet. Shorten the camera's keyframe interval."
 UNSUPPORTED = "The video's codec is not supported."
 CAUSES_BY_STATUS = {
     401: "The user name or password is missing or wrong (401). In a password, write % as %25.",
@@ -30,7 +37,7 @@ CAUSES: tuple[tuple[type[Exception] | tuple[type[Exception], ...], str], ...] = 
     (IsADirectoryError, "This is a folder, not a video."),
     (PermissionError, "Permission to read it was denied."),
     (ConnectionRefusedError, REFUSED),
-    (ConnectionError, "The source dropped the connection."),
+    (ConnectionError, DROPPED),
     ((av.ExitError, TimeoutError, httpx.TimeoutException), SILENT),
     (httpx.HTTPError, FAILED),
     (av.HTTPUnauthorizedError, CAUSES_BY_STATUS[401]),
@@ -51,7 +58,13 @@ def describe(error: Exception) -> str:
             return cause
     if isinstance(error, av.FFmpegError | OSError):
         return CAUSES_BY_NUMBER.get(error.errno or 0, f"It could not be read: {error.strerror}.")
-    return f"It could not be read ({type(error).__name__})."
+    return "It could not be read: its address, or what it sent, is malformed."
+
+
+def describe_refusal(error: Exception, url: str) -> str:
+    """For a source that gave no video at all. An RTMP server without a publisher just hangs up, or keeps silent."""
+    cause = describe(error)
+    return NO_PUBLISHER if url.startswith("rtmp") and cause in (FAILED, SILENT, STOPPED, NOT_VIDEO, DROPPED) else cause
 
 
 def is_not_video(error: Exception) -> bool:

@@ -1,51 +1,122 @@
-"""Video files, read as fast as they decode."""
+"""Video files: finding them, opening them, and reading them as fast as they decode."""
 
+import contextlib
+import functools
+import itertools
+import logging
 import math
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import av
+from av.container import InputContainer
 
 from streamseek.errors import InvalidInput
-from streamseek.sources.failures import describe, video_stream
+from streamseek.sources.connection import SELF_CONTAINED, Connection, Labelled, connection_to, demuxed
+from streamseek.sources.failures import NO_VIDEO_FILE, describe, is_not_video
+from streamseek.sources.hardware import accelerator
+from streamseek.sources.pacing import LONGEST_FRAME_SECONDS
+from streamseek.sources.transport_stream import TELLING_BYTES, is_transport_stream, split_at_programmes
 
 VIDEO_SUFFIXES = {
-    *(".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4"),
-    *(".mpeg", ".mpg", ".mts", ".ogv", ".ts", ".webm", ".wmv"),
+    *(".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".ts"),
+    *(".webm", ".wmv", ".asf", ".mxf", ".vob", ".dav", ".264", ".265", ".h264", ".h265", ".hevc"),
 }
+STILL_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".heic", ".avif", ".ico", ".svg"}
+CHUNK_BYTES = 256_000
+REORDER_SECONDS = 0.5  # a longer step back is a new start, and not frames out of order
+
+log = logging.getLogger(__name__)
+
+
+class Unreadable(InvalidInput):
+    """One file gives no video."""
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Every file below `folder`, without the hidden copies that some systems leave beside them."""
+    return sorted(path for path in folder.rglob("*") if path.is_file() and not path.name.startswith("."))
 
 
 def videos_in(folder: Path) -> list[Path]:
-    """Every video below `folder`, without the hidden copies that some systems leave beside them."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file())
-    return sorted(path for path in found if not path.name.startswith("."))
+    """Those whose names say that they are video."""
+    return [path for path in files_in(folder) if path.suffix.lower() in VIDEO_SUFFIXES]
 
 
 def duration_seconds(path: Path) -> float:
     """Infinite for a file that does not say."""
-    with av.open(f"file:{path}") as container:
-        return container.duration / av.time_base if container.duration else math.inf
+    with contextlib.suppress(av.FFmpegError), av.open(f"file:{path}") as container:
+        if container.duration:
+            return container.duration / av.time_base
+    return math.inf
+
+
+def connect_file(path: Path, confined: bool = False, hardware_decoder: str | None = None) -> Connection:
+    """A `confined` file may not lead on to other files."""
+    if confined and os.path.realpath(path) != str(path):
+        raise InvalidInput("The file has been replaced by a link. Add the stream again.")
+    hardware = accelerator(hardware_decoder)
+    if _is_transport_stream(path):
+        open_part = functools.partial(av.open, mode="r", format="mpegts", hwaccel=hardware)
+        connection = Connection(demuxed(split_at_programmes(_chunks(path)), open_part))
+    else:
+        options = {"format_whitelist": f"{SELF_CONTAINED},mjpeg", "protocol_whitelist": "file"} if confined else {}
+        try:
+            container: InputContainer = av.open(f"file:{path}", "r", options=options, hwaccel=hardware)
+        except av.ArgumentError:
+            playlist = " in a file of its own. A playlist cannot be added over HTTP" * confined
+            raise InvalidInput(f"This is not video{playlist}.") from None
+        connection = connection_to(container)
+    connection.finite = connection.paced = True
+    return connection
 
 
 def read_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
-    """Each frame with its seconds since the first. Damaged packets are passed over, as a player would."""
-    start, seconds, count = None, 0.0, 0
+    """Each frame with its seconds of playing since the first. Damage is passed over, as a player would."""
+    seconds, before, count = 0.0, None, 0
     try:
-        with av.open(f"file:{path}") as container:
-            stream = video_stream(container)
-            frame_seconds = 1 / float(stream.guessed_rate or 25)
-            for packet in container.demux(stream):
-                try:
-                    frames = packet.decode()
-                except av.InvalidDataError:
-                    continue
-                for frame in frames:
-                    assert isinstance(frame, av.VideoFrame)
-                    stamp = count * frame_seconds if frame.time is None else frame.time
-                    start = stamp if start is None else start
-                    seconds, count = max(seconds, stamp - start), count + 1
-                    yield seconds, frame
-    except (av.FFmpegError, InvalidInput) as error:
-        raise InvalidInput(f"{path}: {describe(error)}") from None
+        for frame, usual_step, longest_step in _frames(path):
+            step = usual_step if frame.time is None or before is None else frame.time - before
+            is_splice = not -REORDER_SECONDS <= step <= longest_step
+            if count:
+                seconds += usual_step if is_splice else max(step, 0)
+            before, count = before if step < 0 and not is_splice else frame.time, count + 1
+            yield seconds, frame
+    except (av.FFmpegError, OSError, InvalidInput) as error:
+        if not count:
+            raise Unreadable(f"{path}: {NO_VIDEO_FILE if is_not_video(error) else describe(error)}") from None
+        log.warning("%s is damaged, and was read only up to %.0f s.", path, seconds)
     if not count:
-        raise InvalidInput(f"{path}: No picture in it could be decoded.")
+        raise Unreadable(f"{path}: No picture in it could be decoded.")
+
+
+def _frames(path: Path) -> Iterator[tuple[av.VideoFrame, float, float]]:
+    """With the usual step between timestamps, and the longest that is a true pause."""
+    connection = connect_file(path)
+    try:
+        for stream, packets in connection.parts:
+            usual_step = 1 / float(stream.guessed_rate or 25)
+            may_jump = stream.container.format.flags & av.format.Flags.ts_discont.value
+            longest_step = LONGEST_FRAME_SECONDS if may_jump else math.inf
+            for packet in itertools.chain(packets, [None]):  # None brings out the frames that it still holds
+                try:
+                    frames = stream.decode(packet)
+                except av.FFmpegError:
+                    continue
+                yield from ((frame, usual_step, longest_step) for frame in frames)
+    finally:
+        connection.close()
+
+
+def _is_transport_stream(path: Path) -> bool:
+    if not path.is_file():  # a pipe cannot be read twice
+        return False
+    with path.open("rb") as file:
+        return is_transport_stream(file.read(TELLING_BYTES))
+
+
+def _chunks(path: Path) -> Iterator[Labelled]:
+    with path.open("rb") as file:
+        while chunk := file.read(CHUNK_BYTES):
+            yield 0, chunk

@@ -59,7 +59,8 @@ def model_picture(picture: Image.Image, side: int) -> np.ndarray:
 
 
 def as_rgb(picture: Picture) -> np.ndarray:
-    pixels = np.asarray(picture.convert("RGB") if isinstance(picture, Image.Image) else picture)
+    readable = picture.convert("RGB") if isinstance(picture, Image.Image) else picture
+    pixels = np.asarray(readable if hasattr(readable, "__array_interface__") or hasattr(readable, "__array__") else ())
     if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
         raise InvalidInput("A picture must be a PIL image, or a uint8 array of height by width by 3, in RGB order.")
     if pixels.size > 3 * MAX_PIXELS:

@@ -1,9 +1,13 @@
-"""Taped packets as MP4, without decoding them: clips for alerts, and live video for players."""
+"""Taped packets as MP4, without decoding them: segments to store, clips joined from them, and live video."""
 
+import contextlib
 import io
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
 import av
+from av.container import InputContainer
 
 from streamseek.sources.tape import Tape, Taped
 
@@ -11,12 +15,57 @@ TICK = Fraction(1, 90_000)
 FRAGMENTED = {"movflags": "empty_moov+delay_moov+default_base_moof", "frag_duration": "100000"}
 
 
-def clip(tape: Tape, since: float) -> bytes | None:
-    template, packets = tape.since(since)
-    if not template or not packets or not tape.size[0]:
-        return None
-    muxer = Muxer(template, tape.size, {})
-    return muxer.write(packets) + muxer.close()
+@dataclass(frozen=True)
+class Segment:
+    """A few seconds of a stream as an MP4 file that starts with a keyframe. The newest is still growing."""
+
+    id: str
+    content: bytes
+    age_seconds: float  # of its start
+    seconds: float
+
+
+def segments(tape: Tape, start: float, end: float, now: float) -> list[Segment]:
+    template, groups = tape.between(start, end)
+    if not template or not tape.size[0]:
+        return []
+    found = []
+    for group in groups:
+        muxer = Muxer(template, tape.size, {})
+        muxer.write(group)
+        found.append(Segment(f"{tape.id}-{group[0].number}", muxer.close(), now - group[0].arrival, _seconds(group)))
+    return found
+
+
+def joined(files: Sequence[bytes], seconds: float) -> bytes:
+    """Segments as one MP4 of at most that length. Those in another format than the first are left out."""
+    with contextlib.ExitStack() as stack:
+        sources = [
+            stack.enter_context(av.open(io.BytesIO(file), "r", "mp4", {"ignore_editlist": "1"})) for file in files
+        ]
+        first = sources[0].streams.video[0]
+        muxer, start = Muxer(first, (first.width, first.height), {}), 0.0
+        for source in sources:
+            codec = source.streams.video[0].codec_context
+            if (codec.name, codec.extradata) == (first.codec_context.name, first.codec_context.extradata):
+                packets = _packets_of(source, start)
+                muxer.write([packet for packet in packets if packet.decode_time <= seconds])
+                start += _seconds(packets)
+        return muxer.close()
+
+
+def _packets_of(source: InputContainer, start: float) -> list[Taped]:
+    packets = [(each, each.dts or 0, float(each.time_base)) for each in source.demux(video=0) if each.size]
+    return [
+        Taped(0, bytes(each), each.is_keyframe, 0, start + (dts - packets[0][1]) * tick, ((each.pts or 0) - dts) * tick)
+        for each, dts, tick in packets
+    ]
+
+
+def _seconds(packets: list[Taped]) -> float:
+    """With the time for which the last picture stays."""
+    span = packets[-1].decode_time - packets[0].decode_time
+    return span + (span / (len(packets) - 1) if len(packets) > 1 else 1.0)
 
 
 class Playback:
@@ -46,12 +95,14 @@ class Muxer:
         self._stream = self._container.add_stream_from_template(template, opaque=True)
         self._stream.width, self._stream.height = size
         self._stream.time_base = TICK
+        if template.codec_context.name == "hevc":
+            self._stream.codec_context.codec_tag = "hvc1"  # the only tag that Apple's players take
         self._origin: float | None = None
 
     def write(self, packets: list[Taped]) -> bytes:
         """Returns the bytes that are final: all so far for a fragmented file, and none for a plain one."""
-        self._origin = packets[0].decode_time if self._origin is None else self._origin
         for taped in packets:
+            self._origin = taped.decode_time if self._origin is None else self._origin
             packet, seconds = av.Packet(taped.data), taped.decode_time - self._origin
             packet.stream, packet.time_base, packet.is_keyframe = self._stream, TICK, taped.is_keyframe
             packet.dts, packet.pts = round(seconds / TICK), round((seconds + taped.show_delay) / TICK)

@@ -3,6 +3,7 @@
 import io
 import itertools
 import threading
+import uuid
 from collections import deque
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ import av
 
 from streamseek.sources.pacing import LONGEST_FRAME_SECONDS, USUAL_FRAME_SECONDS
 
-KEPT_SECONDS, KEPT_BYTES = 12.0, 16_000_000
+KEPT_SECONDS, KEPT_BYTES = 15.0, 20_000_000
+SHORTEST_GROUP_SECONDS = 1.9  # so that frequent keyframes do not make tiny files
 
 
 class Taped(NamedTuple):
@@ -23,9 +25,10 @@ class Taped(NamedTuple):
 
 
 class Tape:
-    """Always starts with a keyframe. One thread records while others read."""
+    """Packets in groups that each start with a keyframe. One thread records while others read."""
 
     def __init__(self) -> None:
+        self.id = uuid.uuid4().hex  # with a packet's number, it names a group for good
         self.size = (0, 0)  # of the pictures, once the decoder knows it
         self._lock = threading.Lock()
         self._groups: deque[list[Taped]] = deque()
@@ -53,7 +56,9 @@ class Tape:
         delay = 0.0 if packet.pts is None or timestamp is None else packet.pts * float(packet.time_base) - timestamp
         taped = Taped(next(self._numbers), bytes(packet), packet.is_keyframe, now, self._time, min(max(delay, 0), 2))
         with self._lock:
-            self._groups.append([taped]) if taped.is_keyframe else self._groups[-1].append(taped)
+            if not self._groups or (taped.is_keyframe and now - self._groups[-1][0].arrival >= SHORTEST_GROUP_SECONDS):
+                self._groups.append([])
+            self._groups[-1].append(taped)
             self._bytes += len(taped.data)
             while self._bytes > KEPT_BYTES or (
                 len(self._groups) > 1 and self._groups[1][0].arrival < now - KEPT_SECONDS
@@ -61,19 +66,20 @@ class Tape:
                 self._bytes -= sum(len(old.data) for old in self._groups.popleft())
             self._awaiting_keyframe = not self._groups
 
-    def since(self, seconds: float) -> tuple[av.VideoStream | None, list[Taped]]:
-        """The packets from the last keyframe before that time."""
+    def between(self, start: float, end: float) -> tuple[av.VideoStream | None, list[list[Taped]]]:
+        """The groups that arrived in that time, from the last that began before it."""
         with self._lock:
-            first = max((n for n, group in enumerate(self._groups) if group[0].arrival <= seconds), default=0)
-            return self._template, [taped for group in list(self._groups)[first:] for taped in group]
+            first = max((n for n, group in enumerate(self._groups) if group[0].arrival <= start), default=0)
+            return self._template, [list(group) for group in list(self._groups)[first:] if group[0].arrival <= end]
 
     def after(self, number: int | None) -> tuple[av.VideoStream | None, list[Taped]]:
         """The packets after this one, or without a number, from the newest keyframe."""
         with self._lock:
-            groups = list(self._groups)[-1:] if number is None else [g for g in self._groups if g[-1].number > number]
-            return self._template, [
-                taped for group in groups for taped in group if number is None or taped.number > number
-            ]
+            if number is None and self._groups:
+                number = max(taped.number for taped in self._groups[-1] if taped.is_keyframe) - 1
+            last = -1 if number is None else number
+            groups = [group for group in self._groups if group[-1].number > last]
+            return self._template, [taped for group in groups for taped in group if taped.number > last]
 
 
 def _copy_of(stream: av.VideoStream) -> av.VideoStream | None:

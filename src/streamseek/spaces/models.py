@@ -3,6 +3,7 @@
 The work runs in a child process, which takes its gigabytes of working memory with it when it ends.
 """
 
+import functools
 import json
 import platform
 import subprocess
@@ -60,7 +61,10 @@ def _prepare_in_child(model: Model, report: Callable[[Progress], None]) -> None:
         raise Unavailable(f"Could not prepare the model {model.repo}: {failure}")
 
 
+@functools.cache
 def _processor_kind() -> str:
-    from numpy._core._multiarray_umath import __cpu_features__ as features
+    """On x86 the same trial that sets the weights' width names their folder, so two widths never share one."""
+    from streamseek.spaces.networks.processor import FULL_LIMIT, exact_weight_limit
 
-    return platform.machine() + ("-vnni" if features.get("AVX512VNNI") else "")
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return platform.machine() + ("-vnni" if is_x86 and exact_weight_limit() == FULL_LIMIT else "")

@@ -1,5 +1,6 @@
 """The child process that downloads and converts one model, reporting as lines of JSON."""
 
+import contextlib
 import json
 import os
 import pkgutil
@@ -7,6 +8,7 @@ import shutil
 import signal
 import sys
 import threading
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,22 @@ def _say(**message: Any) -> None:
     print(json.dumps(message), flush=True)
 
 
+def _partial_downloads(model: Model) -> dict[Path, Path]:
+    """Each with the lock that the hub's client holds while it writes. It never resumes one that was cut off."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    repo = f"models--{model.repo.replace('/', '--')}"
+    partials = Path(HF_HUB_CACHE, repo, "blobs").glob("*.incomplete")
+    return {path: Path(HF_HUB_CACHE, ".locks", repo, f"{path.name.partition('.')[0]}.lock") for path in partials}
+
+
+def _remove_abandoned_downloads(model: Model) -> None:
+    for path, lock in _partial_downloads(model).items():
+        with contextlib.suppress(OSError), FileLock(lock, blocking=False):
+            path.unlink()
+
+
 def _download(model: Model) -> Path:
-    os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_VERBOSITY="error")
     from huggingface_hub import hf_hub_download
 
     class Reporter(tqdm):
@@ -56,15 +72,26 @@ def _prepare(model: Model) -> None:
         partial.rename(model.folder)
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(model: Model, others: Collection[Path]) -> None:
     os.read(sys.stdin.fileno(), 1)
+    for path in _partial_downloads(model).keys() - others:
+        with contextlib.suppress(OSError):
+            path.unlink()
     os._exit(1)
 
 
-if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+def main(model: Model) -> None:
+    # A terminal or a service manager signals the whole group. This ends with the parent, and tidies up first.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_IGN)
+    os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_VERBOSITY="error")
     try:
-        _prepare(Model(**json.loads(sys.argv[1])))
+        _remove_abandoned_downloads(model)
+        threading.Thread(target=_exit_with_parent, args=(model, _partial_downloads(model)), daemon=True).start()
+        _prepare(model)
     except Exception as error:
         _say(error=(str(error) or type(error).__name__).splitlines()[0])
+
+
+if __name__ == "__main__":
+    main(Model(**json.loads(sys.argv[1])))

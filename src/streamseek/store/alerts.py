@@ -1,16 +1,16 @@
-"""Alerts, their pictures and clips, and the messages about them that are still owed."""
+"""Alerts as stored."""
 
-import json
+import math
+import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from streamseek.errors import NotFound
 from streamseek.store.database import Database
+from streamseek.store.outbox import Delivery, insert_deliveries
 
-Media = Literal["picture", "clip"]
-FIELDS = "id, watch, kind, stream, zone, started_at, ended_at, score"
-HAS_MEDIA = "EXISTS (SELECT 1 FROM alert_media WHERE alert = alerts.id AND alert_media.kind = '{}')"
+FIELDS = ("id", "watch", "kind", "stream", "zone", "started_at", "ended_at", "score")
+HAS_MEDIA = "EXISTS (SELECT 1 FROM alert_media WHERE alert = number AND alert_media.kind = '{}')"
 
 
 @dataclass(frozen=True)
@@ -25,64 +25,54 @@ class Alert:
     score: float  # the highest so far
     has_picture: bool = False
     has_clip: bool = False
+    clip_offset_seconds: float | None = None  # how far into its clip the happening starts
+
+    def facts(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in FIELDS}
 
 
 @dataclass(frozen=True)
-class Delivery:
-    id: str
-    channel: str
-    message: dict[str, Any]  # the alert's fields, and `event`: "start" or "end"
+class AlertFilter:
+    before: str | None = None  # an alert's id
+    watch: str | None = None
+    stream: str | None = None
+    since: float = -math.inf  # those that went on at any time between these two
+    until: float = math.inf
 
 
 class AlertStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def save(self, changes: Sequence[tuple[Alert, dict[Media, bytes], Sequence[Delivery]]]) -> None:
-        """All in one transaction, so that no stored alert lacks its deliveries."""
-        with self._database.writing() as writer:
-            for alert, media, deliveries in changes:
-                writer.execute(
-                    f"INSERT INTO alerts ({FIELDS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
-                    "ON CONFLICT DO UPDATE "
-                    "SET ended_at = excluded.ended_at, score = excluded.score, zone = excluded.zone",
-                    [getattr(alert, field) for field in FIELDS.split(", ")],
-                )
-                writer.executemany(
-                    "INSERT OR REPLACE INTO alert_media VALUES (?, ?, ?)", [(alert.id, *m) for m in media.items()]
-                )
-                owed = [(each.id, alert.id, each.channel, json.dumps(each.message)) for each in deliveries]
-                writer.executemany("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?)", owed)
+    def save(self, alerts: Sequence[Alert], deliveries: Sequence[Delivery]) -> None:
+        """All in one transaction, so that no stored alert lacks its messages."""
 
-    def page(
-        self, limit: int, before: str | None = None, watch: str | None = None, stream: str | None = None
-    ) -> list[Alert]:
+        def write(writer: sqlite3.Connection) -> None:
+            writer.executemany(
+                f"INSERT INTO alerts ({', '.join(FIELDS)}) VALUES ({', '.join(f':{field}' for field in FIELDS)}) "
+                "ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, score = excluded.score, zone = excluded.zone",
+                [alert.facts() for alert in alerts],
+            )
+            insert_deliveries(writer, deliveries)
+
+        self._database.write_urgently(write)
+
+    def page(self, limit: int, wanted: AlertFilter) -> list[Alert]:
         """Newest first."""
-        return self._select(
-            "number < coalesce((SELECT number FROM alerts WHERE id = ?1), iif(?1 ISNULL, 1e18, 0)) "
-            "AND watch = coalesce(?2, watch) AND stream = coalesce(?3, stream) ORDER BY number DESC LIMIT ?4",
-            *(before, watch, stream, limit),
-        )
+        conditions = {
+            "number < (SELECT number FROM alerts WHERE id = ?)": wanted.before,
+            "watch = ?": wanted.watch,
+            "stream = ?": wanted.stream,
+            "(ended_at ISNULL OR ended_at >= ?)": wanted.since,
+            "+started_at <= ?": wanted.until,
+        }
+        used = {condition: value for condition, value in conditions.items() if value is not None}
+        return self._select(f"{' AND '.join(used)} ORDER BY number DESC LIMIT ?", *used.values(), limit)
 
     def unended(self) -> list[Alert]:
         return self._select("ended_at ISNULL")
 
-    def media(self, alert: str, kind: Media) -> bytes:
-        if not (
-            rows := self._database.read("SELECT content FROM alert_media WHERE alert = ? AND kind = ?", alert, kind)
-        ):
-            raise NotFound(f"No {kind} is stored for that alert.")
-        return rows[0][0]
-
-    def owed(self) -> list[Delivery]:
-        rows = self._database.read("SELECT id, channel, message FROM deliveries ORDER BY rowid")
-        return [Delivery(id, channel, json.loads(message)) for id, channel, message in rows]
-
-    def settle(self, delivery: Delivery) -> None:
-        with self._database.writing() as writer:
-            writer.execute("DELETE FROM deliveries WHERE id = ?", (delivery.id,))
-
     def _select(self, condition: str, *values: Any) -> list[Alert]:
-        flags = ", ".join(HAS_MEDIA.format(kind) for kind in ("picture", "clip"))
-        rows = self._database.read(f"SELECT {FIELDS}, {flags} FROM alerts WHERE {condition}", *values)
-        return [Alert(*row[:-2], has_picture=bool(row[-2]), has_clip=bool(row[-1])) for row in rows]  # type: ignore[misc]
+        columns = ", ".join([*FIELDS, HAS_MEDIA.format("picture"), HAS_MEDIA.format("clip"), "clip_offset_seconds"])
+        rows = self._database.read(f"SELECT {columns} FROM alerts WHERE {condition}", *values)
+        return [Alert(*facts, bool(picture), bool(clip), offset) for *facts, picture, clip, offset in rows]  # type: ignore[call-arg]

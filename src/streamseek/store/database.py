@@ -4,37 +4,48 @@ import contextlib
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from streamseek.errors import InvalidInput, Unavailable
+from streamseek.store.files import BLOCK_BYTES, FILE_NAME, FORMAT_VERSION, create_store, version_of
+from streamseek.store.migration import migrate
+from streamseek.store.reserve import Reserve
 from streamseek.store.salvage import is_damage, looks_damaged, salvage
 
-FORMAT_VERSION = 1
-FILE_NAME = "streamseek.db"
+# The journal and the reserve count towards the size cap, so a small cap gets small ones.
+JOURNAL_BYTES, JOURNAL_SHARE = 2_000_000, 0.01
+PROBE_BYTES = 256_000
+DAMAGED = "The store is damaged. Restart streamseek to repair it."
 
 log = logging.getLogger(__name__)
 
 
 class Database:
-    """Holds the data folder for one engine. A committed write is on disk when `writing` returns."""
+    """Holds the data folder for one engine. A committed write is on disk when `writing` returns.
 
-    def __init__(self, folder: Path) -> None:
+    After a failed write it has a `problem` and takes only urgent writes, until `check_room` finds room again.
+    """
+
+    def __init__(self, folder: Path, max_bytes: float = float("inf")) -> None:
         self.problem: str | None = None
-        self.path, self._damage_mark = folder / FILE_NAME, folder / "needs-repair"
+        self.folder = folder
+        self.path = folder / FILE_NAME
+        self._damage_mark = folder / "needs-repair"
+        self._journal_bytes = int(min(JOURNAL_BYTES, JOURNAL_SHARE * max_bytes))
+        self._reserve = Reserve(folder / "streamseek.reserve", 2 * self._journal_bytes)
         self._write_lock = threading.Lock()
         self._folder_lock = FileLock(folder / "lock", blocking=False, thread_local=False)
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._folder_lock.acquire()
-            if self._damage_mark.exists() or looks_damaged(self.path):
-                kept = salvage(self.path, connect)
-                self._damage_mark.unlink(missing_ok=True)
-                log.error("The store was damaged. All that could be read was copied; the original is %s.", kept)
-            self._writer = connect(self.path)
+            if self._reserve.is_disk_full:
+                self._reserve.release_slice()  # even reading needs a little
+            self._make_current()
+            self._writer = self._connect()
         except Timeout:
             raise InvalidInput(
                 f"Another streamseek is using {folder}. Stop it, or choose another --data-dir."
@@ -42,20 +53,54 @@ class Database:
         except (OSError, sqlite3.Error, InvalidInput) as error:
             self._folder_lock.release()
             raise InvalidInput(f"Cannot use the data folder {folder}: {getattr(error, 'strerror', error)}") from None
+        self.check_room()
+
+    @property
+    def overhead_bytes(self) -> int:
+        """What the folder holds beside the data."""
+        return self._journal_bytes + self._reserve.size
 
     @contextlib.contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        with self._write_lock, self._explained():
-            changes = self._writer.total_changes
+    def writing(self, despite_problem: bool = False) -> Iterator[sqlite3.Connection]:
+        with self._write_lock, self.explained():
+            if not despite_problem:
+                self.require_room()
             with self._writer:
                 yield self._writer
-            if self._writer.total_changes > changes and not self._damage_mark.exists():
+
+    def write_urgently(self, job: Callable[[sqlite3.Connection], object]) -> None:
+        """One transaction, which on a full disk may use the reserve."""
+        while True:
+            try:
+                with self.writing(despite_problem=True) as writer:
+                    job(writer)
+                return
+            except Unavailable:
+                if not (self._reserve.is_disk_full and self._reserve.release_slice()):
+                    raise
+
+    def require_room(self) -> None:
+        if self.problem:
+            raise Unavailable(self.problem)
+
+    def check_room(self) -> None:
+        """Notices a full disk before a write has to fail, and ends a problem once a large write works again."""
+        if self._reserve.is_disk_full:
+            self._note(_unusable("the disk is full"))
+        elif self._reserve.refill() and self.problem not in (None, DAMAGED):
+            with contextlib.suppress(Unavailable), self.writing(despite_problem=True) as writer:
+                writer.execute("INSERT OR REPLACE INTO facts VALUES ('probe', zeroblob(?))", (PROBE_BYTES,))
+                writer.commit()
+                writer.execute("PRAGMA wal_checkpoint")
+                writer.execute("DELETE FROM facts WHERE name = 'probe'")
+                writer.commit()
                 self.problem = None
+                log.info("The store works again.")
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """On a connection of its own, so that a long read holds up nothing."""
-        with self._explained(), contextlib.closing(sqlite3.connect(self.path)) as reader:
+        with self.explained(), contextlib.closing(sqlite3.connect(self.path)) as reader:
             yield reader
 
     def read(self, statement: str, *values: Any) -> list[Any]:
@@ -68,40 +113,57 @@ class Database:
         self._folder_lock.release()
 
     @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
+        """Turns a failure of the disk or the store into `Unavailable`."""
         try:
             yield
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, OSError) as error:
             if is_damage(error):
-                problem = "The store is damaged. Restart streamseek to repair it."
+                self._note(DAMAGED)
                 with contextlib.suppress(OSError):
                     self._damage_mark.touch()
-            elif isinstance(error, sqlite3.OperationalError):
-                problem = f"The store cannot be used ({error}). Check the free space in the data folder."
+            elif isinstance(error, sqlite3.OperationalError | OSError):
+                self._note(_unusable(getattr(error, "strerror", None) or str(error)))
             else:
                 raise
-            if problem != self.problem:
-                log.error("%s Live search goes on.", problem)
+            raise Unavailable(self.problem) from None
+
+    def _note(self, problem: str) -> None:
+        if not self.problem or (problem == DAMAGED != self.problem):
             self.problem = problem
-            raise Unavailable(problem) from None
+            log.error("%s Live search goes on.", problem)
 
+    def _make_current(self) -> None:
+        if self._damage_mark.exists() or looks_damaged(self.path):
+            self._repair()
+        version = version_of(self.path)
+        if version > FORMAT_VERSION:
+            raise InvalidInput("A newer version of streamseek wrote it.")
+        if version == 0:
+            create_store(self.path, FORMAT_VERSION).close()
+        try:
+            migrate(self.path)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):  # which in a large store shows only now
+                raise
+            self._repair()
+            migrate(self.path)
 
-def connect(path: Path) -> sqlite3.Connection:
-    # SQLite gives its other files the permissions of this one.
-    path.touch(mode=0o600)
-    path.chmod(0o600)
-    connection = sqlite3.connect(path, check_same_thread=False)
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT_VERSION:
-        connection.close()
-        raise InvalidInput("A newer version of streamseek wrote it.")
-    if version == 0:
-        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+    def _repair(self) -> None:
+        kept = salvage(self.path)
+        self._damage_mark.unlink(missing_ok=True)
+        log.error("The store was damaged. All that could be read was copied; the original is %s.", kept)
+
+    def _connect(self) -> sqlite3.Connection:
+        self.path.chmod(0o600)
+        connection = sqlite3.connect(self.path, check_same_thread=False)
         connection.executescript(
-            f"PRAGMA auto_vacuum = INCREMENTAL; BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+            f"PRAGMA secure_delete = FAST; PRAGMA journal_size_limit = {self._journal_bytes};"
+            f"PRAGMA wal_autocheckpoint = {self._journal_bytes // BLOCK_BYTES + 1};"
         )
-    connection.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-        "PRAGMA journal_size_limit = 16000000;"
-    )
-    return connection
+        return connection
+
+
+def _unusable(cause: str) -> str:
+    return f"The store cannot be used ({cause}). Check the free space in the data folder."

@@ -86,6 +86,10 @@ class MomentStore:
             yield batch
             moment, count = batch[-1], min(4 * count, 256)
 
+    def with_pictures(self, ids: Sequence[int]) -> set[int]:
+        statement = "SELECT moment FROM moment_pictures WHERE moment IN (SELECT value FROM json_each(?))"
+        return {id for (id,) in self._database.read(statement, json.dumps(ids))}
+
     def picture(self, id: int) -> bytes:
         if not (rows := self._database.read("SELECT content FROM moment_pictures WHERE moment = ?", id)):
             raise NotFound("No picture is stored for that moment.")

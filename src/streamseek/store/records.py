@@ -42,6 +42,16 @@ class Records:
         if digest is not None:
             self._edits[name] = digest, body
 
+    def replace(self, name: str, bodies: dict[str, Body]) -> None:
+        """One record by others, all at once."""
+        with self._database.writing() as writer:
+            writer.execute("DELETE FROM records WHERE kind = ? AND name = ?", (self._kind, name))
+            rows = [(self._kind, own, json.dumps(body)) for own, body in bodies.items()]
+            writer.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, NULL, ?)", rows)
+
+    def is_given(self, name: str) -> bool:
+        return name in self._given
+
     def delete(self, name: str) -> None:
         with self._database.writing() as writer:
             writer.execute("DELETE FROM records WHERE kind = ? AND name = ?", (self._kind, name))

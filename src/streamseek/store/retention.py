@@ -1,45 +1,170 @@
-"""Deleting what is too old, and the oldest of what does not fit."""
+"""Deleting what is too old, and what matters least of what does not fit."""
 
 import sqlite3
+import threading
+import time
+from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 from streamseek.specs import DAY_SECONDS
 from streamseek.store.database import Database
+from streamseek.store.media import MediaStore
 
-CHUNKS = {"moments": 500, "alerts": 20}  # rows a transaction, so that other writes get their turn
-MOST_CHUNKS = 200
-
-
-def enforce_retention(database: Database, now: float, days: dict[str, float], max_bytes: float) -> None:
-    """`days` is the longest life for each of the tables `moments` and `alerts`."""
-    for _ in range(MOST_CHUNKS):
-        with database.writing() as writer:
-            if not _delete_some(writer, now, days, max_bytes):
-                break
-    with database.writing() as writer:
-        if _pragma(writer, "freelist_count") > 2000:
-            writer.execute("PRAGMA incremental_vacuum(20000)").fetchall()
+HEADROOM = 0.03  # of the cap, for what arrives between two checks
+ROWS_A_TRANSACTION = 200  # so that other writes get their turn
+TURN_SECONDS = 2.0
+VACUUMED_PAGES = 2000
 
 
-def _delete_some(writer: sqlite3.Connection, now: float, days: dict[str, float], max_bytes: float) -> bool:
-    oldest = {
-        table: f"SELECT rowid FROM {table} WHERE ended_at NOTNULL ORDER BY rowid LIMIT {CHUNKS[table]}"
-        for table in days
-    }
-    life_used = {}
-    for table, rows in oldest.items():
-        life = days[table] * DAY_SECONDS
-        if writer.execute(f"DELETE FROM {table} WHERE rowid IN ({rows}) AND ended_at < ?", (now - life,)).rowcount:
+@dataclass(frozen=True)
+class Reach:
+    """The date of the oldest of each kind that is stored, or None."""
+
+    history: float | None = None
+    history_pictures: float | None = None
+    alerts: float | None = None
+    alert_pictures: float | None = None
+    clips: float | None = None
+
+
+class Kind(NamedTuple):
+    table: str  # whose age limit applies
+    usage: str | None  # its row in the table of running totals
+    oldest: str  # selects the date of the oldest
+    delete: str  # deletes the oldest one, or few
+
+
+def _alert_media(kind: str) -> Kind:
+    first = f"(SELECT min(alert) FROM alert_media WHERE kind = '{kind}')"
+    oldest = f"SELECT started_at FROM alerts WHERE number = {first}"
+    return Kind("alerts", kind, oldest, f"DELETE FROM alert_media WHERE kind = '{kind}' AND alert = {first}")
+
+
+KINDS = {
+    "history": Kind(
+        "moments",
+        None,
+        "SELECT min(started_at) FROM moments",
+        "DELETE FROM moments WHERE id IN (SELECT id FROM moments ORDER BY id LIMIT 10)",
+    ),
+    "history_pictures": Kind(
+        "moments",
+        "moment picture",
+        "SELECT started_at FROM moments WHERE id = (SELECT min(moment) FROM moment_pictures)",
+        "DELETE FROM moment_pictures WHERE moment IN (SELECT moment FROM moment_pictures ORDER BY moment LIMIT 5)",
+    ),
+    "alerts": Kind(
+        "alerts",
+        None,
+        "SELECT min(started_at) FROM alerts",
+        "DELETE FROM alerts WHERE number IN (SELECT number FROM alerts WHERE ended_at NOTNULL ORDER BY number LIMIT 5)",
+    ),
+    "alert_pictures": _alert_media("picture"),
+    "clips": _alert_media("clip"),
+}
+# What goes when the cap is reached, in this order, each down to its share of the cap. The shares keep an alert
+# storm from taking history's pictures, and a long history from leaving new alerts without theirs.
+SACRIFICES = (
+    ("clips", 0.4),
+    ("history_pictures", 0.03),
+    ("clips", 0.1),
+    ("alert_pictures", 0.1),
+    ("history", 0),
+    ("clips", 0),
+    ("alert_pictures", 0),
+    ("alerts", 0),
+)
+
+
+class Retention:
+    """`days` is the longest life for each of the tables `moments` and `alerts`. Owed messages are never deleted."""
+
+    def __init__(self, database: Database, media: MediaStore, days: dict[str, float], max_bytes: float) -> None:
+        self.reach = Reach()
+        self.cut_short: list[str] = []  # the kinds that the cap keeps for less than their life
+        self.used_bytes = 0
+        self._database = database
+        self._media = media
+        self._days = days
+        self._max_bytes = max_bytes
+        self._lock = threading.Lock()
+
+    def enforce(self, steady_date: float, date: float) -> bool:
+        """Ages count up to `steady_date`. False if there is more to do."""
+        deadline = time.monotonic() + TURN_SECONDS
+        for table, days in self._days.items():
+            while time.monotonic() < deadline and self._delete_expired(table, steady_date - days * DAY_SECONDS, date):
+                pass
+        is_done = self.enforce_cap() and time.monotonic() < deadline
+        self._survey(steady_date)
+        return is_done
+
+    def enforce_cap(self) -> bool:
+        deadline, is_done = time.monotonic() + TURN_SECONDS, False
+        with self._lock:
+            while not is_done and time.monotonic() < deadline:
+                with self._database.writing(despite_problem=True) as writer:
+                    is_done = self._sacrifice_some(writer)
+                is_done &= self._shrink_file()
+            self._media.remove_discarded()
+        return is_done
+
+    def _delete_expired(self, table: str, cutoff: float, date: float) -> bool:
+        with self._database.writing(despite_problem=True) as writer:
+            expired = f"SELECT rowid FROM {table} WHERE started_at < ?1 AND ended_at < ?1 LIMIT {ROWS_A_TRANSACTION}"
+            if not (rows := writer.execute(expired, (cutoff,)).fetchall()):
+                return False
+            writer.executemany(f"DELETE FROM {table} WHERE rowid = ?", rows)
+            # What a wrong clock dated in the future expires with what was stored after it.
+            misdated = f"DELETE FROM {table} WHERE started_at > ? AND +rowid < ? AND ended_at NOTNULL"
+            writer.execute(misdated, (date + DAY_SECONDS, min(rows)[0]))
             return True
-        if (
-            first := writer.execute(f"SELECT min(ended_at) FROM {table} WHERE rowid IN ({rows})").fetchone()[0]
-        ) is not None:
-            life_used[table] = (now - first) / max(life, 1)
-    used = (_pragma(writer, "page_count") - _pragma(writer, "freelist_count")) * _pragma(writer, "page_size")
-    if used <= max_bytes or not life_used:
-        return False
-    table = max(life_used, key=life_used.__getitem__)
-    writer.execute(f"DELETE FROM {table} WHERE rowid IN ({oldest[table]})")
-    return True
+
+    def _sacrifice_some(self, writer: sqlite3.Connection) -> bool:
+        cut = set()
+        for _ in range(ROWS_A_TRANSACTION // 5):
+            if not (kind := self._sacrifice_one(writer)):
+                break
+            cut.add(kind)
+        for name in cut:
+            remembered = f"INSERT OR REPLACE INTO facts VALUES (?, coalesce(({KINDS[name].oldest}), ?))"
+            writer.execute(remembered, (f"cut {name}", time.time()))
+        return not kind
+
+    def _sacrifice_one(self, writer: sqlite3.Connection) -> str | None:
+        usage = dict(writer.execute("SELECT kind, bytes FROM usage"))
+        pages = _pragma(writer, "page_count") - _pragma(writer, "freelist_count")
+        self.used_bytes = pages * _pragma(writer, "page_size") + usage["picture"] + usage["clip"]
+        self.used_bytes += self._database.overhead_bytes
+        if self.used_bytes <= (1 - HEADROOM) * self._max_bytes:
+            return None
+        if writer.execute("SELECT 1 FROM packed_media").fetchone():  # they would count twice
+            return None
+        for name, share in SACRIFICES:
+            kind = KINDS[name]
+            if (not kind.usage or usage[kind.usage] > share * self._max_bytes) and writer.execute(kind.delete).rowcount:
+                return name
+        return None
+
+    def _shrink_file(self) -> bool:
+        """True once the file has little free space in it."""
+        with self._database.writing(despite_problem=True) as writer:
+            free_bytes = _pragma(writer, "freelist_count") * _pragma(writer, "page_size")
+            if free_bytes <= min(8e6, HEADROOM / 2 * self._max_bytes) or self._database.problem:
+                return True
+            # As a script, since `execute` may take only the first step, which frees one page.
+            writer.executescript(f"PRAGMA incremental_vacuum({VACUUMED_PAGES}); PRAGMA wal_checkpoint;")
+            return _pragma(writer, "freelist_count") * _pragma(writer, "page_size") == free_bytes
+
+    def _survey(self, steady_date: float) -> None:
+        with self._database.reading() as reader:
+            dates = (reader.execute(f"SELECT ({KINDS[each.name].oldest})").fetchone()[0] for each in fields(Reach))
+            self.reach, facts = Reach(*dates), dict(reader.execute("SELECT name, value FROM facts"))
+        self.cut_short = [
+            name
+            for name, kind in KINDS.items()
+            if facts.get(f"cut {name}", float("-inf")) > steady_date - self._days[kind.table] * DAY_SECONDS
+        ]
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:

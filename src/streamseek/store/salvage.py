@@ -2,17 +2,24 @@
 
 import contextlib
 import os
+import shutil
 import sqlite3
 import time
-from collections.abc import Callable
 from pathlib import Path
 
+from streamseek.store.files import FORMAT_VERSION, MEDIA_FOLDER, create_store, remove_with_journals, replace_durably
+
 CHECKED_BYTES = 100_000_000  # a larger store would delay the start; its damage shows when it is read
-TABLES = ("records", "alerts", "alert_media", "deliveries", "moments", "moment_pictures")
+# In the order of their references. The others hold what can be worked out again.
+TABLES = (
+    *("records", "sightings", "alerts", "media", "alert_media", "packed_media"),
+    *("deliveries", "moments", "moment_pictures"),
+)
+VERSION_IN_HEADER = slice(60, 64)
 LONGEST_SKIP = 2**40
 
 
-def is_damage(error: sqlite3.Error) -> bool:
+def is_damage(error: Exception) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -29,21 +36,28 @@ def looks_damaged(path: Path) -> bool:
         raise
 
 
-def salvage(path: Path, create: Callable[[Path], sqlite3.Connection]) -> Path:
+def salvage(path: Path) -> Path:
     """Returns where the original now is. The store is replaced in one step, so a crash here loses nothing."""
     kept, fresh = (path.with_name(f"{path.name}.{ending}") for ending in (f"damaged-{time.time_ns()}", "repairing"))
-    for leftover in path.parent.glob(f"{fresh.name}*"):
-        leftover.unlink()
-    with contextlib.closing(sqlite3.connect(path)) as old, contextlib.closing(create(fresh)) as new, new:
+    remove_with_journals(fresh)
+    with path.open("rb") as file:
+        version = int.from_bytes(file.read(100)[VERSION_IN_HEADER])
+    new = create_store(fresh, version if 1 <= version <= FORMAT_VERSION else FORMAT_VERSION)
+    with contextlib.closing(sqlite3.connect(path)) as old, contextlib.closing(new):
+        new.execute("PRAGMA foreign_keys = ON")
         with contextlib.suppress(sqlite3.DatabaseError):
             old.execute("PRAGMA writable_schema = ON")  # which also lets a truncated file be read
-        for table in TABLES:
-            _copy(old, new, table)
+        present = {name for (name,) in new.execute("SELECT name FROM sqlite_master")}
+        with new:
+            for table in filter(present.__contains__, TABLES):
+                _copy(old, new, table)
+    if (media := path.with_name(MEDIA_FOLDER)).is_dir():  # the files of lost rows would be removed as strays
+        shutil.copytree(media, f"{kept}-media", copy_function=os.link)
     os.link(path, kept)
     for ending in ("-wal", "-shm"):
         with contextlib.suppress(FileNotFoundError):
             Path(f"{path}{ending}").rename(f"{kept}{ending}")
-    fresh.replace(path)
+    replace_durably(fresh, path)
     return kept
 
 

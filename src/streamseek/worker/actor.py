@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import os
 import socket
 import threading
@@ -117,9 +118,12 @@ class ActorWorker(RemoteWorker):
         self.streams: dict[int, int] = {}  # the number of views of each
         self._cores, self._views, self._changes, self._has_answered = cores, 0, 0, False
         on_node = NodeAffinitySchedulingStrategy(name, soft=False)
+        # It reserves one CPU and no GPU, for which Ray would give it one thread and may hide the GPUs.
+        variables = {"OMP_NUM_THREADS": str(math.ceil(cores)), "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}
+        whole_node = {"env_vars": variables}
         self._actor: Any = (
             ray.remote(Host)
-            .options(num_cpus=min(cores, 1), max_concurrency=32, scheduling_strategy=on_node)
+            .options(num_cpus=min(cores, 1), max_concurrency=32, scheduling_strategy=on_node, runtime_env=whole_node)
             .remote(space)
         )
         self.next_report = self.start_call("report", 0)

@@ -35,7 +35,7 @@ class Agenda:
         self._by_row: dict[int, View] = {}
         self._rows = RowPool()
         self._begun_at: dict[int, float] = {}  # by row, for the looks in progress
-        self._unreported: dict[int, tuple[np.ndarray, float]] = {}
+        self._unreported: dict[int, tuple[np.ndarray, float, bool]] = {}
 
     def observe(self, glimpses: Iterable[tuple[Feed, Glimpse]]) -> bool:
         """At most one of each feed. True if any of their views is in doubt."""
@@ -70,7 +70,7 @@ class Agenda:
         del self._begun_at[view.row]
         self.policy.finish(view.row, vector, now, cost_seconds)
         if self.views.get(view.key) is view:
-            self._unreported[view.key] = vector, job.glimpse.seconds
+            self._unreported[view.key] = vector, job.glimpse.seconds, view.key in job.glimpse.blind_views
         else:
             self._rows.give_back(view.row)
 
@@ -81,8 +81,8 @@ class Agenda:
     def longest_wait(self, now: float) -> float:
         return now - min(self._begun_at.values(), default=now)
 
-    def take_looks(self) -> dict[int, tuple[np.ndarray, float]]:
-        """Each view's newest vector and its time, since the last call."""
+    def take_looks(self) -> dict[int, tuple[np.ndarray, float, bool]]:
+        """Each view's newest vector, its time and whether it was blind, since the last call."""
         looks, self._unreported = self._unreported, {}
         return looks
 

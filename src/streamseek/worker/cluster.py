@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from streamseek.errors import Unavailable
-from streamseek.sources.reader import Health, State
+from streamseek.sources.health import Health, State
+from streamseek.sources.remux import Segment
 from streamseek.spaces.base import Space
 from streamseek.worker.actor import ActorWorker, Head, connect, wait_for_any
 from streamseek.worker.interface import Assignment, LookId, Report, WorkerLost
@@ -79,8 +80,8 @@ class ClusterWorker:
     def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
         return self._gathered("look_pictures", {look: look[0] for look in looks}, longest_side)
 
-    def clip(self, key: int, seconds: float) -> bytes | None:
-        return self._home_of(key).clip(key, seconds)
+    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[Segment]:
+        return self._home_of(key).segments(key, start_age_seconds, end_age_seconds)
 
     def video(self, key: int, viewer: str) -> bytes | None:
         return self._home_of(key).video(key, viewer)

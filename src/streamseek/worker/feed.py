@@ -10,10 +10,12 @@ import av
 import numpy as np
 
 from streamseek.looks.conditions import Condition, ConditionTracker, is_broken
+from streamseek.looks.lighting import Lighting
 from streamseek.looks.sketch import Sketcher
 from streamseek.sources.decoder import Effort
+from streamseek.sources.health import Health, State
 from streamseek.sources.pictures import WHOLE, Scaler, jpeg, model_picture
-from streamseek.sources.reader import Health, Reader, State
+from streamseek.sources.reader import Reader
 from streamseek.sources.tape import Tape
 from streamseek.worker.interface import Assignment, LookId
 
@@ -28,6 +30,7 @@ class Glimpse:
     frame: av.VideoFrame
     seconds: float
     sketches: dict[int, np.ndarray]  # by view
+    blind_views: set[int]
 
 
 class Feed:
@@ -41,6 +44,7 @@ class Feed:
         self._sketcher, self._for_looks, self._for_viewers = Sketcher(), Scaler(), Scaler()
         self._shown: tuple[tuple[float, int], bytes] | None = None
         self._conditions = ConditionTracker()
+        self._lighting: dict[int, Lighting] = {}  # by view
         self._condition: Condition | None = None
         self._sound_at = -BROKEN_SECONDS
         self._look_pictures: dict[LookId, bytes] = {}
@@ -61,7 +65,9 @@ class Feed:
         elif seconds < self._sound_at + BROKEN_SECONDS:
             return
         self._condition = self._conditions.update(sketches[self.assignment.key], seconds)
-        self.glimpse = Glimpse(frame, seconds, sketches)
+        self._lighting = {view: self._lighting.get(view) or Lighting() for view in sketches}
+        blind_views = {view for view, sketch in sketches.items() if self._lighting[view].is_blind(sketch, seconds)}
+        self.glimpse = Glimpse(frame, seconds, sketches, blind_views)
         self.unobserved.append(self.glimpse)
         self._on_glimpse()
 

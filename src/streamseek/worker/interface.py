@@ -8,8 +8,9 @@ import numpy as np
 
 from streamseek.errors import Unavailable
 from streamseek.sources.address import Source
+from streamseek.sources.health import Health
 from streamseek.sources.pictures import Box
-from streamseek.sources.reader import Health
+from streamseek.sources.remux import Segment
 
 LookId = tuple[int, float]  # a view, and the look's time on the worker's clock
 
@@ -42,6 +43,7 @@ class Looks:
     vectors: np.ndarray
     seconds: np.ndarray  # when each frame arrived
     things: np.ndarray  # `Judge.things_in`, worked out here to spare an engine that has many workers
+    blind: np.ndarray  # the camera was dazzled or in sudden dark, so what is missing may still be there
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,8 @@ class Worker(Protocol):
     def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
         """What the encoder saw in these looks, for those among a view's last few."""
 
-    def clip(self, key: int, seconds: float) -> bytes | None:
-        """At least the stream's last `seconds`, as far as they are still held, as an MP4 file."""
+    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[Segment]:
+        """The stream's video between those two times ago, as far as it is still held."""
 
     def video(self, key: int, viewer: str) -> bytes | None:
         """This viewer's next piece of fragmented MP4, or None at its end. A viewer that stops asking is forgotten."""

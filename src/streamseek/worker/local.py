@@ -10,9 +10,10 @@ import numpy as np
 from streamseek.looks.decoding_budget import thrifty_streams
 from streamseek.processors import lower_thread_priority, usable_cores
 from streamseek.queries.calibration import judge_for
+from streamseek.sources.hardware import shared_device
+from streamseek.sources.health import Health, State
 from streamseek.sources.pictures import smaller_jpeg
-from streamseek.sources.reader import Health, State
-from streamseek.sources.remux import clip
+from streamseek.sources.remux import Segment, segments
 from streamseek.spaces.base import Space
 from streamseek.worker.agenda import Agenda, Job
 from streamseek.worker.feed import KEPT_GLIMPSES, Feed
@@ -26,6 +27,8 @@ STUCK_SECONDS = 60.0
 
 class LocalWorker:
     def __init__(self, space: Space) -> None:
+        if space.hardware_decoder:
+            shared_device(space.hardware_decoder)
         self._space, self._encoder, self._cores = space, space.image_encoder(), usable_cores()
         self._agenda, self._upkeep_at = Agenda(can_glance=bool(space.glance_side)), 0.0
         self._viewers, self._judge = Viewers(), judge_for(space)
@@ -70,8 +73,8 @@ class LocalWorker:
             health, self._new_health = self._new_health, {}
         looks = None
         if taken:
-            vectors, seconds = map(np.array, zip(*taken.values()))
-            looks = Looks(np.array(list(taken)), vectors, seconds, self._judge.things_in(vectors))
+            vectors, seconds, blind = map(np.array, zip(*taken.values()))
+            looks = Looks(np.array(list(taken)), vectors, seconds, self._judge.things_in(vectors), blind)
         return Report(time.monotonic(), looks, doubts, health, self._agenda.policy.cut_delay_seconds)
 
     def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
@@ -82,9 +85,9 @@ class LocalWorker:
         held = {look: view.feed.look_picture(look) for look in looks if (view := self._agenda.views.get(look[0]))}
         return {look: smaller_jpeg(picture, longest_side) for look, picture in held.items() if picture}
 
-    def clip(self, key: int, seconds: float) -> bytes | None:
-        feed = self._feeds.get(key)
-        return clip(feed.tape, time.monotonic() - seconds) if feed and feed.tape else None
+    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[Segment]:
+        feed, now = self._feeds.get(key), time.monotonic()
+        return segments(feed.tape, now - start_age_seconds, now - end_age_seconds, now) if feed and feed.tape else []
 
     def video(self, key: int, viewer: str) -> bytes | None:
         feed = self._feeds.get(key)

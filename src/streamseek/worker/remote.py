@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from streamseek.sources.remux import Segment
 from streamseek.worker.interface import Assignment, LookId, Report
 
 
@@ -35,8 +36,8 @@ class RemoteWorker(ABC):
     def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
         return self._call("look_pictures", looks, longest_side)
 
-    def clip(self, key: int, seconds: float) -> bytes | None:
-        return self._call("clip", key, seconds)
+    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[Segment]:
+        return self._call("segments", key, start_age_seconds, end_age_seconds)
 
     def video(self, key: int, viewer: str) -> bytes | None:
         return self._call("video", key, viewer)

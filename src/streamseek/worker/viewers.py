@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import av
 
 from streamseek.sources.address import Source
-from streamseek.sources.reader import Reader, State
+from streamseek.sources.health import State
+from streamseek.sources.reader import Reader
 from streamseek.sources.remux import Playback
 from streamseek.worker.feed import Feed
 

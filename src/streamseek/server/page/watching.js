@@ -11,7 +11,7 @@ export const KINDS = {
   black: "a stream is black",
   frozen: "a stream is frozen",
 };
-const RULE = ["kind", "query", "description", "exclude", "streams", "tags", "zones", "sensitivity", "min_seconds", "cooldown_seconds", "hours"];
+const RULE = ["kind", "query", "description", "exclude", "streams", "tags", "zones", "sensitivity", "min_seconds", "cooldown_seconds", "hours", "time_zone"];
 
 export const hasWords = (kind) => kind === "appears" || kind === "disappears";
 export const allWatches = async () => (await get("watches")).watches;

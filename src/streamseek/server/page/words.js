@@ -13,3 +13,9 @@ export function duration(seconds) {
   if (seconds < 90) return `${Math.max(1, Math.round(seconds))} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
+
+/** How far back each kind of stored thing goes, given the words for each. */
+export function reach(status, kinds) {
+  const parts = Object.entries(kinds).filter(([kind]) => status?.reach[kind]).map(([kind, words]) => `${words} back to ${clock(status.reach[kind])}`);
+  return parts.length ? `${parts.join(", ")}.` : "";
+}

@@ -20,6 +20,7 @@ class Health:
 @dataclass(frozen=True)
 class CallerStatus(Status):
     role: Role
+    data_dir: str | None  # for the owner
 
 
 @router.get("/healthz")
@@ -32,7 +33,9 @@ def health(engine: TheEngine, response: Response) -> Health:
 
 @router.get("/api/status")
 def status(request: Request, engine: TheEngine) -> CallerStatus:
-    return CallerStatus(**vars(engine.status()), role=request.state.role)
+    role, folder = request.state.role, engine.settings.data_dir
+    shown_folder = str(folder.absolute()) if folder and role == "owner" else None
+    return CallerStatus(**vars(engine.status()), role=role, data_dir=shown_folder)
 
 
 @router.get("/metrics", response_class=Response)

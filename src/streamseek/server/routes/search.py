@@ -23,7 +23,7 @@ router = APIRouter(tags=["search"])
 KEEP_ALIVE_SECONDS = 10
 
 
-class Filters(BaseModel, extra="forbid"):
+class Filters(BaseModel):
     stream: list[str] = Field([], description="Only these streams.")
     tag: list[str] = Field([], description="Only streams with one of these tags.")
     zone: list[str] = Field([], description="Only zones with these names.")

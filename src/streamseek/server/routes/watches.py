@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from streamseek.engine.past import Preview
 from streamseek.engine.watches import WatchInfo
 from streamseek.limits import MAX_RESULTS
+from streamseek.server.ranges import RangedResponse
 from streamseek.server.routes import TheEngine, changes_to
 from streamseek.specs import WatchRule, WatchSpec
 from streamseek.store.alerts import Alert
@@ -72,12 +73,16 @@ def list_alerts(
     before: str | None = None,
     watch: str | None = None,
     stream: str | None = None,
+    since: Annotated[str | None, Query(description="Such as 2h (ago), an ISO date, or seconds since 1970.")] = None,
+    until: str | None = None,
 ) -> AlertPage:
     """Newest first."""
-    alerts = engine.alerts(limit + 1, before, watch, stream)
+    alerts = engine.alerts(limit + 1, before, watch, stream, since, until)
     return AlertPage(alerts=alerts[:limit], next=alerts[limit - 1].id if len(alerts) > limit else None)
 
 
+@router.head("/alerts/{id}/{kind}", include_in_schema=False)
 @router.get("/alerts/{id}/{kind}", response_class=Response)
 def alert_media(engine: TheEngine, id: str, kind: Literal["picture", "clip"]) -> Response:
-    return Response(engine.alert_media(id, kind), media_type="image/jpeg" if kind == "picture" else "video/mp4")
+    """A JPEG or an MP4. `Range` is honoured."""
+    return RangedResponse(engine.alert_media(id, kind), media_type="image/jpeg" if kind == "picture" else "video/mp4")

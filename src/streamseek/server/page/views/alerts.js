@@ -2,23 +2,23 @@
 
 import { address, get, repeat } from "../api.js";
 import { $, el, setText, showLarge, syncList } from "../dom.js";
-import { asked } from "../state.js";
-import { clock, duration, percent } from "../words.js";
+import { asked, server } from "../state.js";
+import { clock, duration, percent, reach } from "../words.js";
 import { refreshWatches } from "./watches.js";
 
 const [PAGE, MOST] = [24, 1000];
-const CLIP_SECONDS = 9;
+const [SECONDS_BEFORE, SECONDS_AFTER] = [4, 5];
 let [limit, lastSeen] = [PAGE, undefined];
 
-const pictureOf = (alert) => address(`alerts/${alert.id}/picture`, { score: alert.score });
+const pictureOf = (alert) => address(`alerts/${alert.id}/picture`, { _: alert.score });
 
 function enlarge(alert) {
   const [title, clip] = [`${alert.watch} on ${alert.stream}, ${clock(alert.started_at)}`, address(`alerts/${alert.id}/clip`)];
-  const picture = alert.has_picture ? el("img", { src: pictureOf(alert), alt: alert.watch }) : el("p", {}, "No picture was taken.");
+  const picture = alert.has_picture ? el("img", { src: pictureOf(alert), alt: alert.watch }) : el("p", {}, "No picture is kept.");
   if (!alert.has_clip) return showLarge(title, picture);
   const video = el("video", { src: clip, controls: true, autoplay: true, muted: true, loop: true, playsInline: true });
   // A clip starts at a keyframe, which can lie long before the alert.
-  video.onloadedmetadata = () => (video.currentTime = Math.max(video.duration - CLIP_SECONDS, 0));
+  video.onloadedmetadata = () => (video.currentTime = Math.max((alert.clip_offset_seconds ?? video.duration - SECONDS_AFTER) - SECONDS_BEFORE, 0));
   video.onerror = () => video.replaceWith(picture);
   showLarge(title, video, el("p", {}, el("a", { className: "button", href: clip, download: `${alert.id}.mp4` }, "Download the clip")));
 }
@@ -52,6 +52,7 @@ async function refresh() {
   const unseen = place < 0 ? alerts.length : place;
   Object.assign($("#unseen"), { hidden: !unseen, textContent: unseen === limit ? `${limit}+` : unseen });
   if (!looking) return;
+  setText($("#alerts-reach"), reach(server.status, { alerts: "Alerts go", alert_pictures: "their pictures", clips: "their clips" }));
   $("#no-alerts").hidden = alerts.length > 0;
   $("#older").hidden = !next || limit === MOST;
   syncList($("#feed"), alerts, (alert) => alert.id, card, { glide: true });

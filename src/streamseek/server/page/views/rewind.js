@@ -3,11 +3,13 @@
 import { address, repeat } from "../api.js";
 import { $, el, setText, showLarge, strong, syncList } from "../dom.js";
 import { search } from "../example.js";
-import { ask, asked, hasQuery, on, subject } from "../state.js";
-import { clock, duration, percent, plural } from "../words.js";
+import { ask, asked, hasQuery, on, server, subject } from "../state.js";
+import { clock, duration, percent, plural, reach } from "../words.js";
 
 const MOST = 200;
-const pictureOf = (segment) => el("img", { src: address(`moments/${segment.moment}/picture`), alt: "", loading: "lazy" });
+const pictureOf = (segment) => segment.has_picture
+  ? el("img", { src: address(`moments/${segment.moment}/picture`), alt: "", loading: "lazy" })
+  : el("span", { className: "notice" }, "No picture is kept");
 const enlarge = (segment) => showLarge([segment.stream, segment.zone, clock(segment.start)].filter(Boolean).join(", "), pictureOf(segment));
 
 function moment(segment) {
@@ -71,6 +73,9 @@ export function showRewind(signal) {
   }
 
   $("#since").onchange = ({ target }) => ask({ since: target.value });
+  const showReach = () => setText($("#rewind-reach"), reach(server.status, { history: "History goes", history_pictures: "its pictures" }));
+  on("server", showReach, signal);
   on("asked", restart, signal);
+  showReach();
   restart();
 }

@@ -6,11 +6,12 @@ import { server } from "../state.js";
 import { addWatch, hasWords, previewOf } from "../watching.js";
 
 const [dialog, form] = [$("#watch-editor"), $("#watch-editor form")];
-const [TEXTS, LINES] = [["kind", "query", "min_seconds", "cooldown_seconds", "hours", "webhook"], ["exclude", "notify"]];
+const [TEXTS, LINES] = [["kind", "query", "min_seconds", "cooldown_seconds", "hours", "time_zone", "webhook"], ["exclude", "notify"]];
 const CHOICES = { streams: ({ name }) => name, tags: ({ tags }) => tags, zones: ({ zones }) => Object.keys(zones) };
 
 function fill(watch) {
   for (const field of TEXTS) form[field].value = watch[field] ?? "";
+  if (!watch.hours) form.time_zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
   for (const field of LINES) form[field].value = watch[field]?.join("\n") ?? "";
   for (const [name, valuesOf] of Object.entries(CHOICES)) {
     const chosen = watch[name] ?? [];

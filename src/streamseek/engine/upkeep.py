@@ -1,0 +1,70 @@
+"""Keeps the data folder within its limits of age and size."""
+
+import contextlib
+
+from streamseek.engine.chore import Chore
+from streamseek.errors import Unavailable
+from streamseek.processors import return_free_memory
+from streamseek.settings import Settings
+from streamseek.store.clock import Clock
+from streamseek.store.database import Database
+from streamseek.store.media import MediaStore
+from streamseek.store.retention import Retention
+
+UPKEEP_SECONDS = 2.0
+KIND_NAMES = {
+    "history": "searchable history",
+    "history_pictures": "history's pictures",
+    "alerts": "alerts",
+    "alert_pictures": "alerts' pictures",
+    "clips": "clips",
+}
+
+
+class Upkeep:
+    def __init__(self, settings: Settings, database: Database, clock: Clock, media: MediaStore) -> None:
+        # Turning history off stops the recording. What is stored still ages out by the default.
+        history_days = settings.history_days or Settings.model_fields["history_days"].default
+        days = {"moments": history_days, "alerts": settings.alert_days}
+        self.retention = Retention(database, media, days, settings.max_gigabytes * 1e9)
+        self.chore = Chore("upkeep", self._run, UPKEEP_SECONDS)
+        self._database = database
+        self._clock = clock
+        self._media = media
+        self._is_tidy = False
+
+    def warnings(self) -> list[str]:
+        """Says how far back each kind reaches that the size cap has cut short."""
+        reach, now = self.retention.reach, self._clock.now()
+        spans = [f"{KIND_NAMES[kind]} {_span(getattr(reach, kind), now)}" for kind in self.retention.cut_short]
+        return [f"The size cap, `max_gigabytes`, is reached. What is kept goes back: {', '.join(spans)}."] * bool(spans)
+
+    def close(self) -> None:
+        self.chore.stop()
+        with contextlib.suppress(Unavailable):
+            self._clock.tick()
+
+    def _run(self) -> None:
+        self._database.check_room()
+        with contextlib.suppress(Unavailable):
+            self._clock.tick()
+            self._tidy()
+        if self.retention.enforce(self._clock.steady, self._clock.now()):
+            return_free_memory()
+        else:
+            self.chore.wake()
+
+    def _tidy(self) -> None:
+        """Once a run."""
+        if not self._is_tidy and self._media.unpack():
+            self._media.remove_strays()
+            self._is_tidy = True
+        if not self._is_tidy:
+            self.chore.wake()
+
+
+def _span(date: float | None, now: float) -> str:
+    minutes = 0 if date is None else max(now - date, 0) / 60
+    if minutes < 120:
+        return f"{minutes:.0f} min"
+    return f"{minutes / 60:.0f} h" if minutes < 48 * 60 else f"{minutes / 1440:.0f} days"

@@ -1,0 +1,112 @@
+"""Finding out what a source is, and connecting to it."""
+
+import contextlib
+import errno
+import functools
+import itertools
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+
+import httpx
+
+from streamseek.errors import InvalidInput
+from streamseek.limits import MAX_UPLOAD_BYTES
+from streamseek.sources import mjpeg
+from streamseek.sources.address import Kind, Source
+from streamseek.sources.attempt import Attempt
+from streamseek.sources.connection import Connection
+from streamseek.sources.devices import connect_device
+from streamseek.sources.failures import NOT_VIDEO, is_not_video
+from streamseek.sources.files import connect_file
+from streamseek.sources.hls import Hls
+from streamseek.sources.lists import ChannelList, IsChannelList
+from streamseek.sources.network import OPEN_SECONDS, connect_chunks, connect_network, demuxed_for
+from streamseek.sources.origins import headers_for, may_have_secrets
+from streamseek.sources.pages import Site, is_known_page, resolve_page
+from streamseek.sources.playlists import is_hls, parse_playlist
+from streamseek.sources.transport_stream import TELLING_BYTES, is_transport_stream
+from streamseek.sources.web import WebClient, read_body
+from streamseek.user_files import as_text
+
+LIST_SUFFIXES = (".m3u", ".m3u8")
+WEB_CLIENT_SUFFIXES = (*LIST_SUFFIXES, ".jpg", ".jpeg", ".png", ".mjpg", ".mjpeg")
+
+
+def connect(source: Source, attempt: Attempt) -> Connection:
+    if source.kind is Kind.FILE:
+        return connect_file(Path(source.url), source.confined, source.hardware_decoder)
+    if source.kind is Kind.DEVICE:
+        return connect_device(source)
+    if not source.url.startswith("http"):
+        return connect_network(source, attempt)
+    if not is_known_page(source):
+        try:
+            return _connect_web(Site(source), attempt)
+        except Exception as error:
+            if not is_not_video(error):
+                raise
+    return _connect_web(resolve_page(source, OPEN_SECONDS), attempt)
+
+
+def _connect_web(site: Site, attempt: Attempt) -> Connection:
+    """FFmpeg has the first try, so that a plain stream is asked for only once."""
+    if not (site.is_hls or attempt.hints.needs_web_client or _suffix(site.source.url) in WEB_CLIENT_SUFFIXES):
+        try:
+            return connect_network(site.source, attempt, with_pictures=False)
+        except (InvalidInput, TimeoutError):
+            pass
+        except OSError as error:
+            if error.errno != errno.EIO:  # its word for a short reply, a redirect that it may not follow, and more
+                raise
+    with contextlib.ExitStack() as resources:
+        web = WebClient(site.source, attempt.timeout_seconds, site.headers, site.cookies)
+        resources.callback(web.close)
+        reply = resources.enter_context(contextlib.closing(web.get(site.source.url)))
+        connection = _connect_by_content(site, web, reply, attempt)
+        attempt.hints.needs_web_client = connection is not None
+        if connection:
+            connection.resources.push(resources.pop_all())
+            return connection
+    return connect_network(_redirected(site.source, reply.url), attempt)
+
+
+def _connect_by_content(site: Site, web: WebClient, reply: httpx.Response, attempt: Attempt) -> Connection | None:
+    """None for what FFmpeg should fetch by itself."""
+    kind, url = reply.headers.get("Content-Type", "").lower(), str(reply.url)
+    length = reply.headers.get("Content-Length", "")
+    is_endless = not length.isdigit() or int(length) >= 2**31 - 1
+    is_multipart, is_still = kind.startswith("multipart/"), kind.startswith("image/") and not is_endless
+    if is_multipart or kind.startswith("image/"):
+        mjpeg.wait_patiently(reply)
+    chunks, start = reply.iter_bytes(), b""
+    while not is_multipart and len(start) < TELLING_BYTES and (chunk := next(chunks, b"")):
+        start += chunk
+    body = itertools.chain([start], chunks)
+
+    if b"#EXT" in start[:32] or (_suffix(url) == ".m3u" and b"://" in start and b"<html" not in start.lower()):
+        content = read_body(body, MAX_UPLOAD_BYTES)
+        if not is_hls(text := content.decode("utf-8-sig", "replace")):
+            raise IsChannelList(ChannelList(url, as_text(content, "The list of channels")))
+        hls = Hls(web, parse_playlist(url, text), attempt, site.adverts)
+        parts = hls.parts(functools.partial(demuxed_for, site.source))
+        finite = hls.playlist.is_finished
+        return Connection(parts, finite, paced=True, silence_seconds=hls.silence_seconds, pause=lambda: hls.pause)
+    if is_transport_stream(start):
+        return connect_chunks(site.source, body, attempt) if is_endless else None
+    is_recording = not is_endless and not is_still and not is_multipart and _suffix(url) in (".mjpg", ".mjpeg")
+    if not is_recording and (is_multipart or mjpeg.OPENING.match(start)):
+        pictures = mjpeg.pictures_at(web, site.source.url, body, is_still, attempt)
+        return Connection(mjpeg.as_video(pictures), stuck_seconds=None)
+    if not start or kind.startswith("text/"):
+        raise InvalidInput(NOT_VIDEO)
+    return None
+
+
+def _redirected(source: Source, url: httpx.URL) -> Source:
+    final = url.copy_with(userinfo=httpx.URL(source.url).userinfo) if may_have_secrets(str(url), source.url) else url
+    return replace(source, url=str(final), headers=headers_for(str(url), source.headers, source.url))
+
+
+def _suffix(url: str) -> str:
+    return PurePosixPath(urlsplit(url).path).suffix.lower()

@@ -1,0 +1,114 @@
+-- Format version 2. Times are seconds since 1970, in UTC.
+
+CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+-- Streams and watches, as JSON. One given at start-up has that form's digest, and holds only later edits.
+CREATE TABLE records (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    given_digest TEXT,
+    body TEXT NOT NULL,
+    UNIQUE (kind, name)
+);
+
+-- The streams on which a `disappears` watch has seen its thing.
+CREATE TABLE sightings (
+    watch TEXT NOT NULL,
+    query_digest TEXT NOT NULL,
+    stream TEXT NOT NULL,
+    UNIQUE (watch, stream)
+);
+
+CREATE TABLE alerts (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    watch TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    stream TEXT NOT NULL,
+    zone TEXT,
+    started_at REAL NOT NULL,
+    ended_at REAL,
+    score REAL NOT NULL,
+    clip_offset_seconds REAL, -- how far into its clip the happening starts
+    clip_seconds REAL -- where its joined segments are cut; NULL for one file that is the clip as it is
+);
+CREATE INDEX alerts_by_start ON alerts (started_at);
+CREATE INDEX alerts_by_watch ON alerts (watch);
+CREATE INDEX alerts_by_stream ON alerts (stream);
+
+-- The files in the media folder. Each is kept for as long as any alert uses it.
+CREATE TABLE media (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL, -- picture (JPEG), or clip (a segment of video as MP4, starting with a keyframe)
+    bytes INTEGER NOT NULL -- on disk
+);
+
+CREATE TABLE alert_media (
+    alert INTEGER NOT NULL REFERENCES alerts (number) ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    media INTEGER NOT NULL REFERENCES media (id) ON DELETE CASCADE,
+    UNIQUE (alert, kind, position)
+);
+CREATE INDEX alert_media_by_kind ON alert_media (kind, alert);
+CREATE INDEX alert_media_by_media ON alert_media (media);
+
+CREATE TRIGGER media_unused AFTER DELETE ON alert_media
+WHEN NOT EXISTS (SELECT 1 FROM alert_media WHERE media = old.media)
+BEGIN DELETE FROM media WHERE id = old.media; END;
+
+-- Files that are still to be removed.
+CREATE TABLE discarded_media (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The files themselves, only in a backup or straight after a migration. They move to the folder at the next start.
+CREATE TABLE packed_media (name TEXT NOT NULL UNIQUE, content BLOB NOT NULL);
+
+-- Messages that a receiver has not yet accepted. They outlive their alerts.
+CREATE TABLE deliveries (
+    number INTEGER PRIMARY KEY,
+    watch TEXT NOT NULL,
+    channel TEXT NOT NULL, -- webhook, mqtt, or notify:DIGEST of an Apprise address
+    peers TEXT, -- the watch's Apprise channels at the time. While NULL, the channel is notify:POSITION
+    message TEXT NOT NULL
+);
+CREATE INDEX deliveries_by_queue ON deliveries (watch, channel);
+
+CREATE TABLE moments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    space TEXT NOT NULL,
+    stream TEXT NOT NULL,
+    zone TEXT NOT NULL, -- empty for the whole frame
+    started_at REAL NOT NULL,
+    ended_at REAL NOT NULL,
+    vector BLOB NOT NULL -- an int8 for each coordinate x: 127 * sign(x) * sqrt(|x|)
+);
+CREATE INDEX moments_by_view ON moments (stream, zone);
+CREATE INDEX moments_by_start ON moments (started_at);
+
+CREATE TABLE moment_pictures (
+    moment INTEGER PRIMARY KEY REFERENCES moments (id) ON DELETE CASCADE,
+    content BLOB NOT NULL
+);
+
+-- Running totals, so that the size cap never has to add up a table.
+CREATE TABLE usage (kind TEXT PRIMARY KEY, bytes INTEGER NOT NULL) WITHOUT ROWID;
+INSERT INTO usage VALUES ('picture', 0), ('clip', 0), ('moment picture', 0);
+
+CREATE TRIGGER media_added AFTER INSERT ON media BEGIN
+    UPDATE usage SET bytes = bytes + new.bytes WHERE kind = new.kind;
+    DELETE FROM discarded_media WHERE name = new.name;
+END;
+CREATE TRIGGER media_grown AFTER UPDATE OF bytes ON media BEGIN
+    UPDATE usage SET bytes = bytes + new.bytes - old.bytes WHERE kind = new.kind;
+END;
+CREATE TRIGGER media_deleted AFTER DELETE ON media BEGIN
+    UPDATE usage SET bytes = bytes - old.bytes WHERE kind = old.kind;
+    INSERT INTO discarded_media VALUES (old.name);
+END;
+CREATE TRIGGER moment_picture_added AFTER INSERT ON moment_pictures BEGIN
+    UPDATE usage SET bytes = bytes + length(new.content) WHERE kind = 'moment picture';
+END;
+CREATE TRIGGER moment_picture_deleted AFTER DELETE ON moment_pictures BEGIN
+    UPDATE usage SET bytes = bytes - length(old.content) WHERE kind = 'moment picture';
+END;
