@@ -8,7 +8,7 @@ demo: .venv/demo.installed
 
 test: .venv/dev.installed
 	$(BIN)/python scripts/install_test_tools.py
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

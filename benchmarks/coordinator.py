@@ -7,6 +7,7 @@ with the everyday things in them as a worker would send them.
 Searches go over HTTP, from another process. The cores are measured without and then with the watches.
 """
 
+import secrets
 import subprocess
 import sys
 import threading
@@ -21,12 +22,14 @@ from streamseek.queries.calibration import judge_for
 from streamseek.queries.vocabulary import general_vocabulary
 from streamseek.recordings.tracks import Embedder
 from streamseek.server import serving
+from streamseek.server.tokens import Tokens
 from streamseek.sources.files import videos_in
 from streamseek.sources.health import Health, State
 from streamseek.spaces.siglip import Siglip
 from streamseek.worker.interface import Looks, Report
 
 LARGEST_REPORT = 250  # about what one large node sends at a time
+OWN_ACCOUNT = Tokens(secrets.token_hex(), secrets.token_hex(), trusts_own_account=True)
 ASKER = """
 import sys, time, urllib.request, numpy
 times, end = [], time.monotonic() + float(sys.argv[2])
@@ -57,15 +60,16 @@ class Recording:
         turns, streams = np.divmod(np.arange(self.sent, self.sent + size), count)
         self.sent, health, self.new = self.sent + size, dict.fromkeys(self.new, Health(State.LIVE)), []
         rows, now = (streams * 7919 + turns) % len(self.vectors), time.monotonic()
-        return Report(now, Looks(streams, self.vectors[rows], np.full(size, now), self.things[rows]), health=health)
+        looks = Looks(streams, self.vectors[rows], np.full(size, now), self.things[rows], np.zeros(size, bool))
+        return Report(now, looks, health=health)
 
     def look_pictures(self, *request):
         return {}
 
     pictures = look_pictures
 
-    def clip(self, *request):
-        return None
+    def segments(self, *request):
+        return []
 
     def close(self):
         pass
@@ -82,7 +86,7 @@ def measure(watches):
 streams, watches, seconds = (int(given or usual) for given, usual in zip([*sys.argv[2:], 0, 0, 0], (10_000, 100, 20)))
 recording = Recording(np.concatenate(list(Embedder(Siglip()).tracks(videos_in(Path(sys.argv[1]))))).astype(np.float32))
 with Engine(worker=lambda space: recording, max_streams=streams) as engine, serving.listen("127.0.0.1", 0) as listener:
-    threading.Thread(target=serving.serve, args=(engine, listener, None, threading.Event()), daemon=True).start()
+    threading.Thread(target=serving.serve, args=(engine, listener, OWN_ACCOUNT, threading.Event()), daemon=True).start()
     for number in range(streams):
         engine.add_stream(str(number))
     recording.started = time.monotonic()

@@ -2,7 +2,9 @@
 
 python benchmarks/soak.py [STREAMS] [MINUTES]
 
-Memory is the mean over the last sixth of the run, against the mean over the second sixth.
+Memory is the mean over the last sixth of the run, against the mean over the second sixth. A recovery lasts from a
+publisher's return until all streams are live. A stalled publisher that the server has dropped exits some time after it
+is woken, and is then replaced.
 """
 
 import itertools
@@ -15,10 +17,12 @@ import httpx
 import numpy as np
 from common import Server, report, scratch
 from live_check import usage
-from support import CLIPS, QUERIES, eventually, ffmpeg
+from support import CLIPS, QUERIES, ffmpeg
 from support.peers import MediaServer
 
-PUBLISHERS, MISHAP_SECONDS = 8, 10
+from streamseek.engine.streams import AWAITS_LOOK
+
+PUBLISHERS, MISHAP_SECONDS, RECOVERY_SECONDS = 8, 10, 25
 
 count, minutes = (float(given or usual) for given, usual in zip([*sys.argv[1:], 0, 0], (32, 30)))
 with scratch() as (processes, folder):
@@ -37,7 +41,8 @@ with scratch() as (processes, folder):
     for query in ("a person", "a bicycle"):
         server.post("watches", name=query, query=query)
     server.post("watches", name="offline", kind="offline")
-    started, memory, failures, requests, mishaps, unrecovered = time.monotonic(), [], [], 0, 0, 0
+    started, memory, failures, requests, mishaps = time.monotonic(), [], [], 0, 0
+    recoveries, exits, slow_looks = [], [], set()
 
     def ask_for(seconds):
         global requests
@@ -50,27 +55,39 @@ with scratch() as (processes, folder):
                 failures.append(repr(error))
             time.sleep(0.2)
 
+    def await_recovery(number):
+        """Seconds since the publisher last started or woke, or None if some stream stays down."""
+        woken = back = time.monotonic()
+        live_since = None
+        while time.monotonic() < back + (MISHAP_SECONDS if live_since else RECOVERY_SECONDS):
+            if publishers[number].poll() is not None:
+                exits.append(time.monotonic() - woken)
+                publishers[number], back = publish(number), time.monotonic()
+            streams = server.get("streams")["streams"]
+            slow_looks.update((mishaps, s["name"]) for s in streams if s["error"] == AWAITS_LOOK)
+            live_since = (live_since or time.monotonic()) if all(s["state"] == "live" for s in streams) else None
+            ask_for(0.2)
+        if not live_since:
+            report(mishap=mishaps, down={s["name"]: s["error"] for s in streams if s["state"] != "live"})
+        return live_since and live_since - back
+
     while time.monotonic() - started < minutes * 60:
         number, mishaps = chance.randrange(PUBLISHERS), mishaps + 1
         publishers[number].send_signal(signal.SIGKILL if mishaps % 2 else signal.SIGSTOP)
         ask_for(chance.uniform(2, 1.5 * MISHAP_SECONDS))
         publishers[number].send_signal(signal.SIGCONT)
-        ask_for(1)
-        if publishers[number].poll() is not None:
-            publishers[number] = publish(number)
-        ask_for(MISHAP_SECONDS)
-        try:
-            eventually(lambda: set(server.states().values()) == {"live"}, 15)
-        except AssertionError:
-            unrecovered += 1
-            report(
-                mishap=mishaps,
-                down={s["name"]: s["error"] for s in server.get("streams")["streams"] if s["state"] != "live"},
-                dead_publishers=[n for n, publisher in enumerate(publishers) if publisher.poll() is not None],
-            )
+        recoveries.append(await_recovery(number))
         memory.append(usage(server.process.pid)[1])
     sixths = [float(part.mean()) for part in np.array_split(np.array(memory), 6)]
     growth, restarts = sixths[-1] / sixths[1] - 1, server.get("status")["worker_restarts"]
+    unrecovered = recoveries.count(None)
     report(requests=requests, failures=failures, mishaps=mishaps, unrecovered=unrecovered, worker_restarts=restarts)
+    report(
+        recovery_seconds_median_and_worst=np.percentile([r for r in recoveries if r is not None], [50, 100])
+        .round(1)
+        .tolist(),
+        exits_later_than_a_second=[round(seconds, 1) for seconds in exits if seconds > 1],
+        first_looks_later_than_2_seconds=len(slow_looks),
+    )
     report(memory_mb=[round(part) for part in sixths], growth=round(growth, 3))
 sys.exit(bool(failures or unrecovered or growth >= 0.05))

@@ -1,9 +1,10 @@
+import os
 import shutil
 
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
-from support import CLIPS, FOOTAGE, ffmpeg
+from support import CLIPS, FOOTAGE, ROOT, ffmpeg
 from support.peers import Processes
 from support.server import Server
 
@@ -13,6 +14,39 @@ from streamseek.spaces.siglip import Siglip
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# Three lanes run side by side: two that mostly wait for video, and one that computes in the time that they leave.
+COMPUTING = (
+    "datasets",
+    "evaluation",
+    "history",
+    "looks",
+    "memory",
+    "queries",
+    "recordings",
+    "retrieval",
+    "spaces",
+    "training",
+    "test_wheel.py",
+    "test_papers_live.py",
+)
+SECOND_LANE = ("sources", "delivery", "worker", "test_manual.py")
+
+
+def lane_of(path):
+    parts = set(path.relative_to(ROOT).parts)
+    return "computing" if parts & set(COMPUTING) else "second" if parts & set(SECOND_LANE) else "first"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(lane_of(item.path)))
+
+
+def pytest_runtest_setup(item):
+    if "PYTEST_XDIST_WORKER" in os.environ and lane_of(item.path) == "computing":
+        os.nice(19)
 
 
 @pytest.fixture(scope="session")

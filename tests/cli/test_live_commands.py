@@ -41,14 +41,16 @@ def test_mistakes_get_one_line(server, tmp_path):
     assert "no such file" in refusal("serve", tmp_path / "missing.mp4")
     assert "already in use" in refusal("serve", "--port", server.port, "--data-dir", tmp_path)
     assert "SECRET" not in refusal("streams", "remove", "rtsp://me:SECRET@127.0.0.1/a", "--server", server.url)
-    assert "no watch named 'vistor'" in server.run("alerts", "--watch", "vistor").stdout
+    assert "no watch named 'vistor'" in refusal("alerts", "--watch", "vistor", "--server", server.url)
+    assert "no tag named 'outsde'" in refusal("follow", "a dog", "--tag", "outsde", "--server", server.url)
     assert "No streamseek server" in refusal("search", "a dog", "--server", f"http://127.0.0.1:{free_port()}")
 
 
 @pytest.mark.parametrize("before", ["", "streams remove door", "watch add a b", "watch"])
-def test_a_usage_error_does_not_quote_a_password(before):
-    done = run(*before.split(), "rtsp://me:SECRET\\1@127.0.0.1/a")
-    assert done.returncode == 2 and "rtsp://" in done.stderr and "SECRET" not in done.stderr
+@pytest.mark.parametrize("protocol", ["rtsp://", ""])
+def test_a_usage_error_does_not_quote_a_password(before, protocol):
+    done = run(*before.split(), f"{protocol}me:SECRET\\1@127.0.0.1/a")
+    assert done.returncode == 2 and "@127.0.0.1/a" in done.stderr and "SECRET" not in done.stderr
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

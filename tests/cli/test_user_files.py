@@ -1,10 +1,13 @@
 """The configuration and M3U lists, as people write and save them."""
 
+from pathlib import Path
+
 import pytest
 
 from streamseek import InvalidInput
 from streamseek.configuration import load_settings
-from streamseek.stream_lists import specs_from_arguments
+from streamseek.stream_lists import specs_from_arguments, specs_from_list
+from streamseek.user_files import read_list
 
 CONFIGURATION = """
 port = 9000
@@ -26,7 +29,7 @@ http://127.0.0.1/a.m3u8
 rtsp://127.0.0.1/b
 rtsp://127.0.0.1/c
 """
-SAVED_AS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+SAVED_AS = ["utf-8", "utf-8-sig", "utf-16"]
 
 
 @pytest.mark.parametrize("encoding", SAVED_AS)
@@ -48,7 +51,7 @@ def test_configuration(tmp_path, monkeypatch, encoding):
         ("[[stream]]\nname = 'a'", "Did you mean 'streams'"),
         ("[[streams]]\nname = 'a'\nurl = 'a.mp4'\nport = 1", "Move 'port' above"),
         ("mqtt = '${NOT_SET}'", "NOT_SET is not set"),
-        ("token = 'SECRET'", "token: String should have at least 16"),
+        ("token = 'SECRET'", "token: It must have at least 16 characters"),
         ('data_dir = "C:\\Users\\me"', "line 1.*single quotes"),
     ],
 )
@@ -78,3 +81,67 @@ def test_a_bad_line_in_a_list_is_named_and_the_rest_are_kept(tmp_path, caplog):
     (tmp_path / "a.m3u").write_text("\nrtsp:/127.0.0.1/a")
     with pytest.raises(InvalidInput, match=r"a\.m3u, line 2: An address has two slashes"):
         specs_from_arguments([str(tmp_path / "a.m3u")])
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Двор", "cp1251"), ("Garáž", "cp1250"), ("大门口", "gbk"), ("Café", "cp1252")]
+)
+def test_a_code_page_is_refused_by_name_and_never_guessed(tmp_path, name, encoding):
+    (tmp_path / "a.m3u").write_text(LIST.replace("Café", name), encoding)
+    (tmp_path / "a.toml").write_text(CONFIGURATION.replace("Café", name), encoding)
+    with pytest.raises(InvalidInput, match=r"a\.m3u is not text in UTF-8 or UTF-16\. Save it as UTF-8"):
+        specs_from_arguments([str(tmp_path / "a.m3u")])
+    with pytest.raises(InvalidInput, match=r"a\.toml is not text in UTF-8"):
+        load_settings(tmp_path / "a.toml")
+
+
+def test_a_file_without_a_size_is_still_limited():
+    with pytest.raises(InvalidInput, match="larger than 200 MB"):
+        read_list(Path("/dev/zero"))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "#EXTINF:-1,A\n#EXTVLCOPT:http-user-agent=My Player\n#EXTVLCOPT:http-referrer=http://a/?b\nURL",
+        "#EXTVLCOPT:http-referer=http://a/?b\n#EXTINF:-1,A\n#EXTVLCOPT:http-header=User-Agent: My Player\nURL",
+        "#EXTINF:-1,A\nURL|user-agent=My%20Player&Referer=http://a/?b",
+        '#EXTINF:-1,A\nURL|User-Agent="My Player"|Referer=http%3A%2F%2Fa%2F%3Fb',
+        "#KODIPROP:inputstream.adaptive.stream_headers=User-Agent=My%20Player&Referer=http://a/?b\n#EXTINF:-1,A\nURL",
+        '#EXTINF:-1,A\n#EXTHTTP:{"User-Agent": "My Player", "referer": "http://a/?b"}\nURL',
+        '#EXTINF:-1 http-user-agent="My Player" http-referrer="http://a/?b",A\nURL',
+    ],
+)
+def test_headers_in_every_players_notation(entry):
+    (spec,), refused = specs_from_list(entry.replace("URL", "http://127.0.0.1/a.m3u8"), [], 10)
+    assert (spec.name, spec.url, refused) == ("A", "http://127.0.0.1/a.m3u8", {})
+    assert spec.headers == {"User-Agent": "My Player", "Referer": "http://a/?b"}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        f'#EXTINF:-1 group-title="{"long " * 30}",A',
+        "#EXTINF:-1,A\n#EXTVLCOPT:http-referrer=http://пример/",
+        "#EXTINF:-1,.",
+        "#EXTINF:-1,A\x07",
+        "#EXTHTTP:{broken",
+    ],
+)
+def test_one_odd_entry_costs_only_itself(lines):
+    specs, refused = specs_from_list(f"{LIST}{lines}\nhttp://127.0.0.1/odd\n", [], 10)
+    assert len(specs) == 3 and list(refused) == [f"line {10 + lines.count(chr(10))}"]
+
+
+def test_a_title_that_is_an_address_loses_its_secrets():
+    addresses = [
+        "rtsp://bob:SECRET@127.0.0.1/a",
+        "rtsp://eve:SECRET@127.0.0.1/a",
+        f"rtsp://{'b' * 78}:SECRET@127.0.0.1",
+    ]
+    specs, _ = specs_from_list("".join(f"#EXTINF:-1,{url}\n{url}\n" for url in addresses), [], 10)
+    assert [spec.name for spec in specs] == [
+        "rtsp://***@127.0.0.1/a",
+        "rtsp://***@127.0.0.1/a-2",
+        "rtsp://***@127.0.0.1",
+    ]

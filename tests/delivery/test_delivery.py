@@ -120,3 +120,26 @@ def test_mqtt_with_home_assistant_discovery_and_a_late_broker(space, processes, 
         eventually(lambda: not any(seen[topic] for topic in topics))
     eventually(lambda: seen[sensor["availability_topic"]] == b"offline")
     client.loop_stop()
+
+
+def test_a_watch_that_went_while_the_server_was_stopped_leaves_home_assistant(space, processes, tmp_path):
+    port, retained = free_port(), {}
+    (tmp_path / "mosquitto.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\n")
+    processes.start("mosquitto", "-c", tmp_path / "mosquitto.conf", stderr=subprocess.DEVNULL)
+    eventually(lambda: is_listening(port))
+    client = Client(CallbackAPIVersion.VERSION2)
+    client.on_message = lambda _, __, message: retained.update({message.topic: message.payload})
+    client.connect("127.0.0.1", port)
+    client.subscribe("#")
+    client.loop_start()
+
+    def topics_of(watch):
+        return [topic for topic, payload in list(retained.items()) if payload and f"/{watch}/" in topic]
+
+    watches = [{"name": name, "kind": "black"} for name in ("stays", "goes")]
+    with Engine(mqtt=f"mqtt://127.0.0.1:{port}", watches=watches):
+        eventually(lambda: len(topics_of("goes")) == 3)
+    with Engine(mqtt=f"mqtt://127.0.0.1:{port}", watches=watches[:1]):
+        eventually(lambda: not topics_of("goes"))
+        assert len(topics_of("stays")) == 3
+    client.loop_stop()

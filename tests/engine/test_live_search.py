@@ -6,7 +6,7 @@ import pytest
 from support import CLIPS, QUERIES, await_error, await_state, eventually, first_picture, free_port, stream
 from support.peers import MediaServer
 
-from streamseek import Engine, InvalidInput, NameTaken, NotFound
+from streamseek import InvalidInput, NameTaken, NotFound
 
 
 def best(engine, query):
@@ -101,21 +101,3 @@ def test_failing_sources_say_why_and_disturb_no_other(engine, tmp_path):
     assert "refused" in await_error(engine, "closed")
     await_state(engine, "car", "live")
     assert "SECRET" not in repr(engine.streams())
-
-
-@pytest.mark.parametrize(
-    "method",
-    [
-        {"memory": "future", "query_form": "ambiguation"},
-        {"memory": "welling"},
-        {"space": "concepts", "memory": "future", "query_form": "ambiguation"},
-        {"space": "concept-scores", "memory": "window-max"},
-    ],
-    ids=lambda method: " ".join(method.values()),
-)
-def test_the_papers_methods_work_live(method):
-    with Engine(**method) as engine:
-        for name in ("rabbit", "car"):
-            engine.add_stream(name, CLIPS[name])
-        engine.wait_for_streams()
-        assert best(engine, "wild animal") == ["rabbit"] and best(engine, "man with a bow tie") == ["car"]

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from support import CLIPS, QUERIES, eventually, first_picture, showing
 
-from streamseek import InvalidInput
+from streamseek import InvalidInput, StreamseekError
 
 RABBIT, CAR = first_picture("rabbit"), first_picture("car")
 
@@ -92,3 +92,25 @@ def test_live_video_is_remuxed(engine):
         times = [frame.time for frame in video.decode(video=0)]
         assert video.streams.video[0].codec_context.name == "h264"
     assert len(times) > 15 and times == sorted(times)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda engine: engine.search(CAR), "A picture is given as `image`"),
+        (lambda engine: engine.search(like=CAR), "A picture is given as `image`"),
+        (lambda engine: engine.search(image=5), "must be a PIL image"),
+        (lambda engine: engine.search("a dog", limit="3"), "whole number"),
+        (lambda engine: engine.search("a dog", tags=[1]), "`tags` takes text"),
+        (lambda engine: engine.unusual(tag="outside"), "no option 'tag'"),
+        (lambda engine: engine.follow("a dog", streams="dor"), "no stream named 'dor'"),
+        (lambda engine: engine.follow("a dog", zones="gate"), "no zone named 'gate'"),
+        (lambda engine: engine.alerts(stream="dor"), "no stream named 'dor'"),
+        (lambda engine: engine.remove_stream(["door"]), "Give its name"),
+        (lambda engine: engine.add_stream("door", 5), "no such file"),
+        (lambda engine: engine.add_watch("w", "a dog", sensitivity=70), "sensitivity: It must be at most 1"),
+    ],
+)
+def test_a_mistaken_call_is_refused_in_plain_words(engine, call, words):
+    with pytest.raises(StreamseekError, match=words):
+        call(engine)

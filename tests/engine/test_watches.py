@@ -7,7 +7,9 @@ import pytest
 from PIL import Image
 from support import CLIPS, await_state, eventually, ffmpeg, first_picture, free_port, showing
 
-from streamseek import InvalidInput, NameTaken
+from streamseek import Engine, InvalidInput, NameTaken, Unavailable
+from streamseek.store.files import MEDIA_FOLDER
+from streamseek.worker.process import ProcessWorker
 
 RABBIT, CAR = first_picture("rabbit"), first_picture("car")
 
@@ -97,7 +99,8 @@ def test_editing_keeps_an_open_alert_and_removing_ends_it(engine):
         ({"query": "a", "kind": "offline"}, "takes no query"),
         ({"query": "a", "sensitivity": 2}, "sensitivity"),
         ({"query": "a", "sensitivty": 1}, "Did you mean 'sensitivity'"),
-        ({"query": "a", "webhook": "ftp://127.0.0.1/SECRET"}, "not supported"),
+        ({"query": "a", "webhook": "ftp://127.0.0.1/SECRET"}, "must start with http"),
+        ({"query": "a", "time_zone": "Mars/Olympus"}, "no such time zone"),
         ({"query": "a", "notify": ["nonsense://SECRET"]}, "Apprise"),
     ],
 )
@@ -122,3 +125,71 @@ def test_receivers_are_listed_without_secrets_and_survive_being_sent_back(engine
             engine.edit_watch("w", **moved)
     with pytest.raises(NameTaken):
         engine.add_watch("w", "b")
+
+
+def faces_by_frame(clip):
+    """Which frames are of the grey car interior, and not of the green meadow."""
+    with av.open(io.BytesIO(clip)) as video:
+        pictures = [frame.to_ndarray(format="rgb24").mean(axis=(0, 1)) for frame in video.decode(video=0)]
+    return [bool(green - blue < 12) for _, green, blue in pictures]
+
+
+def test_a_clip_shows_the_change_however_late_its_alert_fires(engine, tmp_path):
+    small = "scale=320:180,setsar=1,fps=10,loop=9:40"
+    graph = f"[0]{small},trim=0:30[meadow];[1]{small},trim=0:4[person];[person][meadow]concat"
+    ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", graph, "-an", "-g", 10, tmp_path / "leaves.mp4")
+    engine.add_watch("departure", "a person", kind="disappears")
+    engine.add_watch("stays", "a cartoon", min_seconds=16)  # longer than the worker holds video
+    engine.add_stream("room", tmp_path / "leaves.mp4")
+    for watch in ("departure", "stays"):
+        alert = eventually(lambda watch=watch: (found := only_alert(engine, watch)).has_clip and found)
+        faces = faces_by_frame(engine.alert_media(alert.id, "clip"))
+        assert faces[0] and not faces[-1] and faces.index(False) / 10 == pytest.approx(alert.clip_offset_seconds, abs=2)
+
+
+def test_a_departure_after_a_restart_raises_an_alert(space, tmp_path):
+    watches = [
+        {"name": name, "query": "a person", "kind": "disappears", "min_seconds": 0.5} for name in ("same", "other")
+    ]
+    with Engine(data_dir=tmp_path, watches=watches) as engine, showing(engine, desk=CAR, empty=RABBIT):
+        eventually(lambda: len(engine._runtime.database.read("SELECT * FROM sightings")) == 2)
+    watches[1]["query"] = "a dog"
+    with Engine(data_dir=tmp_path, watches=watches) as engine, showing(engine, desk=RABBIT, empty=RABBIT):
+        assert only_alert(engine, "same").stream == "desk" and len(engine.alerts()) == 1
+
+
+def test_a_moment_of_darkness_does_not_end_an_alert(engine):
+    engine.add_watch("parked", "a person")
+    with showing(engine, yard=CAR) as shown:
+        only_alert(engine, "parked")
+        shown["yard"] = CAR // 16
+        eventually(lambda: not engine.search("a person")[0].match and engine.streams()[0].age_seconds > 1.5)
+        shown["yard"] = CAR
+        eventually(lambda: engine.search("a person")[0].match)
+        assert only_alert(engine, "parked").ended_at is None
+
+
+def test_alerts_share_their_media_and_a_failed_fetch_is_tried_again(space, tmp_path, monkeypatch):
+    failed = set()
+
+    def fails_once(method):
+        real = getattr(ProcessWorker, method)
+
+        def call(*arguments):
+            if method not in failed:
+                failed.add(method)
+                raise Unavailable("The video worker could not do that.")
+            return real(*arguments)
+
+        monkeypatch.setattr(ProcessWorker, method, call)
+
+    fails_once("segments")
+    fails_once("pictures")
+    watches = [{"name": str(number), "query": "a person"} for number in range(30)]
+    with Engine(data_dir=tmp_path, watches=[*watches, {"name": "dark", "kind": "black", "min_seconds": 0}]) as engine:
+        engine.add_stream("car", CLIPS["car"])
+        with showing(engine, dark=np.zeros_like(CAR)):
+            assert engine.alert_media(only_alert(engine, "dark").id, "picture")[:2] == b"\xff\xd8"
+        eventually(lambda: sum(alert.has_clip and alert.has_picture for alert in engine.alerts()) == 30)
+        assert len({engine.alert_media(alert.id, "clip")[:32] for alert in engine.alerts(stream="car")}) == 1
+        assert len(failed) == 2 and len(list((tmp_path / MEDIA_FOLDER).iterdir())) < 20

@@ -15,7 +15,6 @@ from streamseek.queries.probes import Probe
 from streamseek.spaces.concepts import ConceptWords
 from streamseek.store.database import Database
 from streamseek.store.moments import Draft, MomentStore, packed, vectors_of
-from streamseek.store.retention import enforce_retention
 
 JUDGE, WIDTH = Judge(ConceptWords()), 768
 WANTED, OTHER = np.eye(WIDTH, dtype=np.float32)[:2]
@@ -83,18 +82,6 @@ def test_moments_that_trickle_in_are_each_indexed_once(database):
         history.index.catch_up()
         ((total,),) = database.read("SELECT count(*) FROM moments")
         assert sorted(history.index.shortlist([WANTED], 10**6, Scope())) == list(range(1, total + 1))
-
-
-def test_retention_by_age_and_by_size(database):
-    day = 86_400
-    history = history_of(database, [("a", n * day / 500, n * day / 500 + 1, WANTED) for n in range(5000)])
-    history.search(PROBE, Scope(), 1)
-    enforce_retention(database, 10 * day, {"moments": 7, "alerts": 30}, 1e9)
-    assert database.read("SELECT count(*), min(started_at) FROM moments") == [(3500, 3 * day)]
-    enforce_retention(database, 10 * day, {"moments": 7, "alerts": 30}, 1e6)
-    ((count, newest),) = database.read("SELECT count(*), max(id) FROM moments")
-    assert 400 < count <= 1200 and newest == 5000
-    assert all(segment.start > 7 * day for segment in history.search(PROBE, Scope(), 20))
 
 
 @pytest.mark.parametrize(

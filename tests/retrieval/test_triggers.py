@@ -11,7 +11,7 @@ from streamseek.retrieval.triggers import Triggers
 from streamseek.retrieval.views import best_of_views
 from streamseek.specs import WatchRule
 
-LEVELS = {"!": 0.95, "#": 0.7, "+": 0.3, ".": 0.01, "?": -1}
+LEVELS = {"!": 0.95, "#": 0.7, "+": 0.3, ".": 0.01, "_": 0.01, "?": -1}  # at "_" the camera is blind
 
 
 def happenings(timeline, **rule):
@@ -20,7 +20,8 @@ def happenings(timeline, **rule):
     triggers.rearrange([None])
     for step, mark in enumerate(timeline):
         now = np.full((1, 1), 100 + step / 2)
-        started, ended = triggers.step(rules, np.full((1, 1), LEVELS[mark]), now, np.array([True]), now.item())
+        score, blind = np.full((1, 1), LEVELS[mark]), np.full((1, 1), mark == "_")
+        started, ended = triggers.step(rules, score, now, np.array([True]), now.item(), blind)
         start, end = (seconds - 100 for seconds in triggers.span(0, 0))
         if ended.any():
             found[-1] = (found[-1][0], end)
@@ -38,6 +39,8 @@ def happenings(timeline, **rule):
         ("..!.......", {"min_seconds": 1}, []),
         ("..#.......", {"min_seconds": 0}, [(1, 1)]),
         ("##++++##.##....", {}, [(0, 5)]),
+        ("##______##....", {}, [(0, 4.5)]),
+        ("##______##", {"kind": "disappears", "min_seconds": 1}, []),
         ("##....##....", {}, [(0, 0.5), (3, 3.5)]),
         ("##....##....##", {"cooldown_seconds": 3}, [(0, 0.5), (6, None)]),
         ("####....######", {"min_seconds": 2}, [(4, None)]),
@@ -72,6 +75,12 @@ def test_hours_may_cross_midnight():
     assert [WatchRule(hours="9:45 – 17:00").allows(at(hour)) for hour in (9, 10, 17)] == [False, True, False]
     with pytest.raises(InvalidInput, match="22:00-06:00"):
         WatchRule(hours="evenings")
+
+
+def test_hours_are_in_the_watchs_time_zone():
+    noon_in_greenwich = 1_800_014_400
+    rules = [WatchRule(hours="20:00-22:00", time_zone=zone) for zone in ("asia/tokyo", "UTC")]
+    assert [rule.allows(noon_in_greenwich) for rule in rules] == [True, False] and rules[0].time_zone == "Asia/Tokyo"
 
 
 def test_a_stream_takes_its_best_view():

@@ -18,8 +18,9 @@ from support import CLIPS, QUERIES, eventually, free_port
 from support.peers import Processes, WebServer, reply
 from support.server import Server, run
 
-from streamseek import Settings
-from streamseek.server.serving import tokens_for
+from streamseek import InvalidInput, Settings
+from streamseek.server.accounts import is_own
+from streamseek.server.serving import listen, tokens_for
 
 DEAD = f"127.0.0.1:{free_port()}"
 
@@ -32,11 +33,13 @@ def locked(space, tmp_path_factory):
     (folder / "streamseek.toml").write_text(
         f"require_token = true\nmedia_dir = 'media'\nmqtt = 'mqtt://me:PLANTED@{DEAD}'\n"
         f"[[streams]]\nname = 'configured'\nurl = 'rtsp://me:${{CAMERA}}@{DEAD}/a'\n"
+        f"[[streams]]\nname = 'rtsp://me:PLANTED@{DEAD}/b'\nurl = 'admin:PLANTED@{DEAD}'\n"
         f"[[watches]]\nname = 'visit'\nquery = 'a person'\nwebhook = 'http://{DEAD}/PLANTED'\nnotify = ['json://me:PLANTED@{DEAD}']\n"
     )
     sources = [
         f"car={CLIPS['car']}",
         f"rtmp://{DEAD}/live/PLANTED",
+        f"http://{DEAD}/live/bob/PLANTED/news.m3u8",
         f"http://john.doe:PLANTED@{DEAD}/a.m3u8?token=PLANTED",
     ]
     with Processes() as running:
@@ -72,11 +75,60 @@ def test_another_page_cannot_drive_a_loopback_server(server, headers):
 
 def test_any_other_address_gets_private_tokens_on_first_start(tmp_path):
     def tokens(host):
-        return tokens_for(Settings(data_dir=tmp_path), SimpleNamespace(getsockname=lambda: (host, 8620)))
+        with tokens_for(Settings(data_dir=tmp_path), SimpleNamespace(getsockname=lambda: (host, 8620))) as made:
+            return made
 
-    assert tokens("127.0.0.1") is None and tokens("::1") is None
-    assert tokens("0.0.0.0") == tokens("::") and len(tokens("::").owner) > 40
+    assert tokens("0.0.0.0") == tokens("::") and len(tokens("::").owner) > 40 and not tokens("::").trusts_own_account
     assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()] == [0o600, 0o600]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can open another account's socket")
+def test_another_account_on_the_machine_needs_a_token(server):
+    def status(path, *headers):
+        os.seteuid(65534)
+        try:
+            connection = socket.socket()
+        finally:
+            os.seteuid(0)
+        with connection:
+            connection.connect(("127.0.0.1", server.port))
+            connection.sendall("\r\n".join([f"GET {path} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode())
+            return int(connection.recv(12)[-3:])
+
+    token = (server.data_dir / "token").read_text().strip()
+    with socket.create_connection(("127.0.0.1", server.port)) as owners:
+        claim = "X-Forwarded-For: {}:{}".format(*owners.getsockname())
+        assert [status("/"), status("/api/picture?stream=car"), status("/api/streams", claim)] == [401] * 3
+    assert [status("/healthz"), status("/api/streams", f"Authorization: Bearer {token}")] == [200, 200]
+    assert server.get("status")["role"] == "owner"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux says whose a connection is")
+@pytest.mark.parametrize("host", ["127.0.0.1", "::1"])
+def test_a_connection_is_ours_only_while_we_hold_it(host):
+    try:
+        listener = listen(host, 0)
+    except InvalidInput:
+        pytest.skip(f"this machine has no {host}")
+    with listener, socket.create_connection(listener.getsockname()[:2]) as client:
+        ends = client.getsockname()[:2], client.getpeername()[:2]
+        assert is_own(*ends) and not is_own(ends[1], (host, 1))
+        client.close()
+        assert not is_own(*ends)
+
+
+def test_where_the_system_cannot_tell_the_owner_gets_in_without_a_step_by_hand(space, processes, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import socket\nsocket.AF_NETLINK = -2\n")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path), "XDG_STATE_HOME": str(tmp_path / "state")}
+    server = Server(processes, tmp_path, env=environment)
+    assert server.http.get("/api/streams").status_code == 401
+    assert run("streams", "list", "--server", server.url, env=environment).stdout == "No streams.\n"
+    (issued,) = (tmp_path / "state").glob("*/passes/*")
+    assert stat.S_IMODE(issued.stat().st_mode) == 0o600 and issued.read_text() not in server.log
+    assert server.http.get("/", params={"pass": issued.read_text()}).status_code == 303
+    assert server.get("status")["role"] == "owner"
+    server.process.terminate()
+    assert server.process.wait(30) == 0 and not issued.exists()
 
 
 def test_only_health_and_sign_in_are_open(locked):
@@ -185,7 +237,7 @@ def test_limits(server):
 
 
 def test_stalled_listeners_and_a_flood_of_new_queries_do_not_starve_the_streams(server):
-    def listen():
+    def follow():
         listener = socket.create_connection(("127.0.0.1", server.port))
         listener.sendall(b"GET /api/follow?q=a+person HTTP/1.1\r\nHost: localhost\r\n\r\n")
         return listener, listener.recv(12)[-3:]
@@ -193,7 +245,7 @@ def test_stalled_listeners_and_a_flood_of_new_queries_do_not_starve_the_streams(
     def looks():
         return sum(stream["looks"] for stream in server.get("streams")["streams"])
 
-    listeners, statuses = zip(*(listen() for _ in range(201)))
+    listeners, statuses = zip(*(follow() for _ in range(201)))
     assert statuses == (b"200",) * 200 + (b"429",)
     before = looks()
     server.get("search", q=QUERIES["car"])  # a query that is known already does not wait behind new ones
@@ -204,7 +256,7 @@ def test_stalled_listeners_and_a_flood_of_new_queries_do_not_starve_the_streams(
     eventually(lambda: looks() > before)
     for listener in listeners:
         listener.close()
-    assert eventually(lambda: listen()[1] == b"200")
+    assert eventually(lambda: follow()[1] == b"200")
 
 
 def test_schemathesis_finds_no_server_error(space, processes, tmp_path):

@@ -32,6 +32,10 @@ def test_a_stream_comes_and_goes_and_its_password_never_shows(server):
         ("GET", "search?q=+", None, 400, "query is empty"),
         ("GET", "search", None, 400, "query is empty"),
         ("GET", "search?q=a&tags=outside", None, 422, "tags: There is no such parameter"),
+        ("GET", "alerts?wacth=a", None, 422, "wacth: There is no such parameter"),
+        ("GET", "video?stream=car&since=1m", None, 422, "since: There is no such parameter"),
+        ("GET", "picture?stream=car&size=big", None, 422, "size: It must be a whole number"),
+        ("GET", "follow?q=a&stream=cra", None, 404, "no stream named 'cra'"),
         ("GET", "history?q=a&since=5m&until=1h", None, 400, "lies after"),
         ("GET", "search?q=a&limit=0", None, 422, "limit"),
         ("POST", "streams", {"name": "car", "url": "rtsp://127.0.0.1:1/a"}, 409, "already a stream"),
@@ -46,3 +50,18 @@ def test_refusals_are_one_line(server, method, path, body, status, words):
     assert reply.status_code == status
     assert words in reply.json()["detail"] and "\n" not in reply.json()["detail"]
     assert "SECRET" not in reply.text and "Traceback" not in server.log
+
+
+def test_alerts_by_time_and_their_clips_by_range(server):
+    server.post("watches", name="visit", query="a person", streams=["car"])
+    (alert,) = eventually(lambda: [alert for alert in server.get("alerts")["alerts"] if alert["has_clip"]])
+    server.http.delete("/api/watches/visit")
+    eventually(lambda: not server.get("alerts", since="1s")["alerts"])
+    assert server.get("alerts", since="1h", watch="visit")["alerts"] and not server.get("alerts", until="1h")["alerts"]
+    path = f"/api/alerts/{alert['id']}/clip"
+    whole = server.http.get(path)
+    part = server.http.get(path, headers={"Range": "bytes=100-199", "If-Range": whole.headers["ETag"]})
+    assert (part.status_code, part.content, whole.headers["Accept-Ranges"]) == (206, whole.content[100:200], "bytes")
+    assert server.http.get(path, headers={"Range": "bytes=-10"}).content == whole.content[-10:]
+    assert server.http.get(path, headers={"Range": "bytes=99999999-"}).status_code == 416
+    assert server.http.head(path).headers["Content-Length"] == str(len(whole.content))

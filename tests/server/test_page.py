@@ -1,6 +1,8 @@
 """The page in Chromium, against a real server and real clips."""
 
+import contextlib
 import re
+import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -8,6 +10,9 @@ from PIL import Image
 from playwright.sync_api import expect
 from support import CLIPS, QUERIES, eventually, ffmpeg, first_picture, free_port
 from support.server import Server
+
+from streamseek.store.database import Database
+from streamseek.store.moments import Draft, MomentStore
 
 expect.set_options(timeout=30_000)
 HTML_NAME = "<img src=x onerror=alert(1)>&amp;"
@@ -218,3 +223,20 @@ def test_the_page_asks_for_the_token_once_and_greets_a_newcomer(space, page, pro
     page.reload()
     expect(page.get_by_role("searchbox")).to_have_value("a dog")
     assert_accessible(page)
+
+
+def test_the_page_says_how_far_back_things_reach_and_a_clip_can_be_sought_in(space, processes, tmp_path, page):
+    with contextlib.closing(Database(tmp_path / "data")) as database:
+        hour_ago = time.time() - 3600
+        drafts = [Draft("old", "", hour_ago + n, hour_ago + n, bytes(768), bytes(8000)) for n in range(500)]
+        MomentStore(database, "another space").save(drafts)
+    (tmp_path / "small.toml").write_text("max_gigabytes = 0.003")
+    server = Server(processes, tmp_path, "--config", tmp_path / "small.toml", f"door={CLIPS['car']}")
+    server.post("watches", name="visit", query="a person")
+    page.goto(f"{server.url}/?view=rewind")
+    expect(page.locator("#banner")).to_contain_text("history's pictures 5")
+    expect(page.locator("#rewind-reach")).to_contain_text(re.compile("History goes back to .*, its pictures back to"))
+    page.get_by_role("link", name="Alerts").click()
+    page.get_by_role("button", name="Play visit on door").click()
+    seekable = "(v => v.seekable.length && v.seekable.end(0))(document.querySelector('dialog[open] video'))"
+    eventually(lambda: page.evaluate(seekable) > 4)

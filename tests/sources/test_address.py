@@ -7,6 +7,7 @@ from support import CLIPS
 
 from streamseek import InvalidInput, NameTaken
 from streamseek.sources.address import Kind, parse_source, require_present
+from streamseek.sources.masking import masked_text
 from streamseek.stream_lists import specs_from_arguments
 
 
@@ -19,10 +20,23 @@ from streamseek.stream_lists import specs_from_arguments
         ("https://SECRET@cam.local/a.m3u8?token=SECRET#SECRET", "https://***@cam.local/a.m3u8?***"),
         ("rtmp://cam.local/SECRET", "rtmp://cam.local/***"),
         ("rtmp://cam.local/live/SECRET", "rtmp://cam.local/live/***"),
-        ("rtsp://cam.local/user=admin&password=SECRET&channel=1", "rtsp://cam.local/***"),
+        ("rtsp://cam.local/user=admin&password=SECRET&channel=1", "rtsp://cam.local/channel=1&***"),
         ("rtsps://cam.local:7441/SECRET1a2b3c4d5e6f", "rtsps://cam.local:7441/***"),
         ("http://tv.local/live/me/SECRET/12.ts", "http://tv.local/live/***/***/12.ts"),
         ("https://tv.local/@channel/live", "https://tv.local/@channel/live"),
+        ("http://tv.local/live/bob/SECRET/news.m3u8", "http://tv.local/live/***/***/news.m3u8"),
+        ("http://tv.local/bob/secret/123/index.m3u8", "http://tv.local/***/***/123/index.m3u8"),
+        ("http://tv.local/1234/567/news", "http://tv.local/***/***/news"),
+        ("http://tv.local/iptv/SECRET/12/mono.m3u8", "http://tv.local/***/***/12/mono.m3u8"),
+        ("rtsp://tv.local/bob/video/7", "rtsp://tv.local/***/***/7"),
+        ("http://tv.local/live/garden/index.m3u8", "http://tv.local/live/garden/index.m3u8"),
+        ("rtsp://nvr/h264/ch2/main/av_stream", "rtsp://nvr/h264/ch2/main/av_stream"),
+        ("http://nvr/ISAPI/Streaming/channels/201/picture", "http://nvr/ISAPI/Streaming/channels/201/picture"),
+        ("rtsp://nvr/cam/realmonitor?channel=3&subtype=1", "rtsp://nvr/cam/realmonitor?channel=3&subtype=1"),
+        ("http://nvr/snap.cgi?user=me&pwd=SECRET&channel=3", "http://nvr/snap.cgi?channel=3&***"),
+        ("rtsp://nvr/user=me_password=SECRET_channel=2_stream=0.sdp", "rtsp://nvr/channel=2&stream=0.sdp&***"),
+        ("admin:SECRET@cam.local/main", "***@cam.local/main"),
+        ("tv.local:8080/live/bob/SECRET/1.ts", "tv.local:8080/live/***/***/1.ts"),
         ("udp://@239.0.0.1:1234", "udp://239.0.0.1:1234"),
     ],
 )
@@ -58,6 +72,21 @@ def test_no_outcome_shows_the_password(scheme, before, after, tail):
     except InvalidInput as error:
         shown = str(error)
     assert "SECRET" not in shown
+
+
+@given(
+    st.sampled_from(["rtsp://", "Door: http://", "rtsp:/", "rtps://", "", "tgram://"]),
+    st.text("@/?%#:[]a1. =-", max_size=5),
+    st.sampled_from(["cam.local/main", "cam.local:554", "10.0.0.2/a?channel=1"]),
+)
+def test_a_name_loses_its_secrets_once_and_for_all(scheme, more, tail):
+    name = masked_text(f"{scheme}admin:SECRET{more}@{tail}")
+    assert "SECRET" not in name and masked_text(name) == name and masked_text(f"{name}-2") == f"{name}-2"
+
+
+@pytest.mark.parametrize("name", ["Front door", "News 24/7", "BBC: World", "me@home", "a/b <c>", "rtsp://cam/main"])
+def test_an_ordinary_name_stays(name):
+    assert masked_text(name) == name
 
 
 def test_devices_and_files():

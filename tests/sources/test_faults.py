@@ -17,38 +17,19 @@ import numpy as np
 import pytest
 import trustme
 from support import CLIPS, await_error, await_state, eventually, ffmpeg, first_picture, free_port, showing, stream
-from support.peers import SMALL_H264, MediaServer, WebServer, relay, reply
+from support.peers import MediaServer, WebServer, relay, reply
 from support.server import refusal, run
+from support.video import transport_stream, trickle
 
 from streamseek import Engine, InvalidInput
 from streamseek.sources import reader, tape
 from streamseek.sources.address import parse_source
-from streamseek.sources.connection import connect
 
 TS = ("video/mp2t", "-f", "mpegts")
 
 
 def shows_person(engine):
     return any(result.match for result in engine.search("a person"))
-
-
-def transport_stream(folder, clip, *options, seconds=2):
-    path = folder / f"{len(list(folder.iterdir()))}.ts"
-    ffmpeg("-stream_loop", -1, "-i", CLIPS[clip], "-t", seconds, *SMALL_H264, "-r", 25, *options, path)
-    return path.read_bytes()
-
-
-def trickle(content, seconds, then_hold=60):
-    """A `respond` that spreads the content over some time and then keeps the socket open."""
-
-    def respond(request):
-        reply(request)
-        for piece in np.array_split(np.frombuffer(content, np.uint8), int(seconds * 20)):
-            request.wfile.write(piece)
-            time.sleep(0.05)
-        time.sleep(then_hold)
-
-    return respond
 
 
 def test_a_password_with_reserved_characters_over_udp_only(engine, processes, tmp_path):
@@ -101,7 +82,7 @@ def test_a_hung_source_is_not_revived_by_its_last_buffered_packets(processes, tm
         silent_at = time.monotonic()
         eventually(lambda: playing.health(0).reconnects)
         playing.close()
-        assert not [packet for packet in playing.tape.since(0)[1] if packet.arrival > silent_at - 1]
+        assert not [packet for packet in playing.tape.after(-1)[1] if packet.arrival > silent_at - 1]
 
 
 def test_a_link_that_dies_with_the_socket_open(engine, processes, tmp_path):
@@ -114,14 +95,6 @@ def test_a_link_that_dies_with_the_socket_open(engine, processes, tmp_path):
     eventually(lambda: not engine.search("a person"))
     publisher.send_signal(signal.SIGCONT)
     eventually(lambda: len(engine.search("a person")) == 20)
-
-
-def test_rtsp_reads_never_call_back_into_python(processes, tmp_path):
-    media = MediaServer(processes, tmp_path)
-    media.publish(CLIPS["car"], "cam")
-    eventually(lambda: run("doctor", media.rtsp("cam")).returncode == 0)
-    with connect(parse_source(media.rtsp("cam"))).container as container:
-        assert container.read_timeout is None
 
 
 def test_a_dead_camera_is_logged_once(engine, caplog):

@@ -1,4 +1,4 @@
-"""Write format-N.db.gz for the current format. Run it once for each new format, and never for an old one.
+"""Write format-N.db.gz for the current format. Never run it for a format that has been released.
 
 Its pictures and clip are of Big Buck Bunny, (c) Blender Foundation, CC BY 3.0.
 """
@@ -11,7 +11,8 @@ from pathlib import Path
 
 from streamseek import Engine
 from streamseek.sources.samples import sample_clips
-from streamseek.store.database import FILE_NAME, FORMAT_VERSION
+from streamseek.store.backup import back_up
+from streamseek.store.files import FORMAT_VERSION
 
 with tempfile.TemporaryDirectory() as folder:
     small = Path(folder, "meadow.mp4")
@@ -26,6 +27,7 @@ with tempfile.TemporaryDirectory() as folder:
         engine.add_watch("rabbit", "a cartoon rabbit", sensitivity=0.8, webhook="http://127.0.0.1:1/hook")
         time.sleep(3)
         engine.add_watch("alike", like="meadow", hours="22:00-06:00", tags=["home"])
+    back_up(Path(folder), Path(folder, "whole"))
     Path(__file__).with_name(f"format-{FORMAT_VERSION}.db.gz").write_bytes(
-        gzip.compress(Path(folder, FILE_NAME).read_bytes())
+        gzip.compress(Path(folder, "whole").read_bytes())
     )

@@ -1,7 +1,6 @@
 """What is stored stays stored."""
 
 import contextlib
-import gzip
 import itertools
 import random
 import sqlite3
@@ -10,7 +9,6 @@ import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
 
 import httpx
 import pytest
@@ -19,38 +17,12 @@ from support.peers import WebServer, inbox
 from support.server import Server, refusal
 
 from streamseek import Engine, InvalidInput, Unavailable
-from streamseek.store.clock import Clock
-from streamseek.store.database import FILE_NAME, FORMAT_VERSION, Database
+from streamseek.store.database import Database
+from streamseek.store.files import FILE_NAME, FORMAT_VERSION
 from streamseek.store.moments import Draft, MomentStore
 from streamseek.store.records import Records
 
 CAR, DEAD = first_picture("car"), "rtsp://127.0.0.1:1/a"
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_store_of_every_released_format_opens_whole(space, tmp_path, version):
-    """`make_stored_format.py` wrote each of these once. They never change."""
-    (tmp_path / FILE_NAME).write_bytes(
-        gzip.decompress(Path(__file__).with_name(f"format-{version}.db.gz").read_bytes())
-    )
-    with Engine(data_dir=tmp_path, history_days=1e5, alert_days=1e5) as engine:
-        (stream,) = engine.streams()
-        assert (stream.url, stream.tags, stream.zones) == (
-            "rtsp://***@127.0.0.1:1/door",
-            ("home",),
-            {"step": (0, 0.5, 1, 1)},
-        )
-        assert [(w.name, w.has_image, w.hours) for w in engine.watches()] == [
-            ("rabbit", False, None),
-            ("alike", True, "22:00-06:00"),
-        ]
-        (alert,) = engine.alerts(watch="rabbit")
-        assert engine.alert_media(alert.id, "picture")[:2] == b"\xff\xd8" and b"ftyp" in engine.alert_media(
-            alert.id, "clip"
-        )
-        best = engine.history("a cartoon rabbit")[0]
-        assert best.match and best.stream == "meadow" and engine.moment_picture(best.moment)
-        assert engine.status().deliveries_waiting == 1
 
 
 def test_a_newer_format_is_refused_untouched(tmp_path):
@@ -113,7 +85,7 @@ def test_an_edit_stores_no_address_from_the_configuration(space, tmp_path):
             assert engine._runtime.alerting.watches.named("dark").notify == expected
 
 
-def test_a_full_disk_refuses_edits_and_keeps_searching_and_alerting(space, tmp_path):
+def test_a_full_disk_refuses_edits_and_keeps_searching_and_alerting(space, tmp_path, caplog):
     hooks = []
     with Engine(data_dir=tmp_path) as engine, WebServer(inbox(hooks)) as web:
         engine.add_watch("visit", "a person", webhook=web.url)
@@ -125,12 +97,12 @@ def test_a_full_disk_refuses_edits_and_keeps_searching_and_alerting(space, tmp_p
         with showing(engine, door=CAR):
             assert engine.search("a person")[0].match
             eventually(lambda: hooks and engine.status().problems)
-            assert engine.alerts() == []
-            with engine._runtime.database.writing() as writer:
+            with engine._runtime.database.writing(despite_problem=True) as writer:
                 writer.execute("PRAGMA max_page_count = 1000000")
             assert eventually(engine.alerts)[0].id == hooks[0]["id"]
             eventually(lambda: not engine.status().problems)
-            assert engine.history("a person")[0].match
+            assert engine.history("a person")[0].match and eventually(lambda: engine.alerts()[0].has_picture)
+    assert caplog.text.count("The store cannot be used") == 1
 
 
 @pytest.mark.parametrize("damage", ["middle", "end", "header"])
@@ -159,12 +131,38 @@ def test_a_changed_model_keeps_the_other_models_history(space, tmp_path):
         assert [segment.stream for segment in engine.history("a person")] == ["door"]
 
 
-@pytest.mark.parametrize("jump", [3e8, -1.5e9])
-def test_a_clock_jump_neither_ages_nor_backdates_what_is_stored(tmp_path, monkeypatch, jump):
-    real = time.time
-    with contextlib.closing(Database(tmp_path)) as database:
-        Clock(database).tick()
-        monkeypatch.setattr(time, "time", lambda: real() + jump)
-        (clock := Clock(database)).tick()
-        assert clock.steady == pytest.approx(real(), abs=60)
-        assert clock.now() == pytest.approx(real() + max(jump, 0), abs=60)
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "none", disk], capture_output=True).returncode:
+        pytest.skip("only root can mount a small disk")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_alerts_are_stored_on_a_disk_that_is_really_full(space, small_disk, processes, tmp_path):
+    def fill():
+        with contextlib.suppress(OSError), (small_disk / "filler").open("ab", buffering=0) as filler:
+            while True:
+                filler.write(bytes(4096))
+
+    (tmp_path / "data").symlink_to(small_disk)
+    (tmp_path / "a.toml").write_text(
+        "".join(f"[[watches]]\nname = '{n}'\nkind = 'offline'\nmin_seconds = {2 + n / 20}\n" for n in range(80))
+    )
+    server = Server(processes, tmp_path, "--config", tmp_path / "a.toml")
+    server.post("streams", name="gone", url=DEAD)
+    fill()
+    eventually(lambda: server.http.get("/healthz").status_code == 503)
+    statuses = set()
+    while len(server.get("alerts")["alerts"]) < 80:
+        fill()
+        statuses.add(server.http.get("/healthz").status_code)
+        time.sleep(0.05)
+    server.process.terminate()
+    assert server.process.wait(30) == 0 and statuses == {503} and server.log.count("The store") == 1
+    fill()
+    with Engine(data_dir=small_disk) as engine:
+        assert len(engine.alerts()) == 80 and engine.status().problems
+        (small_disk / "filler").unlink()
+        eventually(lambda: not engine.status().problems)

@@ -93,7 +93,7 @@ class WebServer(ThreadingHTTPServer):
                 pass
 
         if respond:
-            Handler.do_GET = Handler.do_POST = respond
+            Handler.do_GET = Handler.do_HEAD = Handler.do_POST = Handler.do_PUT = respond
         super().__init__(("127.0.0.1", port), partial(Handler, directory=folder) if folder else Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)

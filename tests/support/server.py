@@ -14,12 +14,11 @@ def run(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
 
 
-def refusal(*arguments, **options):
-    """The single line with which a command fails."""
+def refusal(*arguments, lines=1, **options):
+    """The last of the few lines with which a command fails."""
     done = run(*arguments, **options)
-    assert done.returncode == 1, done
-    (line,) = done.stderr.splitlines()
-    return line
+    assert done.returncode == 1 and len(done.stderr.splitlines()) == lines, done
+    return done.stderr.splitlines()[-1]
 
 
 class Server:

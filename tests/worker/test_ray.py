@@ -9,6 +9,7 @@ from support import CLIPS, eventually, ffmpeg, free_port
 from support.server import Server, run
 
 from streamseek import Engine
+from streamseek.processors import usable_cores
 
 NODE = {"num_cpus": 1, "object_store_memory": 80_000_000}
 QUERIES = ["a cartoon rabbit", "a person", "a city street"]
@@ -66,12 +67,18 @@ def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space, cluste
     assert server.get("search", q="a person")["partial"]
 
 
+def is_in_session(process, session):
+    with contextlib.suppress(OSError):
+        return os.getsid(int(process.name)) == session
+    return False
+
+
 def listening_addresses(session):
     """The last 32 bits, in the kernel's notation, of every address that a process of this session listens on."""
     sockets = set()
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if os.getsid(int(process.name)) == session:
+            if is_in_session(process, session):
                 sockets |= {str(link.readlink()) for link in (process / "fd").iterdir()}
     rows = [line.split() for name in ("tcp", "tcp6") for line in Path("/proc/net", name).read_text().splitlines()]
     return {row[1].partition(":")[0][-8:] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets}
@@ -81,6 +88,14 @@ def test_ray_local_starts_and_stops_its_own_cluster(space, processes, tmp_path):
     server = Server(processes, tmp_path, "--ray", "local", f"car={CLIPS['car']}", start_new_session=True)
     assert server.get("status")["nodes"]  # healthy means that a node is ready
     server.await_live("car")
+    (worker,) = [
+        process
+        for process in Path("/proc").glob("[0-9]*")
+        if is_in_session(process, server.process.pid)
+        and b"streamseek.worker.child" in (process / "cmdline").read_bytes()
+    ]
+    variables = dict(each.partition("=")[::2] for each in (worker / "environ").read_text().split("\0"))
+    assert int(variables["OMP_NUM_THREADS"]) >= usable_cores() and variables.get("CUDA_VISIBLE_DEVICES") != ""
     assert listening_addresses(server.process.pid) == {"0100007F"}
     server.process.terminate()
     assert server.process.wait(30) == 0 and len(server.log.splitlines()) == 1, server.log

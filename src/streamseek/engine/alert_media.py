@@ -113,7 +113,7 @@ class AlertMedia:
             files, seconds = list(unsaved.files.values()), unsaved.attachment.clip_seconds
         else:
             files, seconds = self._store.read(alert, kind)
-        return files[0] if seconds is None else joined(files, seconds)
+        return files[0] if kind == "picture" or seconds is None else joined(files, seconds)
 
     def picture_if_any(self, alert: str) -> bytes | None:
         with contextlib.suppress(NotFound, Unavailable):

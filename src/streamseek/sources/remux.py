@@ -44,7 +44,7 @@ def joined(files: Sequence[bytes], seconds: float) -> bytes:
             stack.enter_context(av.open(io.BytesIO(file), "r", "mp4", {"ignore_editlist": "1"})) for file in files
         ]
         first = sources[0].streams.video[0]
-        muxer, start = Muxer(first, (first.width, first.height), {}), 0.0
+        muxer, start = Muxer(first, (first.codec_context.width, first.codec_context.height), {}), 0.0
         for source in sources:
             codec = source.streams.video[0].codec_context
             if (codec.name, codec.extradata) == (first.codec_context.name, first.codec_context.extradata):
@@ -93,7 +93,7 @@ class Muxer:
         self.template, self._buffer, self._streamed = template, io.BytesIO(), bool(options)
         self._container = av.open(self._buffer, "w", "mp4", container_options=options)
         self._stream = self._container.add_stream_from_template(template, opaque=True)
-        self._stream.width, self._stream.height = size
+        self._stream.codec_context.width, self._stream.codec_context.height = size
         self._stream.time_base = TICK
         if template.codec_context.name == "hevc":
             self._stream.codec_context.codec_tag = "hvc1"  # the only tag that Apple's players take

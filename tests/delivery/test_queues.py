@@ -1,0 +1,134 @@
+"""What is owed reaches its receiver, and nothing holds up what comes after it."""
+
+import contextlib
+import json
+
+import pytest
+from support import eventually, free_port
+from support.peers import WebServer, inbox, reply
+
+from streamseek.delivery import courier
+from streamseek.delivery.receivers import Receivers
+from streamseek.specs import WatchSpec
+from streamseek.store.alerts import Alert, AlertStore
+from streamseek.store.database import Database
+from streamseek.store.outbox import Delivery, Outbox
+
+
+class Post:
+    """A real store, courier and receivers for one watch."""
+
+    def __init__(self, database):
+        self.database, self.watches = database, {}
+        self._outbox, self._receivers = (
+            Outbox(database),
+            Receivers(self.watches, lambda alert: b"\xff\xd8 a picture", None),
+        )
+        self.courier = courier.Courier(self._outbox, self._receivers.send)
+
+    def address(self, **receivers):
+        self.watches["w"] = WatchSpec(name="w", query="a dog", **receivers)
+        self.courier.retry_now()
+
+    def alert(self, *ids):
+        for id in ids:
+            alert, (routes, peers) = (
+                Alert(id, "w", "appears", "door", None, 0, None, 1),
+                self._receivers.routes("w", "start"),
+            )
+            message = alert.facts() | {"event": "start"}
+            owed = [Delivery(next(self._outbox.numbers), route, peers, message, is_stored=True) for route in routes]
+            AlertStore(self.database).save([alert], owed)
+            for delivery in owed:
+                self.courier.dispatch(delivery)
+
+    def finished(self, kind):
+        eventually(lambda: not self.courier.waiting)
+        return self.courier.outcomes[kind, "sent"], self.courier.outcomes[kind, "dropped"]
+
+
+@pytest.fixture
+def post(tmp_path, monkeypatch):
+    monkeypatch.setattr(courier, "FIRST_RETRY_SECONDS", 0.02)
+    monkeypatch.setattr(courier, "LONGEST_RETRY_SECONDS", 0.1)
+    with contextlib.closing(Database(tmp_path)) as database, contextlib.closing((made := Post(database)).courier):
+        yield made
+
+
+def apprise(port):
+    return f"json://127.0.0.1:{port}"
+
+
+def test_removing_one_receiver_leaves_the_others_queue(post):
+    first, second, port = [], [], free_port()
+    with WebServer(inbox(first)) as healthy:
+        post.address(notify=[apprise(healthy.server_port), apprise(port)])
+        post.alert("1", "2")
+        eventually(lambda: len(first) == 2)
+    post.address(notify=[apprise(port)])
+    with WebServer(inbox(second), port=port):
+        assert post.finished("notify") == (4, 0) and len(second) == 2
+
+
+def test_a_corrected_address_inherits_and_a_removed_one_does_not(post):
+    kept, corrected = [], []
+    with WebServer(inbox(kept)) as healthy, WebServer(inbox(corrected)) as right:
+        post.address(notify=[apprise(free_port()), apprise(healthy.server_port)])
+        post.alert("1")
+        post.address(notify=[apprise(healthy.server_port), apprise(right.server_port)])
+        assert post.finished("notify") == (2, 0)
+        post.address(notify=[apprise(free_port()), apprise(healthy.server_port)])
+        post.alert("2")
+        post.address(notify=[apprise(healthy.server_port)])
+        assert post.finished("notify") == (3, 1) and (len(kept), len(corrected)) == (2, 1)
+
+
+def test_ntfy_without_attachments_gets_the_words(post):
+    texts = []
+
+    def ntfy(request):
+        body = request.rfile.read(int(request.headers["Content-Length"]))
+        if "filename" in request.path:
+            return reply(request, b'{"code": 40014, "error": "attachments not allowed"}', 400)
+        texts.append(json.loads(body)["message"])
+        return reply(request, b"{}")
+
+    with WebServer(ntfy) as web:
+        post.address(notify=[f"ntfy://127.0.0.1:{web.server_port}/topic"])
+        post.alert("1", "2")
+        assert post.finished("notify") == (2, 0) and [text[-7:] for text in texts] == ["Alert 1", "Alert 2"]
+
+
+@pytest.mark.parametrize(("kind", "status", "dropped"), [("webhook", 422, 2), ("notify", 400, 2), ("webhook", 500, 0)])
+def test_a_refused_message_blocks_no_other(post, kind, status, dropped):
+    accepted = []
+
+    def fussy(request):
+        body = request.rfile.read(int(request.headers["Content-Length"]))
+        accepted.extend([body] * (b"poison" not in body))
+        reply(request, status=status if b"poison" in body else 200)
+
+    with WebServer(fussy) as web:
+        post.address(**{kind: web.url if kind == "webhook" else apprise(web.server_port)})
+        post.alert("poison 1", "poison 2")
+        for number in range(1, 5):
+            post.alert(str(number))
+            eventually(lambda number=number: len(accepted) == number)
+        eventually(lambda: post.courier.waiting == 2 - dropped)
+        assert (post.courier.outcomes[kind, "sent"], post.courier.outcomes[kind, "dropped"]) == (4, dropped)
+
+
+@pytest.mark.parametrize("status", [401, 503])
+def test_a_receiver_that_refuses_everything_loses_nothing_of_a_long_queue(post, monkeypatch, status):
+    monkeypatch.setattr(courier, "MOST_LOADED", 6)
+    refused, accepted, port = [], [], free_port()
+    with WebServer(inbox(refused, status), port=port) as web:
+        post.address(webhook=web.url)
+        post.alert(*map(str, range(20)))
+        eventually(lambda: len(refused) > 20)
+    assert post.courier.waiting == 20
+    with WebServer(inbox(accepted), port=port):
+        assert post.finished("webhook") == (20, 0)
+    post.courier.save_progress()
+    assert sorted(int(message["id"]) for message in accepted) == list(range(20))
+    assert post.database.read("SELECT * FROM deliveries") == []
