@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 from hypothesis import settings
@@ -46,7 +47,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_runtest_setup(item):
     if "PYTEST_XDIST_WORKER" in os.environ and lane_of(item.path) == "computing":
-        os.nice(19)
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0)) if sys.platform == "linux" else os.nice(19)
 
 
 @pytest.fixture(scope="session")

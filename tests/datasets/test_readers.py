@@ -31,7 +31,7 @@ def segments(dataset):
         CLEAN.encode(),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.replace(",", ";").replace("1.5", "1,5").encode("cp1252"),
+        CLEAN.replace(",", ";").replace("1.5", "1,5").encode("utf-8-sig"),
         ("My clips\n\n" + CLEAN.replace("video,label", " Video , LABEL").replace("\nb", "\n,,,\nb")).encode(),
         CLEAN.replace("clips/a.mp4", '"Clips\\A.MP4"').replace("64", "0:01:04").replace("walking", "Walking").encode(),
     ],

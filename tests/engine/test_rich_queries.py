@@ -80,7 +80,8 @@ def test_rewind_and_preview(engine):
         assert engine.preview_watch("a person", streams=["door"]).count == 2
         assert engine.preview_watch("a person", streams=["door"], min_seconds=60).count == 0
         assert engine.history("a person", until="1h") == []
-    (count,) = engine._runtime.database.read("SELECT count(*) FROM moments WHERE stream = 'door'")[0]
+    # On slow cores a cut gets a glance and then a careful look, and both are of one frame.
+    (count,) = engine._runtime.database.read("SELECT count(DISTINCT started_at) FROM moments WHERE stream = 'door'")[0]
     assert 5 <= count <= 7
 
 

@@ -5,7 +5,7 @@ import av
 import numpy as np
 import pytest
 from PIL import Image
-from support import CLIPS, await_state, eventually, ffmpeg, first_picture, free_port, showing
+from support import CLIPS, QUERIES, await_state, eventually, ffmpeg, first_picture, free_port, showing
 
 from streamseek import Engine, InvalidInput, NameTaken, Unavailable
 from streamseek.store.files import MEDIA_FOLDER
@@ -139,7 +139,7 @@ def test_a_clip_shows_the_change_however_late_its_alert_fires(engine, tmp_path):
     graph = f"[0]{small},trim=0:30[meadow];[1]{small},trim=0:4[person];[person][meadow]concat"
     ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", graph, "-an", "-g", 10, tmp_path / "leaves.mp4")
     engine.add_watch("departure", "a person", kind="disappears")
-    engine.add_watch("stays", "a cartoon", min_seconds=16)  # longer than the worker holds video
+    engine.add_watch("stays", QUERIES["rabbit"], min_seconds=16)  # longer than the worker holds video
     engine.add_stream("room", tmp_path / "leaves.mp4")
     for watch in ("departure", "stays"):
         alert = eventually(lambda watch=watch: (found := only_alert(engine, watch)).has_clip and found)
@@ -162,7 +162,7 @@ def test_a_moment_of_darkness_does_not_end_an_alert(engine):
     engine.add_watch("parked", "a person")
     with showing(engine, yard=CAR) as shown:
         only_alert(engine, "parked")
-        shown["yard"] = CAR // 16
+        shown["yard"] = np.zeros_like(CAR)
         eventually(lambda: not engine.search("a person")[0].match and engine.streams()[0].age_seconds > 1.5)
         shown["yard"] = CAR
         eventually(lambda: engine.search("a person")[0].match)

@@ -12,6 +12,7 @@ from streamseek.methods import Pipeline
 from streamseek.queries.calibration import judge_for
 from streamseek.queries.probes import MATCH, Probe, Probes
 from streamseek.recordings.tracks import Embedder
+from streamseek.retrieval.segments import segments
 from streamseek.settings import Method
 from streamseek.sources.pictures import model_picture
 
@@ -54,8 +55,8 @@ def test_everyday_queries_on_a_fixed_camera(score, footage):
         if row["video"] == video.name
     ]
     car, *others = score(video, "a car", "a person", *absent)
-    starts = np.flatnonzero(np.diff(car >= MATCH, prepend=False))[::2] / 2
-    assert starts == pytest.approx([float(row["start"]) for row in rows], abs=1)
+    found = sorted((start / 2, end / 2) for start, end, peak in segments(car) if peak >= MATCH)
+    assert np.array(found) == pytest.approx(np.array([(float(r["start"]), float(r["end"])) for r in rows]), abs=1)
     assert np.max(others) < MATCH
 
 

@@ -33,7 +33,7 @@ def locked(space, tmp_path_factory):
     (folder / "streamseek.toml").write_text(
         f"require_token = true\nmedia_dir = 'media'\nmqtt = 'mqtt://me:PLANTED@{DEAD}'\n"
         f"[[streams]]\nname = 'configured'\nurl = 'rtsp://me:${{CAMERA}}@{DEAD}/a'\n"
-        f"[[streams]]\nname = 'rtsp://me:PLANTED@{DEAD}/b'\nurl = 'admin:PLANTED@{DEAD}'\n"
+        f"[[streams]]\nname = 'rtsp://me:PLANTED@camera.local/b'\nurl = 'admin:PLANTED@{DEAD}'\n"
         f"[[watches]]\nname = 'visit'\nquery = 'a person'\nwebhook = 'http://{DEAD}/PLANTED'\nnotify = ['json://me:PLANTED@{DEAD}']\n"
     )
     sources = [

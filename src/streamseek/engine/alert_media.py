@@ -6,7 +6,7 @@ import threading
 import time
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from streamseek.sources.remux import joined
 from streamseek.store.alerts import Alert
 from streamseek.store.files import Media, media_name
 from streamseek.store.media import Attachment, MediaStore
+from streamseek.store.retention import Coming, Retention
 from streamseek.worker.interface import LookId
 
 CLIP_BEFORE_SECONDS, CLIP_AFTER_SECONDS = 4.0, 5.0
@@ -59,6 +60,7 @@ class WantedPicture(NamedTuple):
 
 @dataclass
 class Fetched:
+    stream_key: int
     attachment: Attachment
     files: dict[str, bytes] = field(repr=False)
 
@@ -66,11 +68,11 @@ class Fetched:
 class AlertMedia:
     """Each stream's fetch fails, and is tried again, by itself."""
 
-    def __init__(self, store: MediaStore, supervisor: Supervisor, on_stored: Callable[[], object]) -> None:
+    def __init__(self, store: MediaStore, supervisor: Supervisor, retention: Retention) -> None:
         self.chores = (Chore("alert pictures", self._do_pictures, 0.5), Chore("alert clips", self._do_clips, 1.0))
         self._store = store
         self._supervisor = supervisor
-        self._on_stored = on_stored
+        self._retention = retention
         self._changed = threading.Condition()
         self._unstored_alerts: set[str] = set()
         self._pictures: dict[str, WantedPicture] = {}  # by alert, like the next two
@@ -147,7 +149,7 @@ class AlertMedia:
             with self._changed:
                 for alert, wanted in alerts.items():
                     if picture:
-                        self._fetched["picture"][alert] = Fetched(Attachment(alert, [name]), {name: picture})
+                        self._fetched["picture"][alert] = Fetched(key, Attachment(alert, [name]), {name: picture})
                     if self._pictures[alert] is wanted:
                         del self._pictures[alert]
                 self._changed.notify_all()
@@ -190,30 +192,30 @@ class AlertMedia:
             window.pieces = [piece for piece in pieces[first:] if piece.start <= window.end]
 
     def _save(self, kind: Media) -> None:
-        waiting = self._fetched[kind]
+        waiting, by_stream = self._fetched[kind], defaultdict(list)
         with self._changed:
-            ready = {alert: each for alert, each in waiting.items() if alert not in self._unstored_alerts}
+            for alert, fetched in waiting.items():
+                if alert not in self._unstored_alerts:
+                    by_stream[fetched.stream_key].append(fetched)
         try:
-            if ready:
-                files = _longest(itertools.chain.from_iterable(each.files.items() for each in ready.values()))
-                self._store.attach(kind, [each.attachment for each in ready.values()], files)
-        except Unavailable:
+            for ready in by_stream.values():
+                files = _longest(itertools.chain.from_iterable(each.files.items() for each in ready))
+                self._retention.enforce_cap(Coming(kind, self._store.new_bytes(files)))
+                self._store.attach(kind, [each.attachment for each in ready], files)
+                with self._changed:
+                    for each in ready:
+                        del waiting[each.attachment.alert]
+        finally:
             self._let_oldest_go(waiting)
-            raise
-        if ready:
-            with self._changed:
-                for alert in ready:
-                    del waiting[alert]
-            self._on_stored()
 
     def _let_oldest_go(self, waiting: dict[str, Fetched]) -> None:
         with self._changed:
-            sizes: dict[int, int] = {}  # by object, since alerts share them
+            counted, total = set[int](), 0  # by object, since alerts share them
             for alert, fetched in reversed(list(waiting.items())):
-                if sum(sizes.values()) > MOST_UNSAVED_BYTES:
+                total += sum(len(content) for content in fetched.files.values() if id(content) not in counted)
+                counted.update(map(id, fetched.files.values()))
+                if total > MOST_UNSAVED_BYTES:
                     del waiting[alert]
-                else:
-                    sizes |= {id(content): len(content) for content in fetched.files.values()}
 
 
 def _longest(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
@@ -230,4 +232,4 @@ def _assembled(alert: str, clip: WantedClip) -> Fetched | None:
     seconds = sum(piece.seconds for piece in others) + min(last.seconds, clip.windows[-1].end - last.start)
     offset = min(max(clip.since - pieces[0].start, 0), seconds)
     attachment = Attachment(alert, [piece.name for piece in pieces], round(offset, 3), seconds)
-    return Fetched(attachment, {piece.name: piece.content for piece in pieces})
+    return Fetched(clip.windows[-1].stream_key, attachment, {piece.name: piece.content for piece in pieces})

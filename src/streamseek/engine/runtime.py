@@ -65,7 +65,7 @@ class Runtime:
             self.past = Past(settings, pipeline, self.database, clock, self.table, self.supervisor)
             media = MediaStore(self.database)
             self.upkeep = Upkeep(settings, self.database, clock, media)
-            alert_media = AlertMedia(media, self.supervisor, self.upkeep.retention.enforce_cap)
+            alert_media = AlertMedia(media, self.supervisor, self.upkeep.retention)
             self.alerting = Alerting(settings, self.database, clock, self.table, alert_media)
             for part in (self.upkeep, self.past, self.alerting):
                 stack.callback(part.close)

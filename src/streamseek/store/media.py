@@ -1,6 +1,7 @@
 """The pictures and video of alerts, as files that any number of alerts share."""
 
 import contextlib
+import json
 import re
 import sqlite3
 import threading
@@ -46,6 +47,14 @@ class MediaStore:
                         _link(writer, kind, attachment, sizes)
             finally:
                 self._remove_unlisted(files)
+
+    def new_bytes(self, files: Mapping[str, bytes]) -> int:
+        """How much more room these would take."""
+        rows = self._database.read(
+            "SELECT coalesce(sum(bytes), 0) FROM media WHERE name IN (SELECT value FROM json_each(?))",
+            json.dumps([*files]),
+        )
+        return max(sum(map(bytes_on_disk, files.values())) - rows[0][0], 0)
 
     def read(self, alert: str, kind: Media) -> tuple[list[bytes], float | None]:
         """The files, and for a clip, the time at which to cut them."""

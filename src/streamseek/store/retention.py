@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from streamseek.specs import DAY_SECONDS
 from streamseek.store.database import Database
+from streamseek.store.files import Media
 from streamseek.store.media import MediaStore
 
 HEADROOM = 0.03  # of the cap, for what arrives between two checks
@@ -25,6 +26,16 @@ class Reach:
     alerts: float | None = None
     alert_pictures: float | None = None
     clips: float | None = None
+
+
+class Coming(NamedTuple):
+    """Media that is about to be written."""
+
+    kind: Media
+    bytes: int
+
+
+NOTHING = Coming("clip", 0)
 
 
 class Kind(NamedTuple):
@@ -99,12 +110,13 @@ class Retention:
         self._survey(steady_date)
         return is_done
 
-    def enforce_cap(self) -> bool:
+    def enforce_cap(self, coming: Coming = NOTHING) -> bool:
+        """False if there is more to do."""
         deadline, is_done = time.monotonic() + TURN_SECONDS, False
         with self._lock:
             while not is_done and time.monotonic() < deadline:
                 with self._database.writing(despite_problem=True) as writer:
-                    is_done = self._sacrifice_some(writer)
+                    is_done = self._sacrifice_some(writer, coming)
                 is_done &= self._shrink_file()
             self._media.remove_discarded()
         return is_done
@@ -120,10 +132,10 @@ class Retention:
             writer.execute(misdated, (date + DAY_SECONDS, min(rows)[0]))
             return True
 
-    def _sacrifice_some(self, writer: sqlite3.Connection) -> bool:
+    def _sacrifice_some(self, writer: sqlite3.Connection, coming: Coming) -> bool:
         cut = set()
         for _ in range(ROWS_A_TRANSACTION // 5):
-            if not (kind := self._sacrifice_one(writer)):
+            if not (kind := self._sacrifice_one(writer, coming)):
                 break
             cut.add(kind)
         for name in cut:
@@ -131,19 +143,23 @@ class Retention:
             writer.execute(remembered, (f"cut {name}", time.time()))
         return not kind
 
-    def _sacrifice_one(self, writer: sqlite3.Connection) -> str | None:
+    def _sacrifice_one(self, writer: sqlite3.Connection, coming: Coming) -> str | None:
         usage = dict(writer.execute("SELECT kind, bytes FROM usage"))
         pages = _pragma(writer, "page_count") - _pragma(writer, "freelist_count")
         self.used_bytes = pages * _pragma(writer, "page_size") + usage["picture"] + usage["clip"]
         self.used_bytes += self._database.overhead_bytes
-        if self.used_bytes <= (1 - HEADROOM) * self._max_bytes:
+        usage[coming.kind] += coming.bytes
+        if self.used_bytes + coming.bytes <= (1 - HEADROOM) * self._max_bytes:
             return None
         if writer.execute("SELECT 1 FROM packed_media").fetchone():  # they would count twice
             return None
         for name, share in SACRIFICES:
             kind = KINDS[name]
-            if (not kind.usage or usage[kind.usage] > share * self._max_bytes) and writer.execute(kind.delete).rowcount:
-                return name
+            if not kind.usage or usage[kind.usage] > share * self._max_bytes:
+                if writer.execute(kind.delete).rowcount:
+                    return name
+                if coming.bytes and kind.usage == coming.kind:  # too large for its share, so nothing else goes for it
+                    break
         return None
 
     def _shrink_file(self) -> bool:

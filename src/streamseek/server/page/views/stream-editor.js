@@ -70,7 +70,7 @@ export function editStream(stream) {
   form.tags.value = stream.tags.join(", ");
   const image = $("img", canvas);
   image.hidden = stream.state !== "live";
-  if (!image.hidden) image.src = address("picture", { stream: stream.name, size: 1280, at: Date.now() });
+  if (!image.hidden) image.src = address("picture", { stream: stream.name, size: 1280, _: Date.now() });
   render(Object.entries(stream.zones).map(([name, box]) => ({ name, box: [...box] })));
   form.onsubmit = formAction(form, async () => {
     if (new Set(zones.map((zone) => zone.name.trim())).size < zones.length) throw new Error("Two zones have the same name.");
