@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from streamseek.errors import InvalidInput
-from streamseek.limits import MAX_NAME_LENGTH, MAX_QUERY_LENGTH
+from streamseek.limits import MAX_NAME_LENGTH, MAX_QUERY_LENGTH, MAX_URL_LENGTH
 from streamseek.sources.masking import masked_text
 
 TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
@@ -15,7 +15,7 @@ TIME_FORMAT = "%Y-%m-%d %H:%M:%S"
 
 def checked_name(name: str, what: str = "name") -> str:
     """A name is shown to all, so an address in it loses its secrets."""
-    name = _checked(masked_text(name.strip()), what, MAX_NAME_LENGTH)
+    name = _checked(masked_text(name.strip()) if len(name) <= MAX_URL_LENGTH else name, what, MAX_NAME_LENGTH)
     if {".", ".."} & set(name.split("/")):
         raise InvalidInput(f"A {what} cannot be or hold '.' or '..' as a part: no web address could carry it.")
     return name

@@ -9,6 +9,7 @@ from streamseek import InvalidInput, NameTaken
 from streamseek.sources.address import Kind, parse_source, require_present
 from streamseek.sources.masking import masked_text
 from streamseek.stream_lists import specs_from_arguments
+from streamseek.text import checked_name
 
 
 @pytest.mark.parametrize(
@@ -101,3 +102,9 @@ def test_sources_get_distinct_names():
     assert [spec.name for spec in specs_from_arguments(typed, ["bikes"])] == ["cam", "cam-2", "door", "bikes-2"]
     with pytest.raises(NameTaken):
         specs_from_arguments(["a=rtsp://cam/1", "a=rtsp://cam/2"])
+
+
+@pytest.mark.parametrize("part", ["a", "a:", "a.", "***-1", "a:b@c/", "a=b&"])
+def test_a_huge_name_is_refused_and_not_puzzled_over(part):
+    with pytest.raises(InvalidInput, match="longer than 100"):
+        checked_name(part * 200_000)

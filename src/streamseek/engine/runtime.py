@@ -115,11 +115,12 @@ class Runtime:
 
     def _on_report(self, report: Report) -> None:
         version, self.last_report = self.table.version, report
+        for key, health in list(report.health.items()):
+            if health.channels:
+                del report.health[key]
+                self.streams.expand(key, health.channels)
         if sightings := self.table.apply(report):
             self.past.observe(sightings)
-        for key, health in report.health.items():
-            if health.channels:
-                self.streams.expand(key, health.channels)
         if self.table.version != version:
             self.alerting.watcher.chore.wake()
 

@@ -128,7 +128,6 @@ class Streams:
             except StreamseekError as error:
                 cause = f"This is an M3U list of channels, which could not be added. {error}"
                 self._table.apply(Report(0, health={key: Health(State.ENDED, cause)}))
-                log.warning("Stream %r: %s", stream.spec.name, cause)
 
     def describe(self, stream: Stream) -> StreamInfo:
         row, spec, health, assignment = self._table.row_of(stream), stream.spec, stream.health, stream.assignment
@@ -145,7 +144,7 @@ class Streams:
         given = spec.model_dump(mode="json", exclude_unset=True)
         body = self._records.with_edits(spec.name, given)
         # Headers from the configuration belong to its address, wherever an edit has since pointed the stream.
-        return body | {"headers_origin": _origin(spec.url)} if body.get("headers") == given.get("headers") else body
+        return body | {"headers_origin": _origin(spec.url)} if body.get("headers") is given.get("headers") else body
 
     def _replace_by_channels(self, found_by: StreamSpec, channels: ChannelList) -> None:
         if self._notes[found_by.name].get("from_web_list"):
@@ -160,9 +159,14 @@ class Streams:
         bodies = [{"from_web_list": True} | body for body in bodies]
         if not is_given:
             self._records.replace(found_by.name, {body["name"]: body for body in bodies})
-        self._stop(found_by.name)
+        # The list goes last if it can, so that whoever waits for streams always sees one that is connecting.
+        shares_name = any(spec.name == found_by.name for spec in specs)
+        if shares_name:
+            self._stop(found_by.name)
         for body in bodies:
             self._start(body)
+        if not shares_name:
+            self._stop(found_by.name)
 
     def _require_room(self) -> None:
         if len(self._table) >= self._settings.max_streams:

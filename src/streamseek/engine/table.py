@@ -152,7 +152,7 @@ class Table:
         if not (view := self._views.get(key)):
             return
         stream = view.stream
-        if health.error and not stream.health.error and not quiet and not health.channels:
+        if health.error and not stream.health.error and not quiet:
             log.warning("Stream %r: %s", stream.spec.name, health.error)
         elif health.state is State.LIVE and stream.health.error:
             log.info("Stream %r is back.", stream.spec.name)

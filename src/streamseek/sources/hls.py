@@ -20,7 +20,8 @@ from streamseek.sources.web import WebClient
 
 MAX_PLAYLIST_BYTES = 8_000_000
 MOST_RENDITIONS = 8
-MOST_MISSING = 3  # this many segments in a row, and a rendition is dead
+# So many missing segments in a row mean that a rendition is dead: one that has played, and one that has not.
+MOST_MISSING, MOST_MISSING_AT_FIRST = 6, 3
 MOST_BEHIND = 3  # segments from the live edge, beyond which playback jumps there
 ADVERT = "An advert is playing, and is left out."
 FAILURES = (InvalidInput, httpx.HTTPError, httpx.InvalidURL, TimeoutError, av.FFmpegError)
@@ -84,7 +85,7 @@ class Hls:
                     run += starts
             except FAILURES as failure:
                 failures.append(failure)
-                if len(failures) >= MOST_MISSING or (self._has_choice and not run):
+                if len(failures) >= (MOST_MISSING if run else 1 if self._has_choice else MOST_MISSING_AT_FIRST):
                     raise
             self._attempt.hints.last_segment = segment.number
             run += bool(before and not content)  # so that the pictures before a hole come out now
@@ -98,6 +99,7 @@ class Hls:
         wanted = self._first_number()
         grew_at = time.monotonic()
         while True:
+            wanted_before = wanted
             playlist = self.playlist
             adverts = self._adverts(playlist) if self._adverts else ()
             if playlist.segments and not playlist.is_finished:
@@ -110,10 +112,9 @@ class Hls:
                     wanted, grew_at = segment.number + 1, time.monotonic()
             if playlist.is_finished:
                 return
-            waited = time.monotonic() - grew_at
-            if self._attempt.stopped.wait(min(waited, playlist.segment_seconds / 4) + 0.05):
+            if self._attempt.stopped.wait(playlist.segment_seconds / 4 if wanted == wanted_before else 0):
                 return
-            self._reload(is_last_chance=waited > self.silence_seconds(), wanted=wanted)
+            self._reload(is_last_chance=time.monotonic() - grew_at > self.silence_seconds(), wanted=wanted)
 
     def _reload(self, is_last_chance: bool, wanted: int | None) -> None:
         try:
@@ -135,5 +136,5 @@ class Hls:
 
 def _continues(before: Segment, segment: Segment) -> bool:
     """An initialisation section's query may be a token that changes with every reload."""
-    sections = [each.init and (each.init.url.partition("?")[0], each.init.span) for each in (before, segment)]
+    sections = [each.init and (each.init.uri.partition("?")[0], each.init.span) for each in (before, segment)]
     return segment.number == before.number + 1 and sections[0] == sections[1]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from streamseek.errors import InvalidInput
-from streamseek.limits import MAX_NAME_LENGTH
+from streamseek.limits import MAX_HEADERS, MAX_NAME_LENGTH
 from streamseek.sources.masking import masked_text
 from streamseek.sources.playlists import is_hls
 
@@ -47,6 +47,8 @@ class Entry:
 
     def add_headers(self, pairs: Iterable[tuple[str, object]]) -> None:
         for name, value in pairs:
+            if len(self.headers) > MAX_HEADERS:  # which is refused anyway
+                return
             name = OPTION_HEADERS.get(name.lower(), name)
             self.headers = {old: own for old, own in self.headers.items() if old.lower() != name.lower()}
             self.headers[name] = str(value).strip()

@@ -24,8 +24,9 @@ HARMLESS_SETTING = re.compile(
     r"=(\d{1,4}|\d{2,4}x\d{2,4}|[a-z][a-z_]{0,11}\d{0,3})(\.sdp)?",
     re.IGNORECASE,
 )
-_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*)?://")
-_WITHOUT_SCHEME = re.compile(r"[^\s:]+:\S.*@[\w\[]|[\w-]+((\.[\w-]+)+(:\d+)?|:\d{2,5})[/?]")
+_SCHEME = re.compile(r"(?<![a-zA-Z0-9+.-])([a-zA-Z0-9+.-]*)://")
+_USER_AND_PASSWORD = re.compile(r"(?<![^\s:])[^\s:]+:\S")
+_HOST_AND_PATH = re.compile(r"(?<![\w.-])[\w-]+((\.[\w-]+)+(:\d+)?|:\d{2,5})[/?]")
 
 
 def masked_url(url: SplitResult) -> str:
@@ -42,14 +43,17 @@ def masked_url(url: SplitResult) -> str:
 
 def masked_text(text: str) -> str:
     """Text that may be an address or end in one, however mistyped. Other text comes back as it is."""
-    stem, dash, number = text.rpartition("-")
-    if dash and number.isdigit() and HIDDEN in stem and masked_text(stem) == stem:
-        return text  # masked before, and then numbered
+    stem, _, number = text.rpartition("-")
+    was_masked_then_numbered = number.isdigit() and HIDDEN in stem and _masked_text(stem) == stem
+    return text if was_masked_then_numbered else _masked_text(text)
+
+
+def _masked_text(text: str) -> str:
     if found := _SCHEME.search(text):
-        scheme = (found[1] or "").lower()
+        scheme = found[1].lower()
         rest = _masked_rest(scheme, text[found.end() :]) if scheme in NETWORK_SCHEMES else HIDDEN
         return text[: found.end()] + rest
-    if found := _WITHOUT_SCHEME.search(text):
+    if found := _USER_AND_PASSWORD.search(text.rpartition("@")[0]) or _HOST_AND_PATH.search(text):
         return text[: found.start()] + _masked_rest("http", text[found.start() :])
     return text
 
@@ -78,8 +82,9 @@ def _masked_folders(folders: list[str], file: str) -> list[str]:
     if len(unusual) == 1 and PLAIN_NAME.fullmatch(unusual[0]) and not PurePosixPath(file).stem.isdigit():
         return folders  # as in /live/garden/index.m3u8
     shown: list[str] = []
+    hidden = 0
     for folder in folders:
-        hidden = shown.count(HIDDEN)
+        hidden += shown[-1:] == [HIDDEN]
         is_password = hidden == 1 and shown[-1] == HIDDEN
         is_channel = folder.isdigit() and (hidden >= 2 or (len(folder) <= 3 and bool(shown)))
         shown.append(folder if not is_password and (is_channel or USUAL_FOLDER.fullmatch(folder)) else HIDDEN)

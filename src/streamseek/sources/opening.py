@@ -64,7 +64,6 @@ def _connect_web(site: Site, attempt: Attempt) -> Connection:
         resources.callback(web.close)
         reply = resources.enter_context(contextlib.closing(web.get(site.source.url)))
         connection = _connect_by_content(site, web, reply, attempt)
-        attempt.hints.needs_web_client = connection is not None
         if connection:
             connection.resources.push(resources.pop_all())
             return connection
@@ -73,6 +72,7 @@ def _connect_web(site: Site, attempt: Attempt) -> Connection:
 
 def _connect_by_content(site: Site, web: WebClient, reply: httpx.Response, attempt: Attempt) -> Connection | None:
     """None for what FFmpeg should fetch by itself."""
+    attempt.hints.needs_web_client = False
     kind, url = reply.headers.get("Content-Type", "").lower(), str(reply.url)
     length = reply.headers.get("Content-Length", "")
     is_endless = not length.isdigit() or int(length) >= 2**31 - 1
@@ -89,13 +89,17 @@ def _connect_by_content(site: Site, web: WebClient, reply: httpx.Response, attem
         if not is_hls(text := content.decode("utf-8-sig", "replace")):
             raise IsChannelList(ChannelList(url, as_text(content, "The list of channels")))
         hls = Hls(web, parse_playlist(url, text), attempt, site.adverts)
+        attempt.hints.needs_web_client = True
         parts = hls.parts(functools.partial(demuxed_for, site.source))
         finite = hls.playlist.is_finished
         return Connection(parts, finite, paced=True, silence_seconds=hls.silence_seconds, pause=lambda: hls.pause)
     if is_transport_stream(start):
-        return connect_chunks(site.source, body, attempt) if is_endless else None
+        # The address that a redirect gives may be good for one use.
+        is_redirected = reply.url != httpx.URL(site.source.url).copy_with(userinfo=b"")
+        return connect_chunks(site.source, body, attempt) if is_endless and is_redirected else None
     is_recording = not is_endless and not is_still and not is_multipart and _suffix(url) in (".mjpg", ".mjpeg")
     if not is_recording and (is_multipart or mjpeg.OPENING.match(start)):
+        attempt.hints.needs_web_client = True
         pictures = mjpeg.pictures_at(web, site.source.url, body, is_still, attempt)
         return Connection(mjpeg.as_video(pictures), stuck_seconds=None)
     if not start or kind.startswith("text/"):

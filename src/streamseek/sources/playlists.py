@@ -18,9 +18,15 @@ class Key(NamedTuple):
 
 
 class Resource(NamedTuple):
-    url: str
+    base_url: str
+    uri: str
     span: tuple[int, int] | None  # the first byte and the last
     key: Key | None
+
+    @property
+    def url(self) -> str:
+        """Worked out when needed, since a playlist may list hours of segments at every reload."""
+        return urljoin(self.base_url, self.uri)
 
 
 class Segment(NamedTuple):
@@ -72,7 +78,7 @@ def parse_playlist(url: str, text: str) -> Playlist:
             key = _key(url, _attributes(value), key)
         elif tag == "#EXT-X-MAP":
             named = _attributes(value)
-            init = Resource(urljoin(url, named.get("URI", "")), _span(named.get("BYTERANGE"), 0), key)
+            init = Resource(url, named.get("URI", ""), _span(named.get("BYTERANGE"), 0), key)
         elif tag:
             own[tag] = value
         elif "#EXT-X-STREAM-INF" in own:
@@ -80,7 +86,7 @@ def parse_playlist(url: str, text: str) -> Playlist:
             own = {}
         elif "#EXTINF" in own:
             span = _span(own.get("#EXT-X-BYTERANGE"), next_byte)
-            media = Resource(urljoin(url, value), span, key)
+            media = Resource(url, value, span, key)
             playlist.segments.append(Segment(number, media, init, "#EXT-X-DISCONTINUITY" in own, "#EXT-X-GAP" in own))
             # Some servers write segments longer than the longest that they declare.
             seconds = min(_number(own["#EXTINF"]), LONGEST_SEGMENT_SECONDS)

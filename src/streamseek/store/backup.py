@@ -28,6 +28,8 @@ def back_up(folder: Path, out: Path) -> None:
         os.close(descriptor)
         try:
             with FileLock(folder / BACKUP_LOCK):
+                if os.name == "posix" and os.geteuid() == 0:  # or the server could never take the lock again
+                    os.chown(folder / BACKUP_LOCK, store.stat().st_uid, -1, follow_symlinks=False)
                 _write(store, Path(partial))
             replace_durably(Path(partial), out)
         finally:

@@ -91,7 +91,7 @@ class MediaStore:
             if not (names := self._database.read("SELECT name FROM discarded_media")):
                 return
             backup_lock = FileLock(self._database.folder / BACKUP_LOCK, blocking=False)
-            with self._database.explained(), contextlib.suppress(Timeout), backup_lock:
+            with self._database.explained(), contextlib.suppress(Timeout, PermissionError), backup_lock:
                 for (name,) in names:
                     if OWN_FILE.fullmatch(name):
                         (self._folder / name).unlink(missing_ok=True)
