@@ -1,3 +1,4 @@
+import copy
 import io
 
 import av
@@ -6,7 +7,8 @@ import pytest
 from PIL import Image
 from support import CLIPS, QUERIES, eventually, first_picture, showing
 
-from streamseek import InvalidInput, StreamseekError
+from streamseek import Engine, InvalidInput, StreamseekError
+from streamseek.worker.process import ProcessWorker
 
 RABBIT, CAR = first_picture("rabbit"), first_picture("car")
 
@@ -66,7 +68,17 @@ def test_follow_stays_switches_and_says_when_nothing_shows(engine):
         assert next(switches).stream is None
 
 
-def test_rewind_and_preview(engine):
+@pytest.fixture
+def careful_engine(space):
+    """Slow cores would glance at times, and history takes a glance after a careful look for a new scene."""
+    without_glances = copy.copy(space)
+    without_glances.glance_side = None
+    with Engine(worker=lambda _: ProcessWorker(without_glances)) as engine:
+        yield engine
+
+
+def test_rewind_and_preview(careful_engine):
+    engine = careful_engine
     with showing(engine, door=RABBIT) as shown:
         for picture in (CAR, RABBIT, CAR, RABBIT):
             shown["door"], looks = picture, engine.streams()[0].looks
@@ -80,8 +92,7 @@ def test_rewind_and_preview(engine):
         assert engine.preview_watch("a person", streams=["door"]).count == 2
         assert engine.preview_watch("a person", streams=["door"], min_seconds=60).count == 0
         assert engine.history("a person", until="1h") == []
-    # On slow cores a cut gets a glance and then a careful look, and both are of one frame.
-    (count,) = engine._runtime.database.read("SELECT count(DISTINCT started_at) FROM moments WHERE stream = 'door'")[0]
+    (count,) = engine._runtime.database.read("SELECT count(*) FROM moments WHERE stream = 'door'")[0]
     assert 5 <= count <= 7
 
 

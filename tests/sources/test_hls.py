@@ -76,7 +76,7 @@ def test_it_plays_on_without_a_reconnect(files, entries):
         watching(f"{web.url}/live.m3u8") as hls,
     ):
         hls.until(lambda: hls.scenes == [PROGRAMME, OTHER, PROGRAMME])
-        assert hls.health.reconnects == 0
+        assert hls.health.reconnects == 0, hls.errors
 
 
 @pytest.mark.parametrize("dead", ["playlist", "missing.ts", "junk.ts"])

@@ -16,6 +16,7 @@ from streamseek.sources.threads import start_thread
 
 EAGER_SECONDS, CALM_SECONDS = 0.1, 0.2  # between bursts, each of which costs a cold start and a sketch
 JITTER_SECONDS = 0.01
+LULL_SECONDS = 0.3
 THRIFTY_SECONDS = 4.0  # at the most, for a stream whose keyframes are further apart than that
 AFTER_SURGE_SECONDS = 0.25  # long enough for a reordered frame to come out
 LATE_SECONDS = 0.5
@@ -109,7 +110,9 @@ class Decoder:
         lower_thread_priority(4)
         try:
             while not self._closed:
-                self._wake.wait()
+                # A source that sends in bursts has no later packet to wake this for the end of one.
+                if not self._wake.wait(LULL_SECONDS) and not self._has_rest_of_burst():
+                    self._wake.wait()
                 with TURNS:
                     self._wake.clear()
                     self._decode_backlog()
@@ -118,6 +121,9 @@ class Decoder:
                 self._hand_over(self._decode(None, time.monotonic()), time.monotonic())
         except Exception as error:
             self._failure = error
+
+    def _has_rest_of_burst(self) -> bool:
+        return bool(self._backlog) and (self._owes_picture or not self._effort.thrifty)
 
     def _decode_backlog(self) -> None:
         with self._lock:
