@@ -101,7 +101,7 @@ class Decoder:
         if not self._effort.thrifty or now < self._eager_until or self._owes_picture:
             return waited >= (CALM_SECONDS - JITTER_SECONDS if self._effort.calm else EAGER_SECONDS)
         if keyframe and now - self._last_keyframe >= LATE_SECONDS:  # in MJPEG every frame is one
-            self._last_keyframe = now
+            self._last_keyframe = self._eager_until = now
             self._owes_picture = bool(self._codec.has_b_frames)  # it comes out only some packets later
             return True
         return waited >= THRIFTY_SECONDS

@@ -1,17 +1,17 @@
 """How wide int8 weights may be on this processor."""
 
+from pathlib import Path
+
 import numpy as np
 
-from streamseek.spaces.networks.graph import Graph
 from streamseek.spaces.runtime import Network
 
 FULL_LIMIT, CLIPPED_LIMIT = 127, 64
+# Shipped ready-made, since every start runs it and the library that builds graphs is slow to import.
+TRIAL, TRIAL_SIDE = Path(__file__).with_name("width_trial.onnx"), 64
 
 
 def exact_weight_limit() -> int:
     """127, or 64 where the fast kernel adds pairs of products in 16 bits (x86 without VNNI) and would clip."""
-    graph = Graph()
-    weight = np.full((64, 64), 127, np.int8)
-    product = graph.op("ms.DynamicQuantizeMatMul", graph.input("ones", [64, 64]), weight, np.ones(64, np.float32))
-    (sums,) = Network(graph.model(product).SerializeToString()).run(ones=np.ones((64, 64), np.float32))
-    return FULL_LIMIT if np.allclose(sums, 64 * 127, rtol=1e-3) else CLIPPED_LIMIT
+    (sums,) = Network(TRIAL).run(ones=np.ones((TRIAL_SIDE, TRIAL_SIDE), np.float32))
+    return FULL_LIMIT if np.allclose(sums, TRIAL_SIDE * FULL_LIMIT, rtol=1e-3) else CLIPPED_LIMIT
