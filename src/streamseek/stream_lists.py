@@ -13,7 +13,7 @@ from streamseek.limits import at_most
 from streamseek.settings import checked
 from streamseek.sources.address import Kind, parse_source, require_present
 from streamseek.sources.lists import ChannelList, Entry, entries_of, split_headers
-from streamseek.sources.origins import headers_for
+from streamseek.sources.origins import headers_for, with_login_of
 from streamseek.sources.playlists import is_hls
 from streamseek.specs import StreamSpec
 from streamseek.user_files import read_text
@@ -57,15 +57,16 @@ def specs_from_web(
     channels: ChannelList, found_by: StreamSpec, taken: Iterable[str], most: int
 ) -> tuple[list[StreamSpec], Refusals]:
     """The channels of a list that a stream's address led to. They take over that stream's tags and settings."""
+    home = parse_source(found_by.url or "").url
 
     def complete(entry: Entry) -> None:
         source = parse_source(entry.url if "://" in entry.url else urljoin(channels.url, entry.url))
         if source.kind is not Kind.NETWORK:
             raise InvalidInput("A list from the web can name only network addresses.")
         own, entry.headers = entry.headers, {}
-        entry.add_headers(headers_for(source.url, found_by.headers.items(), parse_source(found_by.url or "").url))
+        entry.add_headers(headers_for(source.url, found_by.headers.items(), home))
         entry.add_headers(own.items())
-        entry.url, entry.tags = source.url, [*(entry.tags or ()), *found_by.tags]
+        entry.url, entry.tags = with_login_of(home, source.url), [*(entry.tags or ()), *found_by.tags]
 
     specs, refused = _listed(channels.text, "The list of channels", most, complete)
     specs = [spec.model_copy(update={"verify_tls": found_by.verify_tls}) for spec in specs]

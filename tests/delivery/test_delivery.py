@@ -61,6 +61,7 @@ def test_a_happening_that_outlasts_a_restart_stays_one_alert(space, tmp_path):
     with WebServer(inbox(hooks)) as web:
         receivers = {"webhook": web.url, "notify_end": True}
         with Engine(data_dir=tmp_path, streams=[dead, {"name": "door", "url": str(CLIPS["car"])}]) as engine:
+            engine.edit_stream("door", zones={"corner": (0.9, 0, 1, 0.1)})  # which may get the first look
             engine.add_watch("visit", "a person", **receivers)
             engine.add_watch("outage", kind="offline", min_seconds=0, streams="yard", **receivers)
             eventually(lambda: len(hooks) == 2 and not engine.status().deliveries_waiting)
@@ -88,19 +89,24 @@ def test_a_delivery_survives_a_kill_and_keeps_its_id(space, processes, tmp_path)
     assert accepted == refused[:1] and accepted[0]["id"] == alert["id"] and alert["ended_at"] >= alert["started_at"]
 
 
+def subscribed_to_new_broker(processes, folder, port, seen):
+    (folder / "mosquitto.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\n")
+    processes.start("mosquitto", "-c", folder / "mosquitto.conf", stderr=subprocess.DEVNULL)
+    eventually(lambda: is_listening(port))
+    client = Client(CallbackAPIVersion.VERSION2)
+    client.on_message = lambda _, __, message: seen.update({message.topic: message.payload})
+    client.connect("127.0.0.1", port)
+    client.subscribe("#")
+    client.loop_start()
+    return client
+
+
 def test_mqtt_with_home_assistant_discovery_and_a_late_broker(space, processes, tmp_path):
     port, seen = free_port(), {}
-    (tmp_path / "mosquitto.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\n")
     with Engine(mqtt=f"mqtt://127.0.0.1:{port}") as engine, showing(engine, door=CAR) as shown:
         engine.add_watch("Front door/#1", "a person")
         eventually(engine.alerts)
-        processes.start("mosquitto", "-c", tmp_path / "mosquitto.conf", stderr=subprocess.DEVNULL)
-        eventually(lambda: is_listening(port))
-        client = Client(CallbackAPIVersion.VERSION2)
-        client.on_message = lambda _, __, message: seen.update({message.topic: message.payload})
-        client.connect("127.0.0.1", port)
-        client.subscribe("#")
-        client.loop_start()
+        client = subscribed_to_new_broker(processes, tmp_path, port, seen)
         topics = eventually(
             lambda: len(found := sorted(t for t in list(seen) if t.startswith("homeassistant/"))) == 2 and found
         )
@@ -124,14 +130,7 @@ def test_mqtt_with_home_assistant_discovery_and_a_late_broker(space, processes, 
 
 def test_a_watch_that_went_while_the_server_was_stopped_leaves_home_assistant(space, processes, tmp_path):
     port, retained = free_port(), {}
-    (tmp_path / "mosquitto.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\n")
-    processes.start("mosquitto", "-c", tmp_path / "mosquitto.conf", stderr=subprocess.DEVNULL)
-    eventually(lambda: is_listening(port))
-    client = Client(CallbackAPIVersion.VERSION2)
-    client.on_message = lambda _, __, message: retained.update({message.topic: message.payload})
-    client.connect("127.0.0.1", port)
-    client.subscribe("#")
-    client.loop_start()
+    client = subscribed_to_new_broker(processes, tmp_path, port, retained)
 
     def topics_of(watch):
         return [topic for topic, payload in list(retained.items()) if payload and f"/{watch}/" in topic]

@@ -100,7 +100,8 @@ def test_ntfy_without_attachments_gets_the_words(post):
 
 
 @pytest.mark.parametrize(("kind", "status", "dropped"), [("webhook", 422, 2), ("notify", 400, 2), ("webhook", 500, 0)])
-def test_a_refused_message_blocks_no_other(post, kind, status, dropped):
+def test_a_refused_message_blocks_no_other(post, monkeypatch, kind, status, dropped):
+    monkeypatch.setattr(courier, "MOST_LOADED", 2 if dropped else 500)  # so that the refused ones fill it
     accepted = []
 
     def fussy(request):

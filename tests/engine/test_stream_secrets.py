@@ -54,9 +54,10 @@ def test_a_list_at_an_address_becomes_its_channels(space, tmp_path, caplog, conf
         return [(s.name, s.url, s.tags) for s in found] if len(found) == 2 and all(s.error for s in found) else None
 
     with WebServer(lists) as web:
-        listed = {"name": "tv", "url": f"{web.url}/get.php", "tags": ["tv"]}
+        listed = {"name": "tv", "url": f"{web.url}/get.php".replace("//", "//bob:SECRET@"), "tags": ["tv"]}
+        home = web.url.replace("//", "//***@")  # the channels have the list's login
         settings = {"data_dir": tmp_path, "streams": [listed] * configured}
-        expected = [("One", f"{web.url}/one.ts", ("news", "tv")), ("Again", f"{web.url}/get.php", ("tv",))]
+        expected = [("One", f"{home}/one.ts", ("news", "tv")), ("Again", f"{home}/get.php", ("tv",))]
         with Engine(**settings) as engine:
             if not configured:
                 engine.add_stream(**listed)

@@ -31,8 +31,14 @@ def test_a_clock_hides_neither_a_frozen_nor_a_black_picture(corner):
     assert (condition(MEADOW // 2, corner), condition(0 * MEADOW, corner)) == ("frozen", "black")
 
 
-def test_a_small_change_within_the_picture_is_life():
-    assert condition(MEADOW // 2, (100, 170)) is None
+def test_a_clock_within_the_picture_is_passed_over_and_a_small_walker_is_not():
+    assert condition(MEADOW // 2, (100, 170)) == "frozen"
+    tracker, frozen_seconds = ConditionTracker(), []
+    for second in range(40):
+        picture = MEADOW // 2
+        picture[170:200, 15 * second : 15 * second + 12] = 255
+        frozen_seconds.append(frozen_seconds[-1] + 1 if tracker.update(sketch(picture), second) == "frozen" else 0)
+    assert max(frozen_seconds) < 10
 
 
 def dazzled(picture):
@@ -41,7 +47,14 @@ def dazzled(picture):
 
 
 @pytest.mark.parametrize(
-    ("after", "blind"), [(dazzled(MEADOW), True), (MEADOW // 8, True), (MEADOW * 0.9, False), (STREET, False)]
+    ("after", "blind"),
+    [
+        (dazzled(MEADOW), True),
+        (dazzled(MEADOW * 0.5), True),
+        (MEADOW // 8, True),
+        (MEADOW * 0.9, False),
+        (STREET, False),
+    ],
 )
 def test_glare_and_darkness_blind_for_a_while_and_a_new_scene_does_not(after, blind):
     lighting = Lighting()

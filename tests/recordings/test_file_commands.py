@@ -50,7 +50,7 @@ def test_a_second_reading_needs_no_encoder(space, monkeypatch):
 )
 def test_a_recording_is_read_past_a_splice(tmp_path, second):
     joined = transport_stream(tmp_path, "rabbit") + transport_stream(tmp_path, "car", *second.split())
-    (tmp_path / "joined.ts").write_bytes(joined + transport_stream(tmp_path, "rabbit"))
+    (tmp_path / "joined.ts").write_bytes(joined[100:] + transport_stream(tmp_path, "rabbit"))  # from mid-packet
     seconds = [seconds for seconds, _ in read_frames(tmp_path / "joined.ts")]
     assert seconds == pytest.approx([frame / 25 for frame in range(150)], abs=0.1)
 

@@ -234,7 +234,7 @@ def test_the_page_says_how_far_back_things_reach_and_a_clip_can_be_sought_in(spa
     server = Server(processes, tmp_path, "--config", tmp_path / "small.toml", f"door={CLIPS['car']}")
     server.post("watches", name="visit", query="a person")
     page.goto(f"{server.url}/?view=rewind")
-    expect(page.locator("#banner")).to_contain_text("history's pictures 5")
+    expect(page.locator("#banner")).to_contain_text(re.compile(r"leaves 5\d min of history pictures"))
     expect(page.locator("#rewind-reach")).to_contain_text(re.compile("History goes back to .*, its pictures back to"))
     page.get_by_role("link", name="Alerts").click()
     page.get_by_role("button", name="Play visit on door").click()

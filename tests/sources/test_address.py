@@ -28,7 +28,7 @@ from streamseek.text import checked_name
         ("http://tv.local/live/bob/SECRET/news.m3u8", "http://tv.local/live/***/***/news.m3u8"),
         ("http://tv.local/bob/secret/123/index.m3u8", "http://tv.local/***/***/123/index.m3u8"),
         ("http://tv.local/1234/567/news", "http://tv.local/***/***/news"),
-        ("http://tv.local/iptv/SECRET/12/mono.m3u8", "http://tv.local/***/***/12/mono.m3u8"),
+        ("http://tv.local/iptv/SECRET/12/mono.m3u8", "http://tv.local/iptv/***/***/mono.m3u8"),
         ("rtsp://tv.local/bob/video/7", "rtsp://tv.local/***/***/7"),
         ("http://tv.local/live/garden/index.m3u8", "http://tv.local/live/garden/index.m3u8"),
         ("rtsp://nvr/h264/ch2/main/av_stream", "rtsp://nvr/h264/ch2/main/av_stream"),
@@ -36,6 +36,12 @@ from streamseek.text import checked_name
         ("rtsp://nvr/cam/realmonitor?channel=3&subtype=1", "rtsp://nvr/cam/realmonitor?channel=3&subtype=1"),
         ("http://nvr/snap.cgi?user=me&pwd=SECRET&channel=3", "http://nvr/snap.cgi?channel=3&***"),
         ("rtsp://nvr/user=me_password=SECRET_channel=2_stream=0.sdp", "rtsp://nvr/channel=2&stream=0.sdp&***"),
+        ("http://tv.local/edge/bob/12345678/5.ts", "http://tv.local/***/***/***/5.ts"),
+        ("http://tv.local/cam1/secret2/index.m3u8", "http://tv.local/cam1/***/index.m3u8"),
+        ("http://tv.local/playlist/bob/secret.m3u", "http://tv.local/playlist/***/***"),
+        ("rtsp://nvr/unicast/c1/s0/live", "rtsp://nvr/unicast/c1/s0/live"),
+        ("rtsp://nvr/1/profile2/media.smp", "rtsp://nvr/1/profile2/media.smp"),
+        ("admin:SECRET 1@cam.local", "***@cam.local"),
         ("admin:SECRET@cam.local/main", "***@cam.local/main"),
         ("tv.local:8080/live/bob/SECRET/1.ts", "tv.local:8080/live/***/***/1.ts"),
         ("udp://@239.0.0.1:1234", "udp://239.0.0.1:1234"),
@@ -81,11 +87,27 @@ def test_no_outcome_shows_the_password(scheme, before, after, tail):
     st.sampled_from(["cam.local/main", "cam.local:554", "10.0.0.2/a?channel=1"]),
 )
 def test_a_name_loses_its_secrets_once_and_for_all(scheme, more, tail):
+    more = more if "://" in scheme else more.replace(" ", "")  # without a protocol, an address is one word
     name = masked_text(f"{scheme}admin:SECRET{more}@{tail}")
     assert "SECRET" not in name and masked_text(name) == name and masked_text(f"{name}-2") == f"{name}-2"
 
 
-@pytest.mark.parametrize("name", ["Front door", "News 24/7", "BBC: World", "me@home", "a/b <c>", "rtsp://cam/main"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Front door",
+        "News 24/7",
+        "BBC: World",
+        "me@home",
+        "a/b <c>",
+        "rtsp://cam/main",
+        "St.Louis/Main Street Bridge",
+        "UK:BBC News@Ten",
+        "Cam:1 @ gate",
+        "No.1/Front door camera",
+        "http://cam.local (north)",
+    ],
+)
 def test_an_ordinary_name_stays(name):
     assert masked_text(name) == name
 

@@ -58,6 +58,24 @@ def test_mjpeg_off_the_letter_of_the_standard(content_type, part):
         assert camera.scenes == [160] and camera.health.reconnects == 0
 
 
+@pytest.mark.parametrize("header", [b"Pragma : no-cache", b"No colon here", b"Content-Length: -1"])
+def test_a_board_with_sloppy_http_and_room_for_one_viewer(header):
+    busy_until = [0]
+
+    def respond(request):
+        if time.monotonic() < busy_until[0]:
+            return reply(request, status=503)
+        request.wfile.write(b"HTTP/1.1 200 OK\r\n%b\r\nContent-Type: %b\r\n\r\n" % (header, MULTIPART.encode()))
+        while True:
+            busy_until[0] = time.monotonic() + 0.3  # it notices a hang-up only later
+            request.wfile.write(b"--frame\r\nContent-Type: image/jpeg\r\n\r\n" + JPEG + b"\r\n")
+            time.sleep(0.1)
+
+    with WebServer(respond) as web, watching(f"{web.url}/stream") as camera:
+        camera.until(lambda: len(camera.widths) > 3)
+        assert camera.scenes == [160] and camera.health.reconnects <= 2
+
+
 @given(st.lists(st.integers(1, 3000), min_size=1))
 def test_pictures_come_out_whole_however_the_bytes_arrive(sizes):
     pictures = [WITH_THUMBNAIL, PROGRESSIVE, PNG, JPEG]
@@ -87,12 +105,12 @@ def test_a_slow_camera_stays_live_once_it_has_shown_its_pace():
 
 def test_a_quick_camera_that_hangs_is_not_waited_for(monkeypatch):
     monkeypatch.setattr(reader, "retry_delay", lambda _: 0)
-    with WebServer(endless(MULTIPART, JPEG, (*[0.1] * 5, 60))) as web, watching(f"{web.url}/a.mjpg") as camera:
+    with WebServer(endless(MULTIPART, JPEG, (*[0.1] * 12, 60))) as web, watching(f"{web.url}/a.mjpg") as camera:
         camera.until(lambda: camera.health.reconnects == 1 and camera.health.state == "live")
 
 
 @pytest.mark.parametrize(
-    ("gaps", "silence"), [([], 4), ([10], 25), ([0.04] * 7 + [30], 4), ([0.04, 10] * 4, 25), ([10] + [0.04] * 8, 4)]
+    ("gaps", "silence"), [([], 4), ([10], 25), ([0.04] * 30 + [30], 4), ([0, 10, 0], 25), ([10] + [0.04] * 30, 4)]
 )
 def test_silence_is_judged_by_the_pace_and_not_by_one_stall(gaps, silence):
     liveness = Liveness(0)

@@ -79,7 +79,7 @@ def test_it_plays_on_without_a_reconnect(files, entries):
         assert hls.health.reconnects == 0, hls.errors
 
 
-@pytest.mark.parametrize("dead", ["playlist", "missing.ts", "junk.ts"])
+@pytest.mark.parametrize("dead", ["playlist", "missing.ts", "junk.ts", "#EXT-X-GAP\nother.ts"])
 def test_a_dead_rendition_gives_way_to_the_next(files, dead):
     renditions = {"360": channel(files, [f"#EXT-X-DISCONTINUITY\n{dead}"]), "720": channel(files, ["programme.ts"])}
 
@@ -92,6 +92,21 @@ def test_a_dead_rendition_gives_way_to_the_next(files, dead):
 
     with WebServer(respond) as web, watching(f"{web.url}/master.m3u8") as hls:
         assert hls.until(lambda: hls.scenes) == [PROGRAMME] and hls.health.reconnects == 0
+
+
+def test_a_batch_of_segments_is_played_whole_and_a_late_one_is_waited_for(files):
+    asked, names = [], ["programme.ts", "other.ts"] * 3
+
+    def respond(request):
+        asked.append(name := Path(request.path).name)
+        if name != "live.m3u8":
+            return reply(request, status=404) if asked[1:] == [name] else reply(request, files[name])
+        entries = "".join(f"#EXTINF:1,\n{name}\n" for name in names[: 1 if len(asked) == 1 else None])
+        return reply(request, f"#EXTM3U\n#EXT-X-TARGETDURATION:6\n{entries}".encode())
+
+    with WebServer(respond) as web, watching(f"{web.url}/live.m3u8") as hls:
+        hls.until(lambda: hls.scenes == [PROGRAMME, OTHER] * 3)
+        assert hls.health.reconnects == 0
 
 
 def test_digest_authentication_never_sends_the_password_bare(files):

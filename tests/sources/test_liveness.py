@@ -106,8 +106,29 @@ def test_segments_join_into_a_clip_with_every_frame(tmp_path, monkeypatch, encod
     with watching(tmp_path / "a.ts") as file:
         file.until(lambda: len(file.reader.tape.after(-1)[1]) > 45)
         *whole, _ = remux.segments(file.reader.tape, 0, time.monotonic(), 0)
-    clip = remux.joined([segment.content for segment in whole], 60)
+    clip = remux.joined([segment.content for segment in whole], [segment.seconds for segment in whole])
     with av.open(io.BytesIO(clip)) as video:
         times = [frame.time for frame in video.decode(video=0)]
     assert len(whole) > 2 and tag in clip and np.diff(times) == pytest.approx(0.04, abs=0.005)
     assert len(times) == round(25 * sum(segment.seconds for segment in whole))
+
+
+def test_h265_clips_keep_parameters_that_change_within_the_stream(tmp_path):
+    h265 = ["-c:v", "libx265", "-x265-params", "log-level=none", "-tune", "zerolatency"]
+    parts = [transport_stream(tmp_path, "car", *h265, *size, seconds=1) for size in ([], SMALL, SMALL)]
+    (tmp_path / "resized.ts").write_bytes(b"".join(parts))
+    with watching(tmp_path / "resized.ts") as file:
+        file.until(lambda: len(file.reader.tape.after(-1).packets) > 40)
+        (segment, *_) = remux.segments(file.reader.tape, 0, time.monotonic(), 0)
+    with av.open(io.BytesIO(remux.joined([segment.content], [segment.seconds]))) as video:
+        assert [frame.width for frame in video.decode(video=0)][20:30] == [320] * 5 + [160] * 5
+
+
+def test_a_clip_takes_only_its_share_of_a_segment_and_outlasts_a_change_of_format(tmp_path):
+    advert = transport_stream(tmp_path, "car", *SMALL, "-c:v", "mpeg2video", seconds=1)
+    (tmp_path / "spliced.ts").write_bytes(transport_stream(tmp_path, "rabbit", seconds=1) + advert)
+    with watching(tmp_path / "spliced.ts") as file:
+        file.until(lambda: file.scenes == [320, 160])
+        programme, later, *_ = remux.segments(file.reader.tape, 0, time.monotonic(), 0)
+    with av.open(io.BytesIO(remux.joined([programme.content] * 2, [0.4, 0.2]))) as video:
+        assert [frame.width for frame in video.decode(video=0)] == [320] * 15 and later.format != programme.format

@@ -155,6 +155,7 @@ def test_a_backup_of_a_running_server_is_whole_private_and_opens_as_a_store(spac
         assert restored.alert_media(alert["id"], "clip") == server.http.get(f"/api/alerts/{alert['id']}/clip").content
         assert restored.watches()[0].name == "visit" and restored.history("a person")[0].match
     assert "belongs to the store" in refusal("backup", server.data_dir / FILE_NAME, "--data-dir", server.data_dir)
+    assert "is not a backup" in refusal("backup", tmp_path / "server.log", "--data-dir", server.data_dir)
     assert "no store in" in refusal("backup", copy, "--data-dir", tmp_path)
 
 

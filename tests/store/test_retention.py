@@ -147,3 +147,12 @@ def test_a_wrong_date_that_was_believed_is_given_up_when_the_clock_is_put_right(
     assert calendar.run(3600, 10 * DAY).steady == calendar.date
     clock = calendar.run(10, -10 * DAY)
     assert (clock.steady, clock.now()) == pytest.approx((calendar.date, calendar.date), abs=1)
+
+
+@pytest.mark.parametrize("error", [400 * DAY, -1.7e9])
+def test_a_first_date_that_was_wrong_does_not_stick(tmp_path, monkeypatch, error):
+    with contextlib.closing(Database(tmp_path)) as database:
+        monkeypatch.setattr(clock_module, "time", calendar := Calendar(database))
+        calendar.run(20, error)
+        assert calendar.run(20, -error).now() == pytest.approx(calendar.date, abs=1)
+        assert calendar.run(30 * DAY).steady == pytest.approx(calendar.date, abs=1)

@@ -19,8 +19,10 @@ from support.server import Server, refusal
 from streamseek import Engine, InvalidInput, Unavailable
 from streamseek.store.database import Database
 from streamseek.store.files import FILE_NAME, FORMAT_VERSION
+from streamseek.store.media import MediaStore
 from streamseek.store.moments import Draft, MomentStore
 from streamseek.store.records import Records
+from streamseek.store.retention import Retention
 
 CAR, DEAD = first_picture("car"), "rtsp://127.0.0.1:1/a"
 
@@ -166,3 +168,14 @@ def test_alerts_are_stored_on_a_disk_that_is_really_full(space, small_disk, proc
         assert len(engine.alerts()) == 80 and engine.status().problems
         (small_disk / "filler").unlink()
         eventually(lambda: not engine.status().problems)
+
+
+def test_a_store_that_has_filled_its_disk_makes_room_under_a_lower_cap(small_disk):
+    with contextlib.closing(Database(small_disk)) as database:
+        with contextlib.suppress(Unavailable):
+            while True:
+                MomentStore(database, "space").save([Draft("a", "", 0, 0, bytes(768), bytes(8000)) for _ in range(20)])
+        retention = Retention(database, MediaStore(database), {"moments": 7, "alerts": 30}, 9e6)
+        eventually(lambda: retention.enforce(0, 0))
+        database.check_room()
+        assert database.problem is None and database.path.stat().st_size < 4e6

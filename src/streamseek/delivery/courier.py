@@ -1,6 +1,7 @@
 """A queue and a thread for each receiver, so that a dead one holds up nothing else."""
 
 import contextlib
+import itertools
 import logging
 import threading
 from collections import Counter, deque
@@ -14,6 +15,7 @@ from streamseek.store.outbox import Delivery, Outbox, Route
 
 FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 1.0, 60.0
 MOST_LOADED = 500  # of one queue. Further ones wait in the store
+MORE_WHEN_BLOCKED = 20
 MOST_REFUSALS = 3  # of one message, by a receiver that takes others
 SUSPECT_AFTER_FAILURES = 6  # by then the message itself may be the cause, whatever the receiver says
 THREAD_NAME = "streamseek courier"
@@ -117,8 +119,10 @@ class Courier:
 
     def _load(self, queue: Queue) -> None:
         with self._lock:
-            if queue.unloaded and len(queue.loaded) <= MOST_LOADED // 2:
-                numbers = [queue.unloaded[at] for at in range(min(len(queue.unloaded), MOST_LOADED // 2))]
+            # While all that are loaded are refused, a few more get their chance at each round.
+            is_blocked = bool(queue.unloaded) and all(each.was_refused for each in queue.loaded)
+            count = MOST_LOADED // 2 if len(queue.loaded) <= MOST_LOADED // 2 else MORE_WHEN_BLOCKED * is_blocked
+            if numbers := list(itertools.islice(queue.unloaded, count)):
                 queue.loaded.extend(self._outbox.owed(numbers))
                 for _ in numbers:
                     queue.unloaded.popleft()

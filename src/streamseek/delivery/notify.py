@@ -46,7 +46,8 @@ def notify(url: str, message: dict[str, Any], watch: WatchSpec, picture: bytes |
         body, date = f"{place} {phrase}", message["started_at"]
     else:
         body, date = f"It has ended on {place}", message["ended_at"]
-    body += f", {local_time(date, watch.clock)}. Alert {message['id']}"
+    zone = f" {watch.time_zone}" if watch.time_zone else ""
+    body += f", {local_time(date, watch.clock)}{zone}. Alert {message['id']}"
     attachments = [AttachMemory(content=picture, name="alert.jpg", mimetype="image/jpeg")] if picture else []
     for attachment in (*attachments, None):  # many services, as set up by default, take no picture
         if result := service(url).notify(body, message["watch"], body_format="text", attach=attachment):

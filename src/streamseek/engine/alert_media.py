@@ -35,6 +35,7 @@ class Piece(NamedTuple):
     seconds: float
     name: str
     content: bytes
+    format: object
 
 
 @dataclass(eq=False)
@@ -112,10 +113,10 @@ class AlertMedia:
                 self._changed.wait_for(lambda: alert not in self._pictures, PICTURE_WAIT_SECONDS)
             unsaved = self._fetched[kind].get(alert)
         if unsaved:
-            files, seconds = list(unsaved.files.values()), unsaved.attachment.clip_seconds
+            files, seconds = list(unsaved.files.values()), list(unsaved.attachment.seconds)
         else:
             files, seconds = self._store.read(alert, kind)
-        return files[0] if kind == "picture" or seconds is None else joined(files, seconds)
+        return joined(files, seconds) if seconds else files[0]
 
     def picture_if_any(self, alert: str) -> bytes | None:
         with contextlib.suppress(NotFound, Unavailable):
@@ -184,7 +185,7 @@ class AlertMedia:
         except StreamseekError:
             segments, windows = [], [window for window in windows if window.end < now - RETRY_SECONDS]
         pieces = [
-            Piece(now - each.age_seconds, each.seconds, media_name(each.id.encode(), "clip"), each.content)
+            Piece(now - each.age_seconds, each.seconds, media_name(each.id.encode(), "clip"), each.content, each.format)
             for each in segments
         ]
         for window in windows:
@@ -228,8 +229,11 @@ def _assembled(alert: str, clip: WantedClip) -> Fetched | None:
     pieces = list({piece.name: piece for window in clip.windows for piece in window.pieces or ()}.values())
     if not pieces:
         return None
+    # One file holds one format, so an advert before or after the happening is left out.
+    shown = next((piece for piece in reversed(pieces) if piece.start <= clip.since), pieces[0])
+    pieces = [piece for piece in pieces if piece.format == shown.format]
     *others, last = pieces
-    seconds = sum(piece.seconds for piece in others) + min(last.seconds, clip.windows[-1].end - last.start)
-    offset = min(max(clip.since - pieces[0].start, 0), seconds)
-    attachment = Attachment(alert, [piece.name for piece in pieces], round(offset, 3), seconds)
+    seconds = [*(piece.seconds for piece in others), min(last.seconds, clip.windows[-1].end - last.start)]
+    offset = min(max(clip.since - pieces[0].start, 0), sum(seconds))
+    attachment = Attachment(alert, [piece.name for piece in pieces], seconds, round(offset, 3))
     return Fetched(clip.windows[-1].stream_key, attachment, {piece.name: piece.content for piece in pieces})

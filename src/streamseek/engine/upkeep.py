@@ -1,6 +1,7 @@
 """Keeps the data folder within its limits of age and size."""
 
 import contextlib
+import logging
 
 from streamseek.engine.chore import Chore
 from streamseek.errors import Unavailable
@@ -14,11 +15,13 @@ from streamseek.store.retention import Retention
 UPKEEP_SECONDS = 2.0
 KIND_NAMES = {
     "history": "searchable history",
-    "history_pictures": "history's pictures",
+    "history_pictures": "history pictures",
     "alerts": "alerts",
-    "alert_pictures": "alerts' pictures",
+    "alert_pictures": "alert pictures",
     "clips": "clips",
 }
+
+log = logging.getLogger(__name__)
 
 
 class Upkeep:
@@ -32,12 +35,13 @@ class Upkeep:
         self._clock = clock
         self._media = media
         self._is_tidy = False
+        self._told: set[str] = set()  # the kinds that the log has said are cut short
 
     def warnings(self) -> list[str]:
         """Says how far back each kind reaches that the size cap has cut short."""
         reach, now = self.retention.reach, self._clock.now()
-        spans = [f"{KIND_NAMES[kind]} {_span(getattr(reach, kind), now)}" for kind in self.retention.cut_short]
-        return [f"The size cap, `max_gigabytes`, is reached. What is kept goes back: {', '.join(spans)}."] * bool(spans)
+        spans = [_kept(KIND_NAMES[kind], getattr(reach, kind), now) for kind in self.retention.cut_short]
+        return [f"The size cap (max_gigabytes) is reached, and leaves {', '.join(spans)}."] if spans else []
 
     def close(self) -> None:
         self.chore.stop()
@@ -50,6 +54,9 @@ class Upkeep:
             self._clock.tick()
             self._tidy()
         if self.retention.enforce(self._clock.steady, self._clock.now()):
+            if set(self.retention.cut_short) - self._told:
+                log.warning("%s", *self.warnings())
+            self._told = set(self.retention.cut_short)
             return_free_memory()
         else:
             self.chore.wake()
@@ -63,8 +70,10 @@ class Upkeep:
             self.chore.wake()
 
 
-def _span(date: float | None, now: float) -> str:
-    minutes = 0 if date is None else max(now - date, 0) / 60
+def _kept(kind: str, oldest: float | None, now: float) -> str:
+    if oldest is None:
+        return f"no {kind}"
+    minutes = max((now - oldest) / 60, 1)
     if minutes < 120:
-        return f"{minutes:.0f} min"
-    return f"{minutes / 60:.0f} h" if minutes < 48 * 60 else f"{minutes / 1440:.0f} days"
+        return f"{minutes:.0f} min of {kind}"
+    return f"{minutes / 60:.0f} h of {kind}" if minutes < 48 * 60 else f"{minutes / 1440:.0f} days of {kind}"

@@ -64,7 +64,7 @@ class Watcher:
         cases, self._left_at = self._log.leftovers()
         for case in cases:
             watch = watches.get(case.alert.watch)
-            if watch and watch.kind == case.alert.kind and case.alert.stream in self._table:
+            if watch and watch.kind == case.alert.kind and len(self._table):  # a list may yet bring its stream
                 self._leftovers.append(case)
             else:
                 self._log.end(case, self._left_at)
@@ -108,8 +108,13 @@ class Watcher:
         self._keep_lead_ins(self._triggers.undecided(now - LEAD_IN_SECONDS) & allowed, snapshot.layout)
 
     def _blind(self, snapshot: Snapshot, now: float) -> np.ndarray | None:
-        """For each stream and watch with a query, whether any view that it looks through cannot see."""
-        if not (views := snapshot.rows["blind_until"] > now).any():
+        """For each stream and watch with a query, whether any view that it looks through cannot see.
+
+        A view that still waits for its first look counts, since the stream's other views cannot speak for it.
+        """
+        rows, owners = snapshot.rows, snapshot.layout.owners
+        has_live_view = np.bincount(owners, rows["live"], len(owners))[owners] > 0
+        if not (views := (rows["blind_until"] > now) | (has_live_view & ~rows["live"])).any():
             return None
         pairs = (views[:, None] & ~self._left_out & self._has_query).astype(np.float32)
         return best_of_views(pairs, snapshot.layout.owners)[0] > 0

@@ -6,9 +6,10 @@ import numpy as np
 
 Condition = Literal["black", "frozen"]
 BLACK_LEVEL, BLACK_SHARE = 24, 0.97  # a clock or a logo may stay lit
-# Cameras draw their clock and name along the top or the bottom, and it ticks on when the picture has stopped.
-OVERLAY_ROWS, OVERLAY_SHARE = 3, 0.07  # of a sketch
-FROZEN_LEVELS, FROZEN_SECONDS = 1, 3.0
+# A clock that is drawn over the picture ticks on when the picture has stopped. All sizes are in a sketch's cells.
+EDGE_ROWS, OVERLAY_SHARE = 3, 0.07  # along the top and the bottom, text of up to this share is passed over
+DIGITS_ROWS, DIGITS_COLUMNS = 3, 6  # and elsewhere, one spot of this size
+FROZEN_LEVELS, FROZEN_SECONDS = 2, 3.0  # each keyframe rounds a frozen picture a little differently
 # What a decoder paints where it has no data.
 FILL_LEVELS, FILL_SHARE = (128, 131), 0.25
 
@@ -36,5 +37,8 @@ class ConditionTracker:
 
 
 def _is_overlay(marked: np.ndarray) -> bool:
-    """Whether text along the edges could account for all the marked cells."""
-    return not marked[OVERLAY_ROWS:-OVERLAY_ROWS].any() and marked.any(axis=2).mean() <= OVERLAY_SHARE
+    """Whether text could account for all the marked values."""
+    if np.count_nonzero(marked) > OVERLAY_SHARE * marked.size:
+        return False
+    rows, columns, _ = np.nonzero(marked[EDGE_ROWS:-EDGE_ROWS])
+    return not len(rows) or bool(np.ptp(rows) < DIGITS_ROWS and np.ptp(columns) < DIGITS_COLUMNS)

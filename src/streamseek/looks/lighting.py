@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from streamseek.arrays import unit
+
 BLIND_SECONDS = 8.0  # light that stays for longer is simply how the view looks now
 HABIT_SECONDS = 3.0
 LIGHT_LEVELS = 30  # a cell that is this much brighter or darker than usual has changed
 OPPOSITE_SHARE = 0.04  # light only adds or only takes away. With more cells changed the other way, the scene has
 GLARE_LEVEL, GLARE_SHARE = 225, 0.02
+SAME_PATTERN = 0.5  # a correlation
 DARK_CONTRAST = 0.45  # of the usual
 
 
@@ -23,13 +26,20 @@ class Lighting:
             self._usual, self._seen_at = light, seconds
         change = light - self._usual
         brighter, darker = change > LIGHT_LEVELS, change < -LIGHT_LEVELS
-        most_opposite = OPPOSITE_SHARE * light.size
+        only_brighter, only_darker = (
+            np.count_nonzero(each) <= OPPOSITE_SHARE * light.size for each in (darker, brighter)
+        )
         is_blind: bool | np.bool = False
-        if np.count_nonzero(darker) <= most_opposite:
-            is_blind = np.count_nonzero(brighter & (light >= GLARE_LEVEL)) >= GLARE_SHARE * light.size
-        elif np.count_nonzero(brighter) <= most_opposite:
+        if np.count_nonzero(brighter & (light >= GLARE_LEVEL)) >= GLARE_SHARE * light.size:
+            # The exposure may dim the rest, which then keeps its pattern.
+            is_blind = only_brighter or _correlation(light[~brighter], self._usual[~brighter]) > SAME_PATTERN
+        elif only_darker and not only_brighter:
             is_blind = light.std() < DARK_CONTRAST * self._usual.std() or light.mean() < self._usual.mean() / 2
         if not is_blind:
             self._usual += min((seconds - self._seen_at) / HABIT_SECONDS, 1) * change
             self._seen_at = seconds
         return bool(is_blind)
+
+
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    return float(unit(one - one.mean()) @ unit(other - other.mean()))

@@ -63,15 +63,16 @@ class Triggers:
 
         Where a pair is `blind`, a high score counts as ever, but a low one does not show that the thing has gone.
         """
-        self._state = {name: grown(array, len(scores)) for name, array in self._state.items()}
+        self._make_room(len(scores))
         since, last_on, quiet_until, pending, active, armed = (array[: len(scores)] for array in self._state.values())
         enter, stay = rules.thresholds()
         known, high, low = scores >= 0, scores >= enter, scores < stay
-        low = low if blind is None else low & ~blind
+        is_clear = True if blind is None else ~blind
+        unsure, low = ~low & is_clear, low & is_clear
         armed |= high
         on = np.where(rules.on_absence, low & known & armed, high)
         # An absence has to be unbroken until it counts. Then only a clear return ends it.
-        off = np.where(rules.on_absence, high | (~low & ~active), low & known)
+        off = np.where(rules.on_absence, high | (unsure & ~active), low & known)
 
         np.copyto(since, looked_at, where=on & ~pending & ~active)
         pending[:] = (pending | on) & known & ~off
@@ -87,13 +88,13 @@ class Triggers:
 
     def resume(self, row: int, column: int, since: float, last_on: float) -> None:
         """Carry on with a happening that began before this state existed."""
+        self._make_room(row + 1)
         for name, value in {"since": since, "last_on": last_on, "active": True, "armed": True}.items():
-            self._state[name] = grown(self._state[name], row + 1)
             self._state[name][row, column] = value
 
     def arm(self, row: int, column: int) -> None:
         """The pair's thing was seen before this state existed."""
-        self._state = {name: grown(array, row + 1) for name, array in self._state.items()}
+        self._make_room(row + 1)
         self._state["armed"][row, column] = True
 
     def armed(self) -> np.ndarray:
@@ -108,3 +109,6 @@ class Triggers:
     def span(self, row: int, column: int) -> tuple[float, float]:
         """When the pair's latest happening began, and when it last held."""
         return float(self._state["since"][row, column]), float(self._state["last_on"][row, column])
+
+    def _make_room(self, rows: int) -> None:
+        self._state = {name: grown(array, rows) for name, array in self._state.items()}

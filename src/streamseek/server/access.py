@@ -18,6 +18,7 @@ COOKIE, COOKIE_SECONDS = "streamseek", 365 * 86_400
 READ_ONLY_POSTS = ("/api/examples", "/api/previews")
 SIGN_IN = Path(__file__).with_name("sign_in.html")
 MAX_SIGN_IN_BYTES = 2000
+NEEDS_TOKEN = "This server needs a token. Send the file `token` in its data folder as Authorization: Bearer TOKEN."
 
 
 class Access:
@@ -53,7 +54,7 @@ class Access:
             role = "owner"
         request.state.role = role
         if role is None:
-            return _sign_in_page("") if path == "/" else _refusal(401, "This server needs a token.")
+            return _sign_in_page("") if path == "/" else _refusal(401, NEEDS_TOKEN)
         if role == "viewer" and not reads and path not in READ_ONLY_POSTS:
             return _refusal(403, "This token can only look.")
         return None

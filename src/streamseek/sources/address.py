@@ -69,8 +69,9 @@ def _local(text: str) -> Source:
     if text.startswith("/dev/video"):
         return Source(Kind.DEVICE, f"v4l2:{text}", text)
     # What is no file may be an address without its protocol.
-    is_safe = os.path.exists(path) or masked_text(text) == text  # noqa: PTH110 (never raises)
-    return Source(Kind.FILE, str(path), str(path) if is_safe else masked_text(text))
+    word = text.replace(" ", "%20")
+    is_safe = os.path.exists(path) or masked_text(word) == word  # noqa: PTH110 (never raises)
+    return Source(Kind.FILE, str(path), str(path) if is_safe else masked_text(word))
 
 
 def require_present(source: Source) -> None:

@@ -11,6 +11,7 @@ class Hints:
     """Kept for a source from one connection to the next."""
 
     needs_web_client: bool = False  # it is HLS or pictures, which FFmpeg is not given to fetch
+    is_sloppy: bool = False  # its replies break the rules of HTTP, so FFmpeg fetches its pictures after all
     last_segment: int | None = None  # of HLS. A stalled playlist still offers it, and it must not play again
 
 

@@ -30,7 +30,8 @@ def diagnose(source: Source) -> Iterator[str]:
             yield from _reach(source)
         yield from _decode(source)
     except IsChannelList as found:
-        yield f"List: {sum(1 for _ in entries_of(found.channels.text))} channels, each of which becomes a stream"
+        count = sum(1 for _ in entries_of(found.channels.text))
+        yield f"List: {count} entries. Adding it makes a stream of each that is usable"
     except Exception as error:
         raise InvalidInput(describe_refusal(error, source.url)) from None
 

@@ -24,7 +24,7 @@ VIDEO_SUFFIXES = {
     *(".webm", ".wmv", ".asf", ".mxf", ".vob", ".dav", ".264", ".265", ".h264", ".h265", ".hevc"),
 }
 STILL_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".heic", ".avif", ".ico", ".svg"}
-CHUNK_BYTES = 256_000
+M2TS_BYTES = 192
 REORDER_SECONDS = 0.5  # a longer step back is a new start, and not frames out of order
 
 log = logging.getLogger(__name__)
@@ -35,13 +35,15 @@ class Unreadable(InvalidInput):
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Every file below `folder`, without the hidden copies that some systems leave beside them."""
-    return sorted(path for path in folder.rglob("*") if path.is_file() and not path.name.startswith("."))
+    """Every file below `folder`, broken links too, without the notes that macOS leaves beside them."""
+    found = (path for path in folder.rglob("*") if path.is_file() or not path.exists())
+    return sorted(path for path in found if not path.name.startswith(("._", ".DS_Store")))
 
 
 def videos_in(folder: Path) -> list[Path]:
     """Those whose names say that they are video."""
-    return [path for path in files_in(folder) if path.suffix.lower() in VIDEO_SUFFIXES]
+    named = (path for path in files_in(folder) if path.suffix.lower() in VIDEO_SUFFIXES)
+    return [path for path in named if path.is_file() and not path.name.startswith(".")]
 
 
 def duration_seconds(path: Path) -> float:
@@ -57,9 +59,9 @@ def connect_file(path: Path, confined: bool = False, hardware_decoder: str | Non
     if confined and os.path.realpath(path) != str(path):
         raise InvalidInput("The file has been replaced by a link. Add the stream again.")
     hardware = accelerator(hardware_decoder)
-    if _is_transport_stream(path):
+    if chunks := _transport_stream_in(path):
         open_part = functools.partial(av.open, mode="r", format="mpegts", hwaccel=hardware)
-        connection = Connection(demuxed(split_at_programmes(_chunks(path)), open_part))
+        connection = Connection(demuxed(split_at_programmes(chunks), open_part))
     else:
         options = {"format_whitelist": f"{SELF_CONTAINED},mjpeg", "protocol_whitelist": "file"} if confined else {}
         try:
@@ -109,14 +111,24 @@ def _frames(path: Path) -> Iterator[tuple[av.VideoFrame, float, float]]:
         connection.close()
 
 
-def _is_transport_stream(path: Path) -> bool:
+def _transport_stream_in(path: Path) -> Iterator[Labelled] | None:
     if not path.is_file():  # a pipe cannot be read twice
-        return False
+        return None
     with path.open("rb") as file:
-        return is_transport_stream(file.read(TELLING_BYTES))
+        start = file.read(TELLING_BYTES)
+    if is_transport_stream(start):
+        return ((0, chunk) for chunk in _chunks(path))
+    if is_transport_stream(_without_time_codes(start)):
+        return ((0, _without_time_codes(chunk)) for chunk in _chunks(path))
+    return None
 
 
-def _chunks(path: Path) -> Iterator[Labelled]:
+def _without_time_codes(content: bytes) -> bytes:
+    """M2TS puts four bytes before each packet."""
+    return b"".join(content[at + 4 : at + M2TS_BYTES] for at in range(0, len(content), M2TS_BYTES))
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        while chunk := file.read(CHUNK_BYTES):
-            yield 0, chunk
+        while chunk := file.read(1000 * M2TS_BYTES):
+            yield chunk

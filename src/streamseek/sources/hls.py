@@ -13,16 +13,17 @@ import httpx
 from streamseek.errors import InvalidInput
 from streamseek.sources.attempt import Attempt
 from streamseek.sources.connection import Labelled, Parts
-from streamseek.sources.failures import NOT_VIDEO
+from streamseek.sources.failures import NOT_VIDEO, STOPPED
 from streamseek.sources.hls_segments import SegmentFetcher
 from streamseek.sources.playlists import Playlist, Rendition, Segment, is_hls, parse_playlist
 from streamseek.sources.web import WebClient
 
 MAX_PLAYLIST_BYTES = 8_000_000
 MOST_RENDITIONS = 8
-# So many missing segments in a row mean that a rendition is dead: one that has played, and one that has not.
-MOST_MISSING, MOST_MISSING_AT_FIRST = 6, 3
-MOST_BEHIND = 3  # segments from the live edge, beyond which playback jumps there
+MOST_MISSING, MOST_MISSING_WITH_CHOICE = 6, 3  # segments in a row, after which a rendition is dead
+RETRY_SECONDS, LONGEST_RETRY_SECONDS = 0.3, 3.0  # for the newest segment, which may be listed before it is there
+MOST_BEHIND_SECONDS = 20.0  # or three segments. Further from the live edge, playback jumps there
+MOST_STALE_SEGMENTS = 20  # a playlist that ends further back than this has begun its numbers again
 ADVERT = "An advert is playing, and is left out."
 FAILURES = (InvalidInput, httpx.HTTPError, httpx.InvalidURL, TimeoutError, av.FFmpegError)
 
@@ -79,13 +80,15 @@ class Hls:
             self.pause = ADVERT if is_advert else None
             content = b""
             try:
+                if segment.is_gap and self._has_choice:
+                    raise InvalidInput(STOPPED)
                 if not (is_advert or segment.is_gap):
                     starts = not before or segment.follows_break or not _continues(before, segment)
-                    content, failures = self._fetcher.content(segment, with_init=starts), []
+                    content, failures = self._content(segment, with_init=starts), []
                     run += starts
             except FAILURES as failure:
                 failures.append(failure)
-                if len(failures) >= (MOST_MISSING if run else 1 if self._has_choice else MOST_MISSING_AT_FIRST):
+                if len(failures) >= self._most_missing(has_played=bool(run)):
                     raise
             self._attempt.hints.last_segment = segment.number
             run += bool(before and not content)  # so that the pictures before a hole come out now
@@ -93,6 +96,21 @@ class Hls:
             yield run, content
         if failures and not run:
             raise failures[0]
+
+    def _most_missing(self, has_played: bool) -> int:
+        if self._has_choice:
+            return MOST_MISSING_WITH_CHOICE if has_played else 1
+        return MOST_MISSING if has_played else MOST_MISSING_WITH_CHOICE
+
+    def _content(self, segment: Segment, with_init: bool) -> bytes:
+        is_newest = segment is self.playlist.segments[-1] and not self.playlist.is_finished
+        deadline = time.monotonic() + min(segment.seconds, LONGEST_RETRY_SECONDS) * is_newest
+        while True:
+            try:
+                return self._fetcher.content(segment, with_init)
+            except FAILURES:
+                if time.monotonic() + RETRY_SECONDS > deadline or self._attempt.stopped.wait(RETRY_SECONDS):
+                    raise
 
     def _segments(self) -> Iterator[tuple[Segment, bool]]:
         """Each segment in its turn, and whether it is an advert. Raises once the playlist has stopped growing."""
@@ -102,17 +120,16 @@ class Hls:
             wanted_before = wanted
             playlist = self.playlist
             adverts = self._adverts(playlist) if self._adverts else ()
-            if playlist.segments and not playlist.is_finished:
-                newest = playlist.segments[-1].number
-                if wanted is None or abs(newest - wanted) > MOST_BEHIND:  # far behind, or the numbers began again
-                    wanted = newest
+            if playlist.segments and not playlist.is_finished and (wanted is None or _has_lost(playlist, wanted)):
+                wanted = playlist.segments[-1].number
             for segment in playlist.segments:
                 if wanted is None or segment.number >= wanted:
                     yield segment, segment.number in adverts
                     wanted, grew_at = segment.number + 1, time.monotonic()
             if playlist.is_finished:
                 return
-            if self._attempt.stopped.wait(playlist.segment_seconds / 4 if wanted == wanted_before else 0):
+            newest_seconds = playlist.segments[-1].seconds if playlist.segments else playlist.segment_seconds
+            if self._attempt.stopped.wait(max(newest_seconds, 1) / 4 if wanted == wanted_before else 0):
                 return
             self._reload(is_last_chance=time.monotonic() - grew_at > self.silence_seconds(), wanted=wanted)
 
@@ -132,6 +149,13 @@ class Hls:
         if segments and not self.playlist.is_finished and segments[-1].number == played:
             return segments[-1].number + 1
         return None
+
+
+def _has_lost(playlist: Playlist, wanted: int) -> bool:
+    """The live edge. A playlist that is only a little older than the last is a cache's stale copy."""
+    behind_seconds = sum(segment.seconds for segment in playlist.segments if segment.number >= wanted)
+    has_restarted = playlist.segments[-1].number < wanted - MOST_STALE_SEGMENTS
+    return has_restarted or behind_seconds > max(MOST_BEHIND_SECONDS, 3 * playlist.segment_seconds)
 
 
 def _continues(before: Segment, segment: Segment) -> bool:

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from streamseek.errors import InvalidInput
 from streamseek.sources.connection import SELF_CONTAINED
-from streamseek.sources.failures import video_stream
+from streamseek.sources.failures import NO_VIDEO_FILE, video_stream
 from streamseek.sources.playlists import Key, Resource, Segment
 from streamseek.sources.web import WebClient
 
@@ -25,6 +25,8 @@ class SegmentFetcher:
         key = segment.media.key
         by_sample = bool(key and key.method == "SAMPLE-AES")
         content = self._fetch(segment.media, segment.number)
+        if content[:64].lstrip()[:1] in (b"", b"<", b"{"):  # an error page that claims success
+            raise InvalidInput(NO_VIDEO_FILE)
         if segment.init and (with_init or by_sample):
             content = self._fetch(segment.init, segment.number) + content
         return (

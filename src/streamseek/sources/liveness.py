@@ -5,6 +5,7 @@ from collections import deque
 from streamseek.sources.decoder import DAMAGE_SECONDS
 
 KEPT_GAPS, KNOWN_AFTER_GAPS = 8, 3
+BURST_SECONDS = 0.25  # of packets that come within this time, only the longest gap counts
 GAPS_OF_SILENCE = 2.5  # so that one picture can go missing
 LONGEST_GAP_SECONDS = 70.0
 UNDECODABLE_SECONDS = DAMAGE_SECONDS + 1  # one damaged frame costs less than this
@@ -14,12 +15,19 @@ class Liveness:
     def __init__(self, now: float) -> None:
         self.heard_at = now  # or when the packet that is being waited for is due
         self._packet_at: float | None = None
+        self._counted_at = now
+        self._longest_gap = 0.0
         self._gaps: deque[float] = deque(maxlen=KEPT_GAPS)
         self._unanswered_since: float | None = None  # the first packet after the newest picture
 
     def note_packet(self, now: float) -> None:
-        if self._packet_at is not None:
-            self._gaps.append(now - self._packet_at)
+        if self._packet_at is None:
+            self._counted_at = now
+        else:
+            self._longest_gap = max(self._longest_gap, now - self._packet_at)
+        if now - self._counted_at >= BURST_SECONDS:
+            self._gaps.append(self._longest_gap)
+            self._counted_at, self._longest_gap = now, 0.0
         self.heard_at = self._packet_at = now
         if self._unanswered_since is None:
             self._unanswered_since = now

@@ -8,7 +8,7 @@ import contextlib
 import io
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 
 import av
 import httpx
@@ -17,7 +17,6 @@ from streamseek.errors import InvalidInput, TooLarge
 from streamseek.sources.attempt import Attempt
 from streamseek.sources.connection import Part, Parts
 from streamseek.sources.failures import NOT_VIDEO, video_stream
-from streamseek.sources.web import WebClient
 
 SNAPSHOT_SECONDS = 1.0
 MOST_FAILED_SNAPSHOTS = 3
@@ -29,6 +28,8 @@ OPENING = re.compile(rb"[\s -~]*(" + PICTURE_START.pattern + rb")")  # a picture
 # Any marker but a restart, which like a stuffed zero stands within the coded data.
 JPEG_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")
 START_OF_IMAGE, END_OF_IMAGE = 0xD8, 0xD9
+
+Fetch = Callable[[], Generator[bytes, None, None]]  # the body of a new reply
 
 
 def split_pictures(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -78,7 +79,7 @@ def wait_patiently(reply: httpx.Response) -> None:
     reply.request.extensions["timeout"]["read"] = LONGEST_WAIT_SECONDS
 
 
-def pictures_at(web: WebClient, url: str, first: Iterable[bytes], is_still: bool, attempt: Attempt) -> Iterator[bytes]:
+def pictures_at(fetch: Fetch, first: Iterable[bytes], is_still: bool, attempt: Attempt) -> Iterator[bytes]:
     """The pictures of the `first` reply. If that ends after one, the address is asked again and again."""
     asked_at, count = time.monotonic(), 0
     for picture in split_pictures(first):
@@ -92,11 +93,11 @@ def pictures_at(web: WebClient, url: str, first: Iterable[bytes], is_still: bool
     while count == 1 and not attempt.stopped.wait(asked_at + SNAPSHOT_SECONDS - time.monotonic()):
         asked_at = time.monotonic()
         try:
-            with contextlib.closing(web.get(url)) as reply:
-                snapshot = next(split_pictures(reply.iter_bytes()), None)
+            with contextlib.closing(fetch()) as chunks:
+                snapshot = next(split_pictures(chunks), None)
             if not snapshot:
                 raise InvalidInput(NOT_VIDEO)
-        except (InvalidInput, httpx.HTTPError):
+        except (InvalidInput, httpx.HTTPError, av.FFmpegError):
             if (failures := failures + 1) >= MOST_FAILED_SNAPSHOTS:
                 raise
         else:

@@ -1,11 +1,12 @@
 """Sources that FFmpeg fetches by itself, which costs the least."""
 
+import contextlib
 import errno
 import functools
 import itertools
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import av
 import certifi
@@ -31,6 +32,7 @@ from streamseek.sources.transport_stream import split_at_programmes
 
 OPEN_SECONDS = 20.0
 STUCK_SECONDS = 2.0  # past FFmpeg's own timeout
+HELD_BACK_SECONDS = 0.3  # within which FFmpeg hands over all that it still held
 # Without `file`, a redirect from the network cannot lead to this machine's disk.
 PROTOCOLS = "http,https,httpproxy,tcp,tls,udp,rtp,rtmp,rtmps"
 FORMATS = f"{SELF_CONTAINED},rtsp,rtp,aac,mp3,wav"
@@ -41,9 +43,9 @@ def connect_network(source: Source, attempt: Attempt, with_pictures: bool = True
     on_the_web = source.url.startswith("http")
     # UDP always, since a stuck reader would keep the port.
     if source.url.startswith("udp") or (attempt.follow_programmes and source.url.startswith(("http", "tcp"))):
-        raw = _open(source, attempt.timeout_seconds, "data", {"raw_packet_size": "65536", "probesize": "32"})
-        connection = connect_chunks(source, map(bytes, raw.demux()), attempt)
-        connection.resources.enter_context(raw)
+        chunks = raw_chunks(source, attempt.timeout_seconds)
+        connection = connect_chunks(source, itertools.chain([next(chunks, b"")], chunks), attempt)
+        connection.resources.callback(chunks.close)
         return connection
     formats = f"{FORMATS},{PICTURE_FORMATS}" if with_pictures else FORMATS
     container = _open(source, attempt.timeout_seconds, None, {"format_whitelist": formats, "merge_pmt_versions": "1"})
@@ -54,6 +56,16 @@ def connect_network(source: Source, attempt: Attempt, with_pictures: bool = True
     connection.is_transport_stream = container.format.name == "mpegts"
     connection.stuck_seconds = connection.stuck_seconds if finite else attempt.timeout_seconds + STUCK_SECONDS
     return connection
+
+
+def raw_chunks(source: Source, timeout_seconds: float) -> Generator[bytes, None, None]:
+    """The bytes as they arrive."""
+    with _open(source, timeout_seconds, "data", {"raw_packet_size": "65536", "probesize": "32"}) as raw:
+        try:
+            yield from map(bytes, raw.demux())
+        except OSError as error:
+            if error.errno != errno.EIO:  # which is how FFmpeg reports a reply that just stops
+                raise
 
 
 def connect_chunks(source: Source, chunks: Iterator[bytes], attempt: Attempt) -> Connection:
@@ -76,16 +88,24 @@ def _while_live(container: InputContainer, attempt: Attempt) -> Iterator[av.Pack
     """When a read times out, FFmpeg hands over the packets that it had held back. Nor does sound alone count."""
     video = {stream.index for stream in container.streams.video}
     heard_at = seen_at = time.monotonic()
-    for packet in container.demux():
+    for packet in (packets := container.demux()):
         now = time.monotonic()
         if now - heard_at >= attempt.timeout_seconds:
-            raise TimeoutError
+            is_spliced = container.format.name == "mpegts" and _goes_on(packets, now + HELD_BACK_SECONDS)
+            raise InvalidInput(NO_VIDEO_LEFT) if is_spliced else TimeoutError
         if now - seen_at > attempt.timeout_seconds + STUCK_SECONDS / 2:
             raise InvalidInput(NO_VIDEO_LEFT)
         heard_at = now
         if packet.stream_index in video:
             seen_at = now
             yield packet
+
+
+def _goes_on(packets: Iterator[av.Packet], until: float) -> bool:
+    """If so there was no timeout: for a while it sent only streams that PyAV does not show."""
+    with contextlib.suppress(av.FFmpegError):
+        return any(packet.size and time.monotonic() > until for packet in packets)
+    return False
 
 
 def _open(source: Source, timeout_seconds: float, demuxer: str | None, options: dict[str, str]) -> InputContainer:

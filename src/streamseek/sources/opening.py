@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
+import av
 import httpx
 
 from streamseek.errors import InvalidInput
@@ -17,12 +18,12 @@ from streamseek.sources.address import Kind, Source
 from streamseek.sources.attempt import Attempt
 from streamseek.sources.connection import Connection
 from streamseek.sources.devices import connect_device
-from streamseek.sources.failures import NOT_VIDEO, is_not_video
+from streamseek.sources.failures import NOT_VIDEO, STOPPED, is_not_video
 from streamseek.sources.files import connect_file
 from streamseek.sources.hls import Hls
 from streamseek.sources.lists import ChannelList, IsChannelList
-from streamseek.sources.network import OPEN_SECONDS, connect_chunks, connect_network, demuxed_for
-from streamseek.sources.origins import headers_for, may_have_secrets
+from streamseek.sources.network import OPEN_SECONDS, connect_chunks, connect_network, demuxed_for, raw_chunks
+from streamseek.sources.origins import headers_for, with_login_of
 from streamseek.sources.pages import Site, is_known_page, resolve_page
 from streamseek.sources.playlists import is_hls, parse_playlist
 from streamseek.sources.transport_stream import TELLING_BYTES, is_transport_stream
@@ -51,10 +52,15 @@ def connect(source: Source, attempt: Attempt) -> Connection:
 
 def _connect_web(site: Site, attempt: Attempt) -> Connection:
     """FFmpeg has the first try, so that a plain stream is asked for only once."""
-    if not (site.is_hls or attempt.hints.needs_web_client or _suffix(site.source.url) in WEB_CLIENT_SUFFIXES):
+    hints = attempt.hints
+    if hints.is_sloppy:
+        return _connect_sloppy_camera(site.source, attempt)
+    if not (site.is_hls or hints.needs_web_client or _suffix(site.source.url) in WEB_CLIENT_SUFFIXES):
         try:
             return connect_network(site.source, attempt, with_pictures=False)
-        except (InvalidInput, TimeoutError):
+        except InvalidInput:
+            hints.needs_web_client = True  # already, since a camera with room for one viewer refuses the next request
+        except TimeoutError:
             pass
         except OSError as error:
             if error.errno != errno.EIO:  # its word for a short reply, a redirect that it may not follow, and more
@@ -62,12 +68,16 @@ def _connect_web(site: Site, attempt: Attempt) -> Connection:
     with contextlib.ExitStack() as resources:
         web = WebClient(site.source, attempt.timeout_seconds, site.headers, site.cookies)
         resources.callback(web.close)
-        reply = resources.enter_context(contextlib.closing(web.get(site.source.url)))
+        try:
+            reply = resources.enter_context(contextlib.closing(web.get(site.source.url)))
+        except httpx.RemoteProtocolError:
+            hints.is_sloppy = True
+            return _connect_sloppy_camera(site.source, attempt)
         connection = _connect_by_content(site, web, reply, attempt)
         if connection:
             connection.resources.push(resources.pop_all())
             return connection
-    return connect_network(_redirected(site.source, reply.url), attempt)
+    return connect_network(_redirected(site.source, str(reply.url)), attempt)
 
 
 def _connect_by_content(site: Site, web: WebClient, reply: httpx.Response, attempt: Attempt) -> Connection | None:
@@ -100,16 +110,34 @@ def _connect_by_content(site: Site, web: WebClient, reply: httpx.Response, attem
     is_recording = not is_endless and not is_still and not is_multipart and _suffix(url) in (".mjpg", ".mjpeg")
     if not is_recording and (is_multipart or mjpeg.OPENING.match(start)):
         attempt.hints.needs_web_client = True
-        pictures = mjpeg.pictures_at(web, site.source.url, body, is_still, attempt)
+        pictures = mjpeg.pictures_at(functools.partial(web.chunks, site.source.url), body, is_still, attempt)
         return Connection(mjpeg.as_video(pictures), stuck_seconds=None)
     if not start or kind.startswith("text/"):
         raise InvalidInput(NOT_VIDEO)
     return None
 
 
-def _redirected(source: Source, url: httpx.URL) -> Source:
-    final = url.copy_with(userinfo=httpx.URL(source.url).userinfo) if may_have_secrets(str(url), source.url) else url
-    return replace(source, url=str(final), headers=headers_for(str(url), source.headers, source.url))
+def _connect_sloppy_camera(source: Source, attempt: Attempt) -> Connection:
+    fetch = functools.partial(raw_chunks, source, mjpeg.LONGEST_WAIT_SECONDS)
+    with contextlib.ExitStack() as resources:
+        chunks, start = resources.enter_context(contextlib.closing(fetch())), b""
+        attempt.hints.is_sloppy = False  # unless it proves to be a camera, or is too busy to say
+        try:
+            while len(start) < TELLING_BYTES and (chunk := next(chunks, b"")):
+                start += chunk
+        except av.HTTPServerError:
+            attempt.hints.is_sloppy = True
+            raise
+        if not mjpeg.OPENING.match(start):
+            attempt.hints.needs_web_client = False
+            raise InvalidInput(STOPPED)
+        attempt.hints.is_sloppy = True
+        pictures = mjpeg.pictures_at(fetch, itertools.chain([start], chunks), False, attempt)
+        return Connection(mjpeg.as_video(pictures), stuck_seconds=None, resources=resources.pop_all())
+
+
+def _redirected(source: Source, url: str) -> Source:
+    return replace(source, url=with_login_of(source.url, url), headers=headers_for(url, source.headers, source.url))
 
 
 def _suffix(url: str) -> str:

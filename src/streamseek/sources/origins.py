@@ -26,6 +26,13 @@ def headers_for(url: str, headers: Iterable[tuple[str, str]], given_for: str) ->
     return tuple(headers) if may_have_secrets(url, given_for) else public_headers(headers)
 
 
+def with_login_of(given_for: str, url: str) -> str:
+    """`url` with the other address's user name and password, if it may have them and has none of its own."""
+    login, parts = urlsplit(given_for).netloc.rpartition("@")[0], urlsplit(url)
+    takes_it = login and "@" not in parts.netloc and may_have_secrets(url, given_for)
+    return parts._replace(netloc=f"{login}@{parts.netloc}").geturl() if takes_it else url
+
+
 def public_headers(headers: Iterable[tuple[str, str]]) -> Headers:
     return tuple((name, value) for name, value in headers if name.lower() in PUBLIC_HEADERS)
 

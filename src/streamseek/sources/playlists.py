@@ -31,6 +31,7 @@ class Resource(NamedTuple):
 
 class Segment(NamedTuple):
     number: int
+    seconds: float
     media: Resource
     init: Resource | None  # the initialisation section
     follows_break: bool
@@ -87,9 +88,10 @@ def parse_playlist(url: str, text: str) -> Playlist:
         elif "#EXTINF" in own:
             span = _span(own.get("#EXT-X-BYTERANGE"), next_byte)
             media = Resource(url, value, span, key)
-            playlist.segments.append(Segment(number, media, init, "#EXT-X-DISCONTINUITY" in own, "#EXT-X-GAP" in own))
-            # Some servers write segments longer than the longest that they declare.
             seconds = min(_number(own["#EXTINF"]), LONGEST_SEGMENT_SECONDS)
+            follows_break, is_gap = "#EXT-X-DISCONTINUITY" in own, "#EXT-X-GAP" in own
+            playlist.segments.append(Segment(number, seconds, media, init, follows_break, is_gap))
+            # Some servers write segments longer than the longest that they declare.
             playlist.segment_seconds = max(playlist.segment_seconds, seconds)
             number, next_byte, own = number + 1, span[1] + 1 if span else 0, {}
     return playlist

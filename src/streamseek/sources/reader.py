@@ -55,6 +55,7 @@ class Playing:
     pacer: Pacer
     decoder: Decoder | None = None
     has_picture: bool = False
+    parts: int = 0
 
     def silence_seconds(self) -> float:
         return self.liveness.silence_seconds(self.connection.silence_seconds())
@@ -160,6 +161,7 @@ class Reader:
         was_spliced = bool(playing and playing.connection.is_transport_stream) and (
             before.stopped.is_set() or cause in (UNDECODABLE, NO_VIDEO_LEFT)
         )
+        was_spliced |= before.follow_programmes and (not playing or playing.parts != 1)
         timeout_seconds = PATIENT_SECONDS if patient else SILENCE_SECONDS
         return replace(before, timeout_seconds=timeout_seconds, follow_programmes=was_spliced)
 
@@ -187,6 +189,7 @@ class Reader:
     def _play_part(self, part: Part, playing: Playing, stopped: threading.Event) -> None:
         if stopped.is_set():
             return
+        playing.parts += 1
         self.tape.connect(part.stream)
         on_frame = functools.partial(self._receive, playing)
         decoder = playing.decoder = Decoder(part.stream, on_frame, self.effort, self._key)
@@ -211,7 +214,7 @@ class Reader:
     def _receive(self, playing: Playing, frame: av.VideoFrame, seconds: float) -> None:
         if playing is not self._playing:
             return
-        self._last_frame, self.tape.size = seconds, (frame.width, frame.height)
+        self._last_frame, self.tape.format.size = seconds, (frame.width, frame.height)
         playing.has_picture = True
         playing.liveness.note_picture()
         if self._health.state is not State.LIVE:

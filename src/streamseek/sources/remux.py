@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,6 +13,7 @@ from av.container import InputContainer
 from streamseek.sources.tape import Tape, Taped
 
 TICK = Fraction(1, 90_000)
+H265_TAG = re.compile(rb"(stsd\0{7}\x01.{4})hev1", re.DOTALL)
 FRAGMENTED = {"movflags": "empty_moov+delay_moov+default_base_moof", "frag_duration": "100000"}
 
 
@@ -23,34 +25,33 @@ class Segment:
     content: bytes
     age_seconds: float  # of its start
     seconds: float
+    format: tuple[str, bytes | None]
 
 
 def segments(tape: Tape, start: float, end: float, now: float) -> list[Segment]:
-    template, groups = tape.between(start, end)
-    if not template or not tape.size[0]:
-        return []
     found = []
-    for group in groups:
-        muxer = Muxer(template, tape.size, {})
-        muxer.write(group)
-        found.append(Segment(f"{tape.id}-{group[0].number}", muxer.close(), now - group[0].arrival, _seconds(group)))
+    for own, packets in tape.between(start, end):
+        if own.template and own.size[0]:
+            muxer = Muxer(own.template, own.size, {})
+            muxer.write(packets)
+            name, age_seconds = f"{tape.id}-{packets[0].number}", now - packets[0].arrival
+            found.append(Segment(name, muxer.close(), age_seconds, _seconds(packets), own.identity))
     return found
 
 
-def joined(files: Sequence[bytes], seconds: float) -> bytes:
-    """Segments as one MP4 of at most that length. Those in another format than the first are left out."""
+def joined(files: Sequence[bytes], seconds: Sequence[float]) -> bytes:
+    """So many seconds of each segment, as one MP4. They must be of one format."""
+    muxer, start = None, 0.0
     with contextlib.ExitStack() as stack:
-        sources = [
-            stack.enter_context(av.open(io.BytesIO(file), "r", "mp4", {"ignore_editlist": "1"})) for file in files
-        ]
-        first = sources[0].streams.video[0]
-        muxer, start = Muxer(first, (first.codec_context.width, first.codec_context.height), {}), 0.0
-        for source in sources:
-            codec = source.streams.video[0].codec_context
-            if (codec.name, codec.extradata) == (first.codec_context.name, first.codec_context.extradata):
-                packets = _packets_of(source, start)
-                muxer.write([packet for packet in packets if packet.decode_time <= seconds])
-                start += _seconds(packets)
+        for file, length in zip(files, seconds):
+            source = stack.enter_context(av.open(io.BytesIO(file), "r", "mp4", {"ignore_editlist": "1"}))
+            stream = source.streams.video[0]
+            muxer = muxer or Muxer(stream, (stream.codec_context.width, stream.codec_context.height), {})
+            # A packet at the very end would share its time with the next segment's first.
+            packets = _packets_of(source, start)
+            muxer.write(packets[:1] + [each for each in packets[1:] if each.decode_time < start + length - 0.001])
+            start += max(length, 0.001)
+        assert muxer
         return muxer.close()
 
 
@@ -78,10 +79,10 @@ class Playback:
 
     def more(self) -> bytes | None:
         """None once it cannot go on: the format changed, or the viewer fell off the end of the tape."""
-        template, packets = self._tape.after(self._number)
-        if not template or not packets or not self._tape.size[0]:
-            return b"" if template or not self._tape.size[0] else None
-        self._muxer = self._muxer or Muxer(template, self._tape.size, FRAGMENTED)
+        own, packets = self._tape.after(self._number)
+        if not (template := own.template) or not packets or not own.size[0]:
+            return b"" if template or not own.size[0] else None
+        self._muxer = self._muxer or Muxer(template, own.size, FRAGMENTED)
         if template is not self._muxer.template or self._number not in (None, packets[0].number - 1):
             return None
         self._number = packets[-1].number
@@ -95,8 +96,6 @@ class Muxer:
         self._stream = self._container.add_stream_from_template(template, opaque=True)
         self._stream.codec_context.width, self._stream.codec_context.height = size
         self._stream.time_base = TICK
-        if template.codec_context.name == "hevc":
-            self._stream.codec_context.codec_tag = "hvc1"  # the only tag that Apple's players take
         self._origin: float | None = None
 
     def write(self, packets: list[Taped]) -> bytes:
@@ -112,8 +111,13 @@ class Muxer:
         written = self._buffer.getvalue()
         self._buffer.seek(0)
         self._buffer.truncate()
-        return written
+        return _for_apple(written)
 
     def close(self) -> bytes:
         self._container.close()
-        return self._buffer.getvalue()
+        return _for_apple(self._buffer.getvalue())
+
+
+def _for_apple(content: bytes) -> bytes:
+    """Its players take H.265 only as `hvc1`. Asked for that tag, FFmpeg would drop the stream's own parameters."""
+    return H265_TAG.sub(rb"\1hvc1", content, count=1)

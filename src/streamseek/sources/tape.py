@@ -5,6 +5,7 @@ import itertools
 import threading
 import uuid
 from collections import deque
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import av
@@ -24,30 +25,39 @@ class Taped(NamedTuple):
     show_delay: float
 
 
+@dataclass(eq=False)
+class Format:
+    identity: tuple[str, bytes | None]  # the codec and its parameters
+    template: av.VideoStream | None  # None for a codec that MP4 cannot hold, such as raw video
+    size: tuple[int, int] = (0, 0)  # of the pictures, once the decoder knows it
+
+
+class Group(NamedTuple):
+    format: Format
+    packets: list[Taped]
+
+
 class Tape:
     """Packets in groups that each start with a keyframe. One thread records while others read."""
 
     def __init__(self) -> None:
         self.id = uuid.uuid4().hex  # with a packet's number, it names a group for good
-        self.size = (0, 0)  # of the pictures, once the decoder knows it
+        self.format = Format(("", None), None)  # of the newest packets
         self._lock = threading.Lock()
-        self._groups: deque[list[Taped]] = deque()
+        self._groups: deque[Group] = deque()
         self._numbers, self._bytes = itertools.count(), 0
-        self._template: av.VideoStream | None = None
-        self._format: tuple[str, bytes | None] | None = None
         self._last_timestamp: float | None = None
         self._time, self._step, self._awaiting_keyframe = 0.0, USUAL_FRAME_SECONDS, True
 
     def connect(self, stream: av.VideoStream) -> None:
         """Packets carry on from the last connection's if their format is the same."""
         self._last_timestamp, self._awaiting_keyframe = None, True
-        if (kind := (stream.codec_context.name, stream.codec_context.extradata)) != self._format:
-            with self._lock:
-                self._format, self._template, self._groups, self._bytes = kind, _copy_of(stream), deque(), 0
+        if (identity := (stream.codec_context.name, stream.codec_context.extradata)) != self.format.identity:
+            self.format = Format(identity, _copy_of(stream))
 
     def record(self, packet: av.Packet, timestamp: float | None, now: float) -> None:
         self._awaiting_keyframe &= not packet.is_keyframe
-        if self._awaiting_keyframe or not self._template:
+        if self._awaiting_keyframe or not self.format.template:
             return
         if timestamp is not None and self._last_timestamp is not None:
             step = timestamp - self._last_timestamp
@@ -56,34 +66,37 @@ class Tape:
         delay = 0.0 if packet.pts is None or timestamp is None else packet.pts * float(packet.time_base) - timestamp
         taped = Taped(next(self._numbers), bytes(packet), packet.is_keyframe, now, self._time, min(max(delay, 0), 2))
         with self._lock:
-            if not self._groups or (taped.is_keyframe and now - self._groups[-1][0].arrival >= SHORTEST_GROUP_SECONDS):
-                self._groups.append([])
-            self._groups[-1].append(taped)
+            groups = self._groups
+            is_due = not groups or (taped.is_keyframe and now - groups[-1].packets[0].arrival >= SHORTEST_GROUP_SECONDS)
+            if is_due or groups[-1].format is not self.format:
+                groups.append(Group(self.format, []))
+            groups[-1].packets.append(taped)
             self._bytes += len(taped.data)
-            while self._bytes > KEPT_BYTES or (
-                len(self._groups) > 1 and self._groups[1][0].arrival < now - KEPT_SECONDS
-            ):
-                self._bytes -= sum(len(old.data) for old in self._groups.popleft())
-            self._awaiting_keyframe = not self._groups
+            while self._bytes > KEPT_BYTES or (len(groups) > 1 and groups[1].packets[0].arrival < now - KEPT_SECONDS):
+                self._bytes -= sum(len(old.data) for old in groups.popleft().packets)
+            self._awaiting_keyframe = not groups
 
-    def between(self, start: float, end: float) -> tuple[av.VideoStream | None, list[list[Taped]]]:
+    def between(self, start: float, end: float) -> list[Group]:
         """The groups that arrived in that time, from the last that began before it."""
         with self._lock:
-            first = max((n for n, group in enumerate(self._groups) if group[0].arrival <= start), default=0)
-            return self._template, [list(group) for group in list(self._groups)[first:] if group[0].arrival <= end]
+            groups = [Group(own, list(packets)) for own, packets in self._groups if packets[0].arrival <= end]
+        return groups[max((at for at, group in enumerate(groups) if group.packets[0].arrival <= start), default=0) :]
 
-    def after(self, number: int | None) -> tuple[av.VideoStream | None, list[Taped]]:
-        """The packets after this one, or without a number, from the newest keyframe."""
+    def after(self, number: int | None) -> Group:
+        """The packets in the present format after this one, or without a number, from the newest keyframe."""
         with self._lock:
-            if number is None and self._groups:
-                number = max(taped.number for taped in self._groups[-1] if taped.is_keyframe) - 1
+            current = self.format
+            groups = [packets for own, packets in self._groups if own is current]
+            if number is None and groups:
+                number = max(taped.number for taped in groups[-1] if taped.is_keyframe) - 1
             last = -1 if number is None else number
-            groups = [group for group in self._groups if group[-1].number > last]
-            return self._template, [taped for group in groups for taped in group if taped.number > last]
+            return Group(
+                current, [each for group in groups if group[-1].number > last for each in group if each.number > last]
+            )
 
 
 def _copy_of(stream: av.VideoStream) -> av.VideoStream | None:
-    """Codec parameters that outlive their connection. None for a codec that MP4 cannot hold, such as raw video."""
+    """Codec parameters that outlive their connection."""
     try:
         return av.open(io.BytesIO(), "w", "mp4").add_stream_from_template(stream, opaque=True)
     except ValueError:

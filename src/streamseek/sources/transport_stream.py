@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from streamseek.sources.connection import Labelled
 
 PACKET_BYTES, SYNC = 188, b"\x47"
-TELLING_BYTES = 4 * PACKET_BYTES
+TELLING_BYTES = 6 * PACKET_BYTES
 UNIT_START = 0x40
 PAT_PID = 0
 PAT_TABLE, PMT_TABLE = 0, 2
@@ -18,7 +18,8 @@ Programme = tuple[int, int, int]  # its number, and its video's type and PID
 
 
 def is_transport_stream(start: bytes) -> bool:
-    return start[:TELLING_BYTES:PACKET_BYTES] == 4 * SYNC
+    """It may begin in the middle of a packet."""
+    return any(start[at::PACKET_BYTES][:5] == 5 * SYNC for at in range(PACKET_BYTES))
 
 
 def split_at_programmes(chunks: Iterable[Labelled]) -> Iterator[Labelled]:

@@ -1,10 +1,11 @@
 """Fetching for one source over HTTP, with its password and secret headers sent to their own origin only."""
 
+import contextlib
 import functools
 import os
 import ssl
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from http.cookiejar import CookieJar
 from urllib.parse import urljoin
 
@@ -47,6 +48,10 @@ class WebClient:
                 raise InvalidInput(describe_status(reply.status_code))
             url = urljoin(str(reply.url), reply.headers["Location"])
         raise InvalidInput("The address redirects in a circle.")
+
+    def chunks(self, url: str) -> Generator[bytes, None, None]:
+        with contextlib.closing(self.get(url)) as reply:
+            yield from reply.iter_bytes()
 
     def download(self, url: str, limit: int, headers: Mapping[str, str] | None = None) -> tuple[str, bytes]:
         """The address after any redirects, and the body."""

@@ -9,7 +9,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from streamseek.errors import InvalidInput
-from streamseek.store.files import BACKUP_LOCK, FILE_NAME, MEDIA_FOLDER, remove_with_journals, replace_durably
+from streamseek.store.files import (
+    BACKUP_LOCK,
+    FILE_NAME,
+    MEDIA_FOLDER,
+    VERSION_IN_HEADER,
+    remove_with_journals,
+    replace_durably,
+)
 
 
 def back_up(folder: Path, out: Path) -> None:
@@ -24,6 +31,8 @@ def back_up(folder: Path, out: Path) -> None:
             ("streamseek", "token", "view-token")
         ):
             raise InvalidInput("That name belongs to the store itself. Write the backup elsewhere.")
+        if out.exists() and out.stat().st_size and _format_of(out) != _format_of(store):
+            raise InvalidInput(f"{out} exists, and is not a backup in the store's present format. Choose another name.")
         descriptor, partial = tempfile.mkstemp(".partial", f"{out.name}.", out.parent)
         os.close(descriptor)
         try:
@@ -36,6 +45,12 @@ def back_up(folder: Path, out: Path) -> None:
             remove_with_journals(Path(partial))
     except (OSError, sqlite3.Error) as error:
         raise InvalidInput(f"Cannot back up {folder} to {out}: {getattr(error, 'strerror', error)}.") from None
+
+
+def _format_of(path: Path) -> int | None:
+    with path.open("rb") as file:
+        header = file.read(100)
+    return int.from_bytes(header[VERSION_IN_HEADER]) if header.startswith(b"SQLite format 3") else None
 
 
 def _write(store: Path, out: Path) -> None:

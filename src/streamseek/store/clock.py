@@ -8,6 +8,7 @@ from streamseek.store.database import Database
 # A leap ahead is a long stop or a wrong clock. It is believed after a minute of running for each day leapt.
 PROOF_SHARE, SHORTEST_PROOF_SECONDS = 1 / 1440, 120.0
 ORDINARY_STOP_SECONDS = 3 * DAY_SECONDS
+EARLIEST_DATE = 1_767_225_600.0  # the start of 2026, before which no store was written
 
 
 class Clock:
@@ -19,10 +20,11 @@ class Clock:
     def __init__(self, database: Database) -> None:
         self._database = database
         facts = dict(database.read("SELECT name, value FROM facts"))
-        self.steady: float = facts.get("steady_date", time.time())
+        self.steady: float = facts.get("steady_date", max(time.time(), EARLIEST_DATE))
         self.last_run_ended: float = facts.get("last_date", 0)
         self._held_seconds: float = facts.get("leap_held_seconds", 0)
-        self._before_leap: float = facts.get("date_before_leap", self.steady)
+        # The last date that has proved itself. A new store's first reading may be the wrong one.
+        self._before_leap: float = facts.get("date_before_leap", facts.get("steady_date", EARLIEST_DATE))
         self._ticked_at = time.monotonic()
         # Two runs in a row agree that an ordinary stop has passed, however short they were.
         if self.steady < self.last_run_ended <= min(time.time(), self.steady + ORDINARY_STOP_SECONDS):

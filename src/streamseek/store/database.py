@@ -6,7 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -21,6 +21,7 @@ JOURNAL_BYTES, JOURNAL_SHARE = 2_000_000, 0.01
 PROBE_BYTES = 256_000
 DAMAGED = "The store is damaged. Restart streamseek to repair it."
 
+Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
@@ -68,13 +69,12 @@ class Database:
             with self._writer:
                 yield self._writer
 
-    def write_urgently(self, job: Callable[[sqlite3.Connection], object]) -> None:
+    def write_urgently(self, job: Callable[[sqlite3.Connection], Result]) -> Result:
         """One transaction, which on a full disk may use the reserve."""
         while True:
             try:
                 with self.writing(despite_problem=True) as writer:
-                    job(writer)
-                return
+                    return job(writer)
             except Unavailable:
                 if not (self._reserve.is_disk_full and self._reserve.release_slice()):
                     raise

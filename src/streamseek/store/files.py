@@ -15,6 +15,7 @@ MEDIA_FOLDER = "streamseek-media"
 BACKUP_LOCK = "backup.lock"  # while it is held, no media file is removed
 SUFFIXES = {"picture": ".jpg", "clip": ".mp4"}
 BLOCK_BYTES = 4096
+VERSION_IN_HEADER = slice(60, 64)  # of an SQLite file
 
 
 def create_store(path: Path, version: int) -> sqlite3.Connection:

@@ -52,7 +52,7 @@ def convert(store: sqlite3.Connection) -> None:
         "INSERT INTO facts SELECT * FROM old.facts",
         "INSERT INTO sqlite_sequence SELECT * FROM old.sqlite_sequence",
         "INSERT INTO alerts SELECT number, id, watch_name(watch), kind, stream_name(stream), zone_name(zone), "
-        "started_at, ended_at, score, NULL, NULL FROM old.alerts",
+        "started_at, ended_at, score, NULL FROM old.alerts",
         "INSERT INTO moments SELECT id, space, stream_name(stream), zone_name(zone), started_at, ended_at, vector "
         "FROM old.moments",
         "INSERT INTO moment_pictures SELECT * FROM old.moment_pictures",
@@ -86,4 +86,4 @@ def _pack_media(store: sqlite3.Connection) -> None:
         name = media_name(content, kind)
         if store.execute("INSERT OR IGNORE INTO packed_media VALUES (?, ?)", (name, content)).rowcount:
             store.execute("INSERT INTO media VALUES (NULL, ?, ?, ?)", (name, kind, bytes_on_disk(content)))
-        store.execute("INSERT INTO alert_media SELECT ?, kind, 0, id FROM media WHERE name = ?", (number, name))
+        store.execute("INSERT INTO alert_media SELECT ?, kind, 0, id, NULL FROM media WHERE name = ?", (number, name))

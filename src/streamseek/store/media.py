@@ -1,6 +1,7 @@
 """The pictures and video of alerts, as files that any number of alerts share."""
 
 import contextlib
+import itertools
 import json
 import re
 import sqlite3
@@ -24,8 +25,8 @@ class Attachment:
 
     alert: str
     names: Sequence[str]
+    seconds: Sequence[float] = ()  # that a clip takes of each segment, which may have grown since
     clip_offset_seconds: float | None = None
-    clip_seconds: float | None = None
 
 
 class MediaStore:
@@ -56,17 +57,18 @@ class MediaStore:
         )
         return max(sum(map(bytes_on_disk, files.values())) - rows[0][0], 0)
 
-    def read(self, alert: str, kind: Media) -> tuple[list[bytes], float | None]:
-        """The files, and for a clip, the time at which to cut them."""
+    def read(self, alert: str, kind: Media) -> tuple[list[bytes], list[float]]:
+        """The files, and for segments, how much of each to take."""
         rows = self._database.read(
-            "SELECT name, clip_seconds, (SELECT content FROM packed_media WHERE name = media.name) FROM alerts "
+            "SELECT name, seconds, (SELECT content FROM packed_media WHERE name = media.name) FROM alerts "
             "JOIN alert_media AS own ON alert = number JOIN media ON media.id = media "
             "WHERE alerts.id = ? AND own.kind = ? ORDER BY position",
             *(alert, kind),
         )
         with contextlib.suppress(FileNotFoundError):
             if rows:
-                return [packed or (self._folder / name).read_bytes() for name, _, packed in rows], rows[0][1]
+                files = [packed or (self._folder / name).read_bytes() for name, _, packed in rows]
+                return files, [seconds for _, seconds, _ in rows if seconds is not None]
         raise NotFound(f"No {kind} is stored for that alert.")
 
     def unpack(self) -> bool:
@@ -128,15 +130,16 @@ def _link(writer: sqlite3.Connection, kind: Media, attachment: Attachment, sizes
     if not (found := writer.execute("SELECT number FROM alerts WHERE id = ?", (attachment.alert,)).fetchone()):
         return
     writer.execute("DELETE FROM alert_media WHERE alert = ? AND kind = ?", (found[0], kind))
-    for position, name in enumerate(attachment.names):
+    for position, (name, seconds) in enumerate(itertools.zip_longest(attachment.names, attachment.seconds)):
         writer.execute(
             "INSERT INTO media VALUES (NULL, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET bytes = excluded.bytes WHERE excluded.bytes > bytes",
             (name, kind, sizes[name]),
         )
         writer.execute(
-            "INSERT INTO alert_media SELECT ?, kind, ?, id FROM media WHERE name = ?", (*found, position, name)
+            "INSERT INTO alert_media SELECT ?, kind, ?, id, ? FROM media WHERE name = ?",
+            (*found, position, seconds, name),
         )
     if kind == "clip":
-        values = attachment.clip_offset_seconds, attachment.clip_seconds, *found
-        writer.execute("UPDATE alerts SET clip_offset_seconds = ?, clip_seconds = ? WHERE number = ?", values)
+        offset = attachment.clip_offset_seconds
+        writer.execute("UPDATE alerts SET clip_offset_seconds = ? WHERE number = ?", (offset, *found))

@@ -1,5 +1,6 @@
 """Deleting what is too old, and what matters least of what does not fit."""
 
+import functools
 import sqlite3
 import threading
 import time
@@ -14,7 +15,7 @@ from streamseek.store.media import MediaStore
 HEADROOM = 0.03  # of the cap, for what arrives between two checks
 ROWS_A_TRANSACTION = 200  # so that other writes get their turn
 TURN_SECONDS = 2.0
-VACUUMED_PAGES = 2000
+VACUUMED_PAGES = 200  # at a time, which fits in the journal on a full disk
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ class Retention:
         """Ages count up to `steady_date`. False if there is more to do."""
         deadline = time.monotonic() + TURN_SECONDS
         for table, days in self._days.items():
-            while time.monotonic() < deadline and self._delete_expired(table, steady_date - days * DAY_SECONDS, date):
+            delete_some = functools.partial(_delete_expired, table, steady_date - days * DAY_SECONDS, date)
+            while time.monotonic() < deadline and self._database.write_urgently(delete_some):
                 pass
         is_done = self.enforce_cap() and time.monotonic() < deadline
         self._survey(steady_date)
@@ -115,22 +117,10 @@ class Retention:
         deadline, is_done = time.monotonic() + TURN_SECONDS, False
         with self._lock:
             while not is_done and time.monotonic() < deadline:
-                with self._database.writing(despite_problem=True) as writer:
-                    is_done = self._sacrifice_some(writer, coming)
-                is_done &= self._shrink_file()
+                is_done = self._database.write_urgently(lambda writer: self._sacrifice_some(writer, coming))
+                is_done &= self._database.write_urgently(self._shrink_file)
             self._media.remove_discarded()
         return is_done
-
-    def _delete_expired(self, table: str, cutoff: float, date: float) -> bool:
-        with self._database.writing(despite_problem=True) as writer:
-            expired = f"SELECT rowid FROM {table} WHERE started_at < ?1 AND ended_at < ?1 LIMIT {ROWS_A_TRANSACTION}"
-            if not (rows := writer.execute(expired, (cutoff,)).fetchall()):
-                return False
-            writer.executemany(f"DELETE FROM {table} WHERE rowid = ?", rows)
-            # What a wrong clock dated in the future expires with what was stored after it.
-            misdated = f"DELETE FROM {table} WHERE started_at > ? AND +rowid < ? AND ended_at NOTNULL"
-            writer.execute(misdated, (date + DAY_SECONDS, min(rows)[0]))
-            return True
 
     def _sacrifice_some(self, writer: sqlite3.Connection, coming: Coming) -> bool:
         cut = set()
@@ -162,15 +152,14 @@ class Retention:
                     break
         return None
 
-    def _shrink_file(self) -> bool:
+    def _shrink_file(self, writer: sqlite3.Connection) -> bool:
         """True once the file has little free space in it."""
-        with self._database.writing(despite_problem=True) as writer:
-            free_bytes = _pragma(writer, "freelist_count") * _pragma(writer, "page_size")
-            if free_bytes <= min(8e6, HEADROOM / 2 * self._max_bytes) or self._database.problem:
-                return True
-            # As a script, since `execute` may take only the first step, which frees one page.
-            writer.executescript(f"PRAGMA incremental_vacuum({VACUUMED_PAGES}); PRAGMA wal_checkpoint;")
-            return _pragma(writer, "freelist_count") * _pragma(writer, "page_size") == free_bytes
+        free_pages = _pragma(writer, "freelist_count")
+        if free_pages * _pragma(writer, "page_size") <= min(8e6, HEADROOM / 2 * self._max_bytes):
+            return True
+        # As a script, since `execute` may take only the first step, which frees one page.
+        writer.executescript(f"PRAGMA incremental_vacuum({VACUUMED_PAGES}); PRAGMA wal_checkpoint;")
+        return _pragma(writer, "freelist_count") == free_pages
 
     def _survey(self, steady_date: float) -> None:
         with self._database.reading() as reader:
@@ -181,6 +170,17 @@ class Retention:
             for name, kind in KINDS.items()
             if facts.get(f"cut {name}", float("-inf")) > steady_date - self._days[kind.table] * DAY_SECONDS
         ]
+
+
+def _delete_expired(table: str, cutoff: float, date: float, writer: sqlite3.Connection) -> bool:
+    expired = f"SELECT rowid FROM {table} WHERE started_at < ?1 AND ended_at < ?1 LIMIT {ROWS_A_TRANSACTION}"
+    if not (rows := writer.execute(expired, (cutoff,)).fetchall()):
+        return False
+    writer.executemany(f"DELETE FROM {table} WHERE rowid = ?", rows)
+    # What a wrong clock dated in the future expires with what was stored after it.
+    misdated = f"DELETE FROM {table} WHERE started_at > ? AND +rowid < ? AND ended_at NOTNULL"
+    writer.execute(misdated, (date + DAY_SECONDS, min(rows)[0]))
+    return True
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:

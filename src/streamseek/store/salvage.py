@@ -7,7 +7,14 @@ import sqlite3
 import time
 from pathlib import Path
 
-from streamseek.store.files import FORMAT_VERSION, MEDIA_FOLDER, create_store, remove_with_journals, replace_durably
+from streamseek.store.files import (
+    FORMAT_VERSION,
+    MEDIA_FOLDER,
+    VERSION_IN_HEADER,
+    create_store,
+    remove_with_journals,
+    replace_durably,
+)
 
 CHECKED_BYTES = 100_000_000  # a larger store would delay the start; its damage shows when it is read
 # In the order of their references. The others hold what can be worked out again.
@@ -15,7 +22,6 @@ TABLES = (
     *("records", "sightings", "alerts", "media", "alert_media", "packed_media"),
     *("deliveries", "moments", "moment_pictures"),
 )
-VERSION_IN_HEADER = slice(60, 64)
 LONGEST_SKIP = 2**40
 
 

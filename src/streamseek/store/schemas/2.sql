@@ -29,8 +29,7 @@ CREATE TABLE alerts (
     started_at REAL NOT NULL,
     ended_at REAL,
     score REAL NOT NULL,
-    clip_offset_seconds REAL, -- how far into its clip the happening starts
-    clip_seconds REAL -- where its joined segments are cut; NULL for one file that is the clip as it is
+    clip_offset_seconds REAL -- how far into its clip the happening starts
 );
 CREATE INDEX alerts_by_start ON alerts (started_at);
 CREATE INDEX alerts_by_watch ON alerts (watch);
@@ -49,6 +48,7 @@ CREATE TABLE alert_media (
     kind TEXT NOT NULL,
     position INTEGER NOT NULL,
     media INTEGER NOT NULL REFERENCES media (id) ON DELETE CASCADE,
+    seconds REAL, -- how much of the segment this clip takes; NULL for a file that is served as it is
     UNIQUE (alert, kind, position)
 );
 CREATE INDEX alert_media_by_kind ON alert_media (kind, alert);

@@ -19,7 +19,7 @@ function enlarge(alert) {
   const video = el("video", { src: clip, controls: true, autoplay: true, muted: true, loop: true, playsInline: true });
   // A clip starts at a keyframe, which can lie long before the alert.
   video.onloadedmetadata = () => (video.currentTime = Math.max((alert.clip_offset_seconds ?? video.duration - SECONDS_AFTER) - SECONDS_BEFORE, 0));
-  video.onerror = () => video.replaceWith(picture);
+  video.onerror = () => video.replaceWith(picture, el("p", { className: "quiet" }, "This browser cannot play the clip’s format. Download it for another player."));
   showLarge(title, video, el("p", {}, el("a", { className: "button", href: clip, download: `${alert.id}.mp4` }, "Download the clip")));
 }
 
