@@ -55,6 +55,12 @@ def test_a_recording_is_read_past_a_splice(tmp_path, second):
     assert seconds == pytest.approx([frame / 25 for frame in range(150)], abs=0.1)
 
 
+def test_a_recording_is_read_past_a_hole(tmp_path):
+    parts = [transport_stream(tmp_path, "rabbit"), bytes(500_000), transport_stream(tmp_path, "car")]
+    (tmp_path / "holed.ts").write_bytes(b"".join(parts))
+    assert sum(1 for _ in read_frames(tmp_path / "holed.ts")) == 100
+
+
 def test_a_folder_gives_whatever_is_video_and_names_the_rest(space, tmp_path, caplog):
     ffmpeg("-i", CLIPS["car"], "-t", 1, "-f", "h264", tmp_path / "ch01.export")
     ffmpeg("-i", CLIPS["car"], "-t", 1, tmp_path / "whole.mp4")

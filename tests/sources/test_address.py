@@ -92,6 +92,11 @@ def test_a_name_loses_its_secrets_once_and_for_all(scheme, more, tail):
     assert "SECRET" not in name and masked_text(name) == name and masked_text(f"{name}-2") == f"{name}-2"
 
 
+@pytest.mark.parametrize("name", [":SECRET@cam", "nvr/snap.cgi?user=bob&pwd=SECRET"])
+def test_a_name_that_is_half_an_address_loses_its_secret(name):
+    assert "SECRET" not in masked_text(name) and masked_text(masked_text(name)) == masked_text(name)
+
+
 @pytest.mark.parametrize(
     "name",
     [

@@ -25,6 +25,7 @@ VIDEO_SUFFIXES = {
 }
 STILL_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".heic", ".avif", ".ico", ".svg"}
 M2TS_BYTES = 192
+PAST_ANY_HOLE = {"resync_size": str(2**31 - 1)}  # FFmpeg otherwise gives up after 64 kB without a packet
 REORDER_SECONDS = 0.5  # a longer step back is a new start, and not frames out of order
 
 log = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ def connect_file(path: Path, confined: bool = False, hardware_decoder: str | Non
         raise InvalidInput("The file has been replaced by a link. Add the stream again.")
     hardware = accelerator(hardware_decoder)
     if chunks := _transport_stream_in(path):
-        open_part = functools.partial(av.open, mode="r", format="mpegts", hwaccel=hardware)
+        open_part = functools.partial(av.open, mode="r", format="mpegts", options=PAST_ANY_HOLE, hwaccel=hardware)
         connection = Connection(demuxed(split_at_programmes(chunks), open_part))
     else:
         options = {"format_whitelist": f"{SELF_CONTAINED},mjpeg", "protocol_whitelist": "file"} if confined else {}

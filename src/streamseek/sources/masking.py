@@ -27,8 +27,9 @@ HARMLESS_SETTING = re.compile(
 )
 _SCHEME = re.compile(r"(?<![a-zA-Z0-9+.-])([a-zA-Z0-9+.-]*)://")
 # Without a protocol, an address is one word: user:password@host, or a host with a query or a path that is long enough.
-_LOGIN = re.compile(r"[^:]+:.+@[\w\[]")
+_LOGIN = re.compile(r"[^:]*:.+@[\w\[]")
 _HOST_AND_PATH = re.compile(r"([a-z\d.-]+\.[a-z]{2,}|\d+(\.\d+){3}|[\w.-]+(?=:))(:\d{2,5})?((/[^/?]*){3}|[^?]*\?.*=)")
+_PATH_AND_QUERY = re.compile(r"[\w.-]+/[^?]*\?.*=")
 
 
 def masked_url(url: SplitResult) -> str:
@@ -62,7 +63,8 @@ def _masked_text(text: str) -> str:
 
 def _masked_words(text: str) -> str:
     def masked(word: str) -> str:
-        is_address = "://" in word or ("@" in word and _LOGIN.match(word)) or _HOST_AND_PATH.match(word)
+        has_login = "@" in word and _LOGIN.match(word)
+        is_address = "://" in word or has_login or _HOST_AND_PATH.match(word) or _PATH_AND_QUERY.match(word)
         return _masked_rest("http", word) if is_address else word
 
     return " ".join(map(masked, text.split(" ")))
