@@ -164,16 +164,20 @@ def test_a_grey_filled_picture_is_not_looked_at(engine):
 
 
 class LivePlaylist:
-    """Offers one more two-second segment every two seconds, and then stalls."""
+    """Offers a two-second segment, and then another one again every two seconds until it is told to stall."""
 
-    def __init__(self, segments):
-        self.segments, self.started = segments, None
+    def __init__(self, first, repeated):
+        self.first, self.repeated = first, repeated
+        self.started, self.stalled_at = None, None
+
+    def stall(self):
+        self.stalled_at = time.monotonic()
 
     def respond(self, request):
         if request.path.endswith(".ts"):
-            return reply(request, self.segments[int(Path(request.path).stem)])
+            return reply(request, self.repeated if int(Path(request.path).stem) else self.first)
         self.started = self.started or time.monotonic()
-        count = min(int((time.monotonic() - self.started) / 2) + 1, len(self.segments))
+        count = int(((self.stalled_at or time.monotonic()) - self.started) / 2) + 1
         entries = "".join(f"#EXT-X-DISCONTINUITY\n#EXTINF:2,\n{n}.ts\n" for n in range(count))
         return reply(request, f"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXT-X-MEDIA-SEQUENCE:0\n{entries}".encode())
 
@@ -191,11 +195,12 @@ def test_hls_is_paced_survives_a_splice_and_leaves_when_it_stalls(engine, tmp_pa
         *["-an", "-c:v", "libx264"],
         tmp_path / "mixed.ts",
     )
-    playlist = LivePlaylist([rabbit, (tmp_path / "mixed.ts").read_bytes(), rabbit])
+    playlist = LivePlaylist(rabbit, (tmp_path / "mixed.ts").read_bytes())
     with WebServer(lambda request: playlist.respond(request)) as web:
         engine.add_stream("hls", f"{web.url}/live.m3u8")
         eventually(lambda: shows_person(engine))
         assert stream(engine, "hls").reconnects == 0
+        playlist.stall()
         looks = await_state(engine, "hls", "reconnecting").looks
         eventually(lambda: stream(engine, "hls").reconnects >= 2)
         assert stream(engine, "hls").looks == looks
