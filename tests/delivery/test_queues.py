@@ -2,17 +2,19 @@
 
 import contextlib
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import eventually, free_port
 from support.peers import WebServer, inbox, reply
 
-from streamseek.delivery import courier
+from streamseek.delivery import admission, courier
 from streamseek.delivery.receivers import Receivers
 from streamseek.specs import WatchSpec
 from streamseek.store.alerts import Alert, AlertStore
 from streamseek.store.database import Database
-from streamseek.store.outbox import Delivery, Outbox
+from streamseek.store.outbox import Delivery, Outbox, Route
 
 
 class Post:
@@ -133,3 +135,39 @@ def test_a_receiver_that_refuses_everything_loses_nothing_of_a_long_queue(post, 
     post.courier.save_progress()
     assert sorted(int(message["id"]) for message in accepted) == list(range(20))
     assert post.database.read("SELECT * FROM deliveries") == []
+
+
+def burst(url, count):
+    """One message from each of many watches, at the same instant."""
+    watches = {str(n): WatchSpec(name=str(n), query="a dog", webhook=f"{url}/{n}") for n in range(count)}
+    owed = [Delivery(0, Route(name, "webhook"), (), {"id": name, "event": "start"}) for name in watches]
+    with ThreadPoolExecutor(count) as pool:
+        list(pool.map(Receivers(watches, lambda alert: None, None).send, owed))
+
+
+def test_a_burst_reaches_one_host_a_few_at_a_time(monkeypatch):
+    monkeypatch.setattr(admission, "ACCEPTED_SECONDS", 30)
+    together, unanswered, counts = threading.Barrier(admission.AT_ONCE, timeout=30), set(), []
+
+    def respond(request):
+        unanswered.add(request.path)
+        counts.append(len(unanswered))
+        together.wait()
+        unanswered.remove(request.path)
+        reply(request)
+
+    with WebServer(respond) as web:
+        burst(web.url, 8 * admission.AT_ONCE)
+    assert len(counts) == 8 * admission.AT_ONCE and max(counts) == admission.AT_ONCE
+
+
+def test_slow_answers_do_not_keep_other_messages_from_the_same_host():
+    all_arrived = threading.Barrier(3 * admission.AT_ONCE, timeout=30)
+
+    def respond(request):
+        all_arrived.wait()
+        reply(request)
+
+    with WebServer(respond) as web:
+        burst(web.url, all_arrived.parties)
+    assert not all_arrived.broken

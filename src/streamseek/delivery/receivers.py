@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from streamseek.delivery import notify, webhook
+from streamseek.delivery.admission import turn_at
 from streamseek.delivery.mqtt import Mqtt
 from streamseek.delivery.refusals import NoReceiver
 from streamseek.errors import InvalidInput
@@ -74,11 +75,15 @@ class Receivers:
         message, kind = delivery.message, delivery.route.kind
         spec = self._watches.get(delivery.route.watch)
         if spec and kind == "webhook" and spec.webhook:
-            webhook.post(parse_source(spec.webhook).url, delivery)
+            address = parse_source(spec.webhook).url
+            with turn_at(address):
+                webhook.post(address, delivery)
         elif spec and kind == "mqtt" and self._mqtt:
             self._mqtt.send(message, self._picture_of(message["id"]))
         elif spec and kind == "notify" and (url := _apprise_address(spec, delivery)):
-            notify.notify(url, message, spec, self._picture_of(message["id"]))
+            picture = self._picture_of(message["id"])
+            with turn_at(url):
+                notify.notify(url, message, spec, picture)
         else:
             raise NoReceiver
 
