@@ -14,22 +14,26 @@ from pathlib import Path
 from common import report, serving
 from live_check import usage
 
-from streamseek.sources.files import duration_seconds, videos_in
+from streamseek.ingest.files import duration_seconds, videos_in
 
 LABEL_SLACK_SECONDS = 2.0
 
-folder, count = Path(sys.argv[1]).resolve(), int(sys.argv[2]) if len(sys.argv) > 2 else 16
+folder = Path(sys.argv[1]).resolve()
+count = int(sys.argv[2]) if len(sys.argv) > 2 else 16
 absent = Path(sys.argv[3]).read_text().splitlines() if len(sys.argv) > 3 else []
-rows, videos = list(csv.DictReader((folder / "segments.csv").read_text().splitlines())), videos_in(folder)
+rows = list(csv.DictReader((folder / "segments.csv").read_text().splitlines()))
+videos = videos_in(folder)
 longest = max(map(duration_seconds, videos))
 
 with serving("--media-dir", folder) as server:
     watches = [*dict.fromkeys(row["label"] for row in rows), *absent]
     for query in watches:
         server.post("watches", name=query, query=query)
-    expected, raised = [], {}
+    expected = []
+    raised = {}
     for number in range(count):
-        video, started = videos[number % len(videos)], time.time()
+        video = videos[number % len(videos)]
+        started = time.time()
         server.post("streams", name=str(number), url=str(video))
         length = duration_seconds(video)
         loops = [started + loop * length for loop in range(int(longest / length) + 2)]
@@ -37,14 +41,18 @@ with serving("--media-dir", folder) as server:
             (str(number), r["label"], at + float(r["start"])) for at in loops for r in rows if r["video"] == video.name
         ]
         time.sleep(0.4)
-    cpu, began = usage(server.process.pid)[0], time.time()
+    cpu = usage(server.process.pid)[0]
+    began = time.time()
     while time.time() < began + longest:
         for alert in server.get("alerts", limit=20)["alerts"]:
             raised.setdefault(alert["id"], (alert["stream"], alert["watch"], time.time(), alert["started_at"]))
         time.sleep(0.2)
-    ended, cores = time.time(), (usage(server.process.pid)[0] - cpu) / (time.time() - began)
+    ended = time.time()
+    cores = (usage(server.process.pid)[0] - cpu) / (time.time() - began)
 
-delays, missed, unexplained = [], [], dict(raised)
+delays = []
+missed = []
+unexplained = dict(raised)
 for stream, label, start in expected:
     own = [
         id for id, a in unexplained.items() if a[:2] == (stream, label) and abs(a[3] - start) <= LABEL_SLACK_SECONDS + 1

@@ -18,15 +18,18 @@ import numpy as np
 from common import report
 
 from streamseek import Engine
-from streamseek.queries.calibration import judge_for
-from streamseek.queries.vocabulary import general_vocabulary
-from streamseek.recordings.tracks import Embedder
+from streamseek.analysers.observation import WHOLE_VIEW, Observations, Quality
+from streamseek.analysers.picture import PictureAnalyser
+from streamseek.files.tracks import Embedder
+from streamseek.ingest.files import videos_in
+from streamseek.ingest.health import StreamHealth, StreamState
+from streamseek.ingest.pictures import WHOLE
+from streamseek.models.descriptions import things_in
+from streamseek.models.siglip import Siglip
+from streamseek.search.queries.vocabulary import general_vocabulary
 from streamseek.server import serving
 from streamseek.server.tokens import Tokens
-from streamseek.sources.files import videos_in
-from streamseek.sources.health import Health, State
-from streamseek.spaces.siglip import Siglip
-from streamseek.worker.interface import Looks, Report
+from streamseek.worker.interface import Report
 
 LARGEST_REPORT = 250  # about what one large node sends at a time
 OWN_ACCOUNT = Tokens(secrets.token_hex(), secrets.token_hex(), trusts_own_account=True)
@@ -43,8 +46,12 @@ print(*numpy.percentile(times[1:], [50, 95]).round(1))
 
 class Recording:
     def __init__(self, vectors):
-        self.things = judge_for(Siglip()).things_in(vectors)
-        self.vectors, self.keys, self.new, self.sent, self.started = vectors, [], [], 0, None
+        self.things = things_in(vectors, Siglip.profile)
+        self.vectors = vectors
+        self.keys = []
+        self.new = []
+        self.sent = 0
+        self.started = None
 
     def assign(self, assignment):
         self.keys.append(assignment.key)
@@ -58,10 +65,26 @@ class Recording:
         size = min(LARGEST_REPORT, max(count // 20, 1))
         time.sleep(max(self.started + (self.sent + size) / (2 * count) - time.monotonic(), 0))
         turns, streams = np.divmod(np.arange(self.sent, self.sent + size), count)
-        self.sent, health, self.new = self.sent + size, dict.fromkeys(self.new, Health(State.LIVE)), []
-        rows, now = (streams * 7919 + turns) % len(self.vectors), time.monotonic()
-        looks = Looks(streams, self.vectors[rows], np.full(size, now), self.things[rows], np.zeros(size, bool))
-        return Report(now, looks, health=health)
+        self.sent = self.sent + size
+        health = dict.fromkeys(self.new, StreamHealth(StreamState.LIVE))
+        self.new = []
+        rows = (streams * 7919 + turns) % len(self.vectors)
+        now = time.monotonic()
+        observations = Observations(
+            analyser=PictureAnalyser.name,
+            stream=streams,
+            view=streams,
+            frame=turns,
+            seconds=np.full(size, now),
+            box=np.tile(WHOLE, (size, 1)),
+            quality=np.full(size, Quality.CAREFUL),
+            blind=np.zeros(size, bool),
+            subject=np.full(size, WHOLE_VIEW),
+            vector=self.vectors[rows],
+            things=self.things[rows],
+            words=np.full(size, None),
+        )
+        return Report(now, [observations], health=health)
 
     def look_pictures(self, *request):
         return {}
@@ -76,10 +99,13 @@ class Recording:
 
 
 def measure(watches):
-    sent, cpu, started = recording.sent, time.process_time(), time.monotonic()
+    sent = recording.sent
+    cpu = time.process_time()
+    started = time.monotonic()
     delays = subprocess.check_output([sys.executable, "-c", ASKER, serving.address_of(listener), str(seconds)]).split()
     elapsed = time.monotonic() - started
-    rate, cores = round((recording.sent - sent) / elapsed), round((time.process_time() - cpu) / elapsed, 3)
+    rate = round((recording.sent - sent) / elapsed)
+    cores = round((time.process_time() - cpu) / elapsed, 3)
     report(streams=streams, watches=watches, looks_per_second=rate, cores=cores, search_ms=[*map(float, delays)])
 
 
@@ -96,4 +122,4 @@ with Engine(worker=lambda space: recording, max_streams=streams) as engine, serv
         engine.add_watch(query, query)
     time.sleep(3)
     measure(watches)
-    report(alerts=engine._runtime.database.read("SELECT count(*) FROM alerts")[0][0], problems=engine.status().problems)
+    report(alerts=engine._database.read("SELECT count(*) FROM alerts")[0][0], problems=engine.status().problems)

@@ -20,15 +20,19 @@ from reference_features import MODEL, pictures
 from support.server import run
 from transformers import AutoModel
 
-from streamseek.cache import cache_folder
+from streamseek.common.cache import cache_folder
 
-data, sampled = Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 20
-clips, reference = list(csv.DictReader((data / "clips.csv").read_text().splitlines())), np.load(data / "reference.npz")
-truth, labels = np.array([clip["label"] for clip in clips]), reference["labels"]
+data = Path(sys.argv[1])
+sampled = int(sys.argv[2]) if len(sys.argv) > 2 else 20
+clips = list(csv.DictReader((data / "clips.csv").read_text().splitlines()))
+reference = np.load(data / "reference.npz")
+truth = np.array([clip["label"] for clip in clips])
+labels = reference["labels"]
 cosines = reference["frames"].astype("f") @ reference["text"].astype("f").T
 theirs = labels[[cosines[reference["clip"] == at].max(axis=0).argmax() for at in range(len(clips))]]
 
-model, sample = AutoModel.from_pretrained(MODEL).eval(), clips[:: max(len(clips) // sampled, 1)]
+model = AutoModel.from_pretrained(MODEL).eval()
+sample = clips[:: max(len(clips) // sampled, 1)]
 started = time.monotonic()
 with torch.inference_mode():
     for clip in sample:

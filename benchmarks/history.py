@@ -17,15 +17,15 @@ from common import Server, milliseconds, report, scratch
 from live_check import usage
 from support import CLIPS
 
-from streamseek.arrays import unit
+from streamseek.common.arrays import unit
+from streamseek.config.settings import Method
+from streamseek.files.tracks import Embedder
 from streamseek.history.index import Scope
-from streamseek.history.search import SHORTLIST, History
-from streamseek.methods import Pipeline
-from streamseek.recordings.tracks import Embedder
-from streamseek.settings import Method
-from streamseek.sources.files import videos_in
+from streamseek.history.moments import MomentStore, packed
+from streamseek.history.search import SHORTLIST, MomentSearch
+from streamseek.ingest.files import videos_in
+from streamseek.search.pipeline import Pipeline
 from streamseek.store.database import Database
-from streamseek.store.moments import MomentStore, packed
 
 QUERIES = [
     "a person",
@@ -37,18 +37,22 @@ QUERIES = [
     "a cartoon",
     "a basketball game",
 ]
-BATCH, STREAMS, CHECKED = 50_000, 100, 1_000_000
+BATCH = 50_000
+STREAMS = 100
+CHECKED = 1_000_000
 
-total, pipeline, random = int(float(sys.argv[2])), Pipeline(Method()), np.random.default_rng(0)
+total = int(float(sys.argv[2]))
+pipeline = Pipeline(Method())
+random = np.random.default_rng(0)
 real = np.concatenate(list(Embedder(pipeline.space).tracks(videos_in(Path(sys.argv[1]))))).astype(np.float32)
-noise, texts = (
-    random.normal(0, 0.006, (BATCH, real.shape[1])).astype(np.float32),
-    np.stack([*map(pipeline.text_encoder.encode, QUERIES)]),
-)
+noise = random.normal(0, 0.006, (BATCH, real.shape[1])).astype(np.float32)
+texts = np.stack([*map(pipeline.text_encoder.encode, QUERIES)])
 
 with scratch() as (processes, folder):
     with contextlib.closing(Database(folder / "data")) as database:
-        exact, step, first = [], 5 * 86_400 / total, time.time() - 5 * 86_400
+        exact = []
+        step = 5 * 86_400 / total
+        first = time.time() - 5 * 86_400
         for start in range(0, total, BATCH):
             one, other = random.integers(len(real), size=(2, min(BATCH, total - start)))
             vectors = unit(real[one] + 0.3 * real[other] + noise[: len(one)])
@@ -60,10 +64,8 @@ with scratch() as (processes, folder):
             with database.writing() as writer:
                 writer.executemany("INSERT INTO moments VALUES (NULL, ?, ?, '', ?, ?, ?)", rows)
         if total <= CHECKED:
-            history, best = (
-                History(MomentStore(database, pipeline.space.id), pipeline.judge),
-                np.argsort(-np.concatenate(exact), axis=0)[:20] + 1,
-            )
+            history = MomentSearch(MomentStore(database, pipeline.space.id), pipeline.calibration)
+            best = np.argsort(-np.concatenate(exact), axis=0)[:20] + 1
             found = [{moment.id for moment in history.select([text], SHORTLIST, Scope())} for text in texts]
             report(recall=round(np.mean([id in own for own, ids in zip(found, best.T) for id in ids]), 3))
             del history
@@ -78,7 +80,8 @@ with scratch() as (processes, folder):
         server.get("search", q="a person")
         time.sleep(0.01)
 
-    alone, past = milliseconds(live, *range(100)), []
+    alone = milliseconds(live, *range(100))
+    past = []
     searching = threading.Thread(
         target=lambda: past.extend(milliseconds(lambda q: server.get("history", q=q), *QUERIES * 3))
     )

@@ -19,15 +19,16 @@ from support import CLIPS
 from support.server import COMMAND, run
 
 import streamseek
-from streamseek.arrays import unit
-from streamseek.evaluation.corpus import Corpus
-from streamseek.evaluation.evaluate import Protocol, evaluate_corpus
-from streamseek.methods import Pipeline
-from streamseek.queries.vocabulary import general_vocabulary
-from streamseek.settings import Method
-from streamseek.sources.files import videos_in
+from streamseek.common.arrays import unit
+from streamseek.config.settings import Method
+from streamseek.ingest.files import videos_in
+from streamseek.research.evaluation.corpus import Corpus
+from streamseek.research.evaluation.evaluate import EvaluationProtocol, evaluate_corpus
+from streamseek.search.pipeline import Pipeline
+from streamseek.search.queries.vocabulary import general_vocabulary
 
-data, fresh = Path(sys.argv[1]), (f"a thing numbered {number}" for number in itertools.count())
+data = Path(sys.argv[1])
+fresh = (f"a thing numbered {number}" for number in itertools.count())
 
 
 def time_all(interface, streams, times, search, follow, history):
@@ -54,7 +55,8 @@ def first_line(query):
 
 report(help=milliseconds(run, *["--help"] * 5))
 for count in (3, 48):
-    clips, started = list(itertools.islice(itertools.cycle(videos_in(data)[::5]), count)), time.monotonic()
+    clips = list(itertools.islice(itertools.cycle(videos_in(data)[::5]), count))
+    started = time.monotonic()
     with streamseek.Engine() as engine:
         report(interface="Python", start_ms=round(1000 * (time.monotonic() - started)))
         for number, clip in enumerate(clips):
@@ -99,14 +101,18 @@ with scratch() as (_, folder):
         )
 
 # A synthetic case of ActivityNet's size.
-videos, steps, labels, random = 2383, 240, tuple(general_vocabulary()[:100]), np.random.default_rng(0)
+videos = 2383
+steps = 240
+labels = tuple(general_vocabulary()[:100])
+random = np.random.default_rng(0)
 pool = unit(random.standard_normal((4096, 768), np.float32)).astype(np.float16)
-vectors, truth = (
-    pool[random.integers(4096, size=videos * steps)],
-    np.eye(100, dtype=bool)[np.arange(videos).repeat(steps) % 100],
-)
+vectors = pool[random.integers(4096, size=videos * steps)]
+truth = np.eye(100, dtype=bool)[np.arange(videos).repeat(steps) % 100]
 corpus = Corpus(labels, [], np.full(videos, steps), vectors, truth, truth.any(axis=1))
-seconds = milliseconds(lambda _: evaluate_corpus(corpus, Pipeline(Method()), Protocol(protocol="videos")), 0)[0] / 1000
+seconds = (
+    milliseconds(lambda _: evaluate_corpus(corpus, Pipeline(Method()), EvaluationProtocol(protocol="videos")), 0)[0]
+    / 1000
+)
 report(
     activitynet_size_seconds=round(seconds, 1),
     peak_gb=round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, 1),

@@ -18,7 +18,7 @@ from common import report, serving
 from playwright.sync_api import sync_playwright
 from support import CLIPS
 
-from streamseek.sources.files import videos_in
+from streamseek.ingest.files import videos_in
 
 RERANK = """async ([query, expected]) => {
   const [box, started] = [document.querySelector("#query"), performance.now()];
@@ -63,7 +63,8 @@ with sync_playwright() as playwright:
     with serving(*itertools.islice(itertools.cycle(videos_in(Path(sys.argv[1]))), 32)) as server:
         server.await_live(*server.states())
         time.sleep(5)
-        closed, page = ordinary_cores(server, time.sleep), browser.new_page(viewport={"width": 2400, "height": 1300})
+        closed = ordinary_cores(server, time.sleep)
+        page = browser.new_page(viewport={"width": 2400, "height": 1300})
         page.goto(f"{server.url}/?q=a+person")
         opened = ordinary_cores(server, lambda seconds: page.wait_for_timeout(1000 * seconds))
         sockets = Path("/proc/net/tcp").read_text().splitlines()

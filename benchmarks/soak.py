@@ -20,15 +20,19 @@ from live_check import usage
 from support import CLIPS, QUERIES, ffmpeg
 from support.peers import MediaServer
 
-from streamseek.engine.streams import AWAITS_LOOK
+from streamseek.streams.streams import AWAITS_LOOK
 
-PUBLISHERS, MISHAP_SECONDS, RECOVERY_SECONDS = 8, 10, 25
+PUBLISHERS = 8
+MISHAP_SECONDS = 10
+RECOVERY_SECONDS = 25
 
 count, minutes = (float(given or usual) for given, usual in zip([*sys.argv[1:], 0, 0], (32, 30)))
 with scratch() as (processes, folder):
     for name, clip in CLIPS.items():
         ffmpeg("-i", clip, "-an", "-s", "640x360", "-r", 25, "-g", 50, "-bf", 0, folder / f"{name}.mp4")
-    media, clips, chance = MediaServer(processes, folder), itertools.cycle(CLIPS), random.Random(0)
+    media = MediaServer(processes, folder)
+    clips = itertools.cycle(CLIPS)
+    chance = random.Random(0)
 
     def publish(number):
         return media.publish(folder / f"{next(clips)}.mp4", f"live/{number}", encoding=["-c", "copy"])
@@ -41,8 +45,14 @@ with scratch() as (processes, folder):
     for query in ("a person", "a bicycle"):
         server.post("watches", name=query, query=query)
     server.post("watches", name="offline", kind="offline")
-    started, memory, failures, requests, mishaps = time.monotonic(), [], [], 0, 0
-    recoveries, exits, slow_looks = [], [], set()
+    started = time.monotonic()
+    memory = []
+    failures = []
+    requests = 0
+    mishaps = 0
+    recoveries = []
+    exits = []
+    slow_looks = set()
 
     def ask_for(seconds):
         global requests
@@ -62,7 +72,8 @@ with scratch() as (processes, folder):
         while time.monotonic() < back + (MISHAP_SECONDS if live_since else RECOVERY_SECONDS):
             if publishers[number].poll() is not None:
                 exits.append(time.monotonic() - woken)
-                publishers[number], back = publish(number), time.monotonic()
+                publishers[number] = publish(number)
+                back = time.monotonic()
             streams = server.get("streams")["streams"]
             slow_looks.update((mishaps, s["name"]) for s in streams if s["error"] == AWAITS_LOOK)
             live_since = (live_since or time.monotonic()) if all(s["state"] == "live" for s in streams) else None
@@ -72,14 +83,16 @@ with scratch() as (processes, folder):
         return live_since and live_since - back
 
     while time.monotonic() - started < minutes * 60:
-        number, mishaps = chance.randrange(PUBLISHERS), mishaps + 1
+        number = chance.randrange(PUBLISHERS)
+        mishaps = mishaps + 1
         publishers[number].send_signal(signal.SIGKILL if mishaps % 2 else signal.SIGSTOP)
         ask_for(chance.uniform(2, 1.5 * MISHAP_SECONDS))
         publishers[number].send_signal(signal.SIGCONT)
         recoveries.append(await_recovery(number))
         memory.append(usage(server.process.pid)[1])
     sixths = [float(part.mean()) for part in np.array_split(np.array(memory), 6)]
-    growth, restarts = sixths[-1] / sixths[1] - 1, server.get("status")["worker_restarts"]
+    growth = sixths[-1] / sixths[1] - 1
+    restarts = server.get("status")["worker_restarts"]
     unrecovered = recoveries.count(None)
     report(requests=requests, failures=failures, mishaps=mishaps, unrecovered=unrecovered, worker_restarts=restarts)
     report(

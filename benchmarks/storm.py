@@ -16,8 +16,12 @@ from common import Server, report, scratch
 from support import CLIPS, ffmpeg, free_port
 from support.peers import WebServer, reply
 
-WATCHES, STREAMS, SCENE_SECONDS, SLOW_SECONDS = 100, 4, 3, 5
-LATEST_SECONDS, OVER_CAP = 2, 1.1
+WATCHES = 100
+STREAMS = 4
+SCENE_SECONDS = 3
+SLOW_SECONDS = 5
+LATEST_SECONDS = 2
+OVER_CAP = 1.1
 
 minutes, gigabytes = (float(given or usual) for given, usual in zip([*sys.argv[1:], 0, 0], (5, 0.2)))
 heard = []
@@ -57,22 +61,27 @@ with scratch() as (processes, folder), WebServer(healthy) as quick, WebServer(sl
     ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", graph, "-an", "-g", 50, *rate, folder / "visits.ts")
     (folder / "cap.toml").write_text(f"max_gigabytes = {gigabytes}")
     arguments = ["--config", folder / "cap.toml", *(f"s{n}={folder / 'visits.ts'}" for n in range(STREAMS))]
-    server, hooks = Server(processes, folder, *arguments), [quick.url, sluggish.url, f"http://127.0.0.1:{free_port()}"]
+    server = Server(processes, folder, *arguments)
+    hooks = [quick.url, sluggish.url, f"http://127.0.0.1:{free_port()}"]
     for number in range(WATCHES):
         server.post("watches", name=str(number), query="a person", webhook=hooks[number % 3])
     time.sleep(2 * SCENE_SECONDS)  # a watch that is added during a happening tells of it late
 
-    started, largest = time.time(), 0
+    started = time.time()
+    largest = 0
     while time.time() < started + 60 * minutes:
         largest = max(largest, size_of(server.data_dir))
         time.sleep(0.5)
-    status, listed = server.get("status"), {alert["id"] for alert in server.get("alerts", limit=1000)["alerts"]}
+    status = server.get("status")
+    listed = {alert["id"] for alert in server.get("alerts", limit=1000)["alerts"]}
     server.process.kill()
-    killed_at, told = time.time(), list(heard)
+    killed_at = time.time()
+    told = list(heard)
     server.process.wait()
 
     server = Server(processes, folder, "--config", folder / "cap.toml")
-    alerts, visits = all_alerts(server), server.get("history", q="a person", stream="s0", limit=1000)["results"]
+    alerts = all_alerts(server)
+    visits = server.get("history", q="a person", stream="s0", limit=1000)["results"]
     due = [alert for alert in alerts if started < alert["started_at"] < killed_at - LATEST_SECONDS]
     arrivals = {message["id"]: at for message, at in told}
     delays = [arrivals.get(a["id"], np.inf) - a["started_at"] for a in due if int(a["watch"]) % 3 == 0]

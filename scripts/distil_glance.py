@@ -13,24 +13,27 @@ import torch
 from safetensors.numpy import save_file
 from transformers import SiglipVisionModel
 
-from streamseek.memory.base import STEP_SECONDS
-from streamseek.recordings.tracks import Embedder
-from streamseek.sources.files import read_frames, videos_in
-from streamseek.sources.pictures import model_picture
-from streamseek.spaces.runtime import patches
-from streamseek.spaces.siglip import GLANCE, MODEL, Siglip
+from streamseek.files.tracks import Embedder
+from streamseek.ingest.files import read_frames, videos_in
+from streamseek.ingest.pictures import model_picture
+from streamseek.models.runtime import patches
+from streamseek.models.siglip import GLANCE, MODEL, Siglip
+from streamseek.search.memory.base import STEP_SECONDS
 
-BATCH, HELD_OUT, EVERY_STEPS = 8, 96, 8
-GRID = Siglip.glance_side // 16
+BATCH = 8
+HELD_OUT = 96
+EVERY_STEPS = 8
+GRID = Siglip.profile.glance.side // 16
 
 
 def examples(folder):
     embedder = Embedder(Siglip())
     for video in videos_in(folder):
-        track, step = embedder.track(video), 0
+        track = embedder.track(video)
+        step = 0
         for seconds, frame in read_frames(video):
             if seconds >= step * STEP_SECONDS - 1e-3 and step < len(track):
-                yield patches(model_picture(frame.to_image(), Siglip.glance_side))[0], track[step]
+                yield patches(model_picture(frame.to_image(), Siglip.profile.glance.side))[0], track[step]
                 step += EVERY_STEPS
 
 
@@ -42,7 +45,8 @@ def main(folder):
     nearest = np.linspace(0, 13, GRID).round().astype(int)
     table = model.embeddings.position_embedding.weight.reshape(14, 14, -1)
     positions = table[nearest][:, nearest].reshape(GRID * GRID, -1).clone().requires_grad_()
-    offset, embed = torch.zeros(targets.shape[1], requires_grad=True), model.embeddings.patch_embedding
+    offset = torch.zeros(targets.shape[1], requires_grad=True)
+    embed = model.embeddings.patch_embedding
 
     def cosine(rows):
         tokens = torch.nn.functional.linear(pictures[rows], embed.weight.flatten(1), embed.bias) + positions

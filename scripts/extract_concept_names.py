@@ -8,7 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from streamseek.spaces import concepts
+from streamseek.models import concepts
 
 tables = zipfile.Path(sys.argv[1], "timm/data/_info/")
 lemmas = dict(line.split("\t") for line in (tables / "imagenet_synset_to_lemma.txt").read_text().splitlines())

@@ -11,11 +11,10 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import save_file
 
-from streamseek.queries.calibration import SHIPPED
-from streamseek.queries.vocabulary import general_vocabulary
-from streamseek.recordings.tracks import Embedder
-from streamseek.sources.files import videos_in
-from streamseek.spaces.siglip import Siglip
+from streamseek.files.tracks import Embedder
+from streamseek.ingest.files import videos_in
+from streamseek.models.siglip import Siglip
+from streamseek.search.queries.vocabulary import general_vocabulary
 
 HERE = Path(__file__).parent
 EVERYDAY = tomllib.loads((HERE / "everyday_things.toml").read_text(encoding="utf-8"))
@@ -53,7 +52,9 @@ def thing_tables(texts):
 
 def main(folder):
     space = Siglip()
-    embedder, encoder, texts = Embedder(space), space.text_encoder(), descriptions()
+    embedder = Embedder(space)
+    encoder = space.text_encoder()
+    texts = descriptions()
     bank = np.concatenate([embedder.track(video) for video in videos_in(folder)])
     variances, axes = np.linalg.eigh(np.cov(bank.T))
     tables = {
@@ -65,7 +66,11 @@ def main(folder):
     tables = {name: np.ascontiguousarray(table, np.float16) for name, table in tables.items()}
     names = {name: column for column, thing in enumerate(THINGS.values()) for name in thing["names"].split()}
     words = {"things": names, "articles": EVERYDAY["articles"].split(), "general": len(general_vocabulary())}
-    save_file(tables, SHIPPED, {"space": space.id, "words": json.dumps(words, ensure_ascii=False)})
+    save_file(
+        tables,
+        space.profile.calibration.statistics,
+        {"space": space.id, "words": json.dumps(words, ensure_ascii=False)},
+    )
 
 
 if __name__ == "__main__":

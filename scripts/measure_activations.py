@@ -13,13 +13,13 @@ from safetensors import safe_open
 from safetensors.numpy import save_file
 from sentencepiece import SentencePieceProcessor
 
-from streamseek.sources.pictures import Scaler, model_picture
-from streamseek.spaces import concepts, siglip
-from streamseek.spaces.networks import siglip as towers
-from streamseek.spaces.networks.concepts import concept_bank
-from streamseek.spaces.networks.convert import CONCEPT_ACTIVATIONS, SIGLIP_ACTIVATIONS
-from streamseek.spaces.networks.graph import Graph
-from streamseek.spaces.runtime import Network, patches
+from streamseek.ingest.pictures import Scaler, model_picture
+from streamseek.models import concepts, siglip
+from streamseek.models.networks import siglip as towers
+from streamseek.models.networks.concepts import concept_bank
+from streamseek.models.networks.convert import CONCEPT_ACTIVATIONS, SIGLIP_ACTIVATIONS
+from streamseek.models.networks.graph import Graph
+from streamseek.models.runtime import Network, patches
 
 CLIPS = 64
 TEXTS = [
@@ -76,7 +76,8 @@ def main(folder):
     model = siglip.MODEL
     checkpoint, vocabulary = (hf_hub_download(model.repo, name, revision=model.revision) for name in model.files)
     weights = safe_open(checkpoint, "np").get_tensor
-    tokenizer, table = SentencePieceProcessor(model_file=vocabulary), weights(towers.TOKENS)
+    tokenizer = SentencePieceProcessor(model_file=vocabulary)
+    table = weights(towers.TOKENS)
     pictures = [middle_picture(path) for path in sorted(folder.glob("*.mp4"))[:CLIPS]]
     images = [{"patches": patches(picture), "positions": weights(towers.POSITIONS)} for picture in pictures]
     texts = [{"tokens": table[siglip.tokens(tokenizer, text)][None]} for text in TEXTS]

@@ -10,8 +10,8 @@ from support.peers import Processes
 from support.server import Server
 
 from streamseek import Engine
-from streamseek.spaces.progress_bar import prepare_with_bar
-from streamseek.spaces.siglip import Siglip
+from streamseek.models.progress_bar import prepare_with_bar
+from streamseek.models.siglip import Siglip
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -12,7 +12,7 @@ from support import CLIPS, ROOT
 
 from streamseek import Settings
 from streamseek.cli import app
-from streamseek.configuration import load_settings
+from streamseek.config.loading import load_settings
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -34,13 +34,14 @@ def test_configuration(text, tmp_path, monkeypatch):
     for name in re.findall(r"\$\{(\w+)", text):
         monkeypatch.setenv(name, "secret")
     (tmp_path / "streamseek.toml").write_text(text)
-    assert load_settings(tmp_path / "streamseek.toml") != Settings()
+    assert load_settings(tmp_path / "streamseek.toml").model_dump() != Settings().model_dump()
 
 
 @pytest.mark.parametrize("script", blocks("sh"))
 def test_commands_parse(script):
     for line in filter(lambda line: line.startswith("streamseek "), script.splitlines()):
-        command, words = typer.main.get_command(app), shlex.split(line, comments=True)[1:]
+        command = typer.main.get_command(app)
+        words = shlex.split(line, comments=True)[1:]
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         assert command.make_context("streamseek", words).args == []

@@ -14,7 +14,8 @@ def test_the_wheel_works_on_its_own(space, processes, tmp_path):
 
     run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
     run(sys.executable, "-m", "venv", "clean")
-    (wheel,), streamseek = tmp_path.glob("*.whl"), tmp_path / "clean/bin/streamseek"
+    (wheel,) = tmp_path.glob("*.whl")
+    streamseek = tmp_path / "clean/bin/streamseek"
     install = [tmp_path / "clean/bin/pip", "install"]  # without constraints, so with the versions that users get
     run(*install, wheel)
     assert sum(path.stat().st_size for path in (tmp_path / "clean").rglob("*") if path.is_file()) < 600e6

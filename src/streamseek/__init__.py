@@ -3,15 +3,15 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from streamseek.errors import InvalidInput, NameTaken, NotAllowed, NotFound, StreamseekError, Unavailable
+from streamseek.common.errors import InvalidInput, NameTaken, NotAllowed, NotFound, StreamseekError, Unavailable
 
 if TYPE_CHECKING:
+    from streamseek.config.settings import Settings
     from streamseek.engine import Engine
-    from streamseek.evaluation.evaluate import evaluate
-    from streamseek.queries.query import Query
-    from streamseek.recordings.search import classify, scan
-    from streamseek.settings import Settings
-    from streamseek.training.train import train
+    from streamseek.files.search import classify, scan
+    from streamseek.research.evaluation.evaluate import evaluate
+    from streamseek.research.training.train import train
+    from streamseek.search.queries.query import Query
 
 __all__ = [
     "Engine",
@@ -32,12 +32,12 @@ __all__ = [
 # Loaded on first use, so that the command line starts without NumPy, FFmpeg or ONNX Runtime.
 _HOMES = {
     "Engine": "engine",
-    "Query": "queries.query",
-    "Settings": "settings",
-    "classify": "recordings.search",
-    "evaluate": "evaluation.evaluate",
-    "scan": "recordings.search",
-    "train": "training.train",
+    "Query": "search.queries.query",
+    "Settings": "config.settings",
+    "classify": "files.search",
+    "evaluate": "research.evaluation.evaluate",
+    "scan": "files.search",
+    "train": "research.training.train",
 }
 
 

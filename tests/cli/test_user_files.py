@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from streamseek import InvalidInput
-from streamseek.configuration import load_settings
-from streamseek.stream_lists import specs_from_arguments, specs_from_list
-from streamseek.user_files import read_list
+from streamseek.common.user_files import read_list
+from streamseek.config.loading import load_settings
+from streamseek.streams.parsing import specs_from_arguments, specs_from_list
 
 CONFIGURATION = """
 port = 9000

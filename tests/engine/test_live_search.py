@@ -63,7 +63,7 @@ def test_a_dead_publisher_leaves_the_results_and_returns(engine, processes, tmp_
 def test_a_crashed_worker_is_replaced(engine):
     engine.add_stream("rabbit", CLIPS["rabbit"])
     await_state(engine, "rabbit", "live")
-    os.kill(engine._runtime.supervisor.worker.pid, signal.SIGSEGV)
+    os.kill(engine._supervisor.worker.pid, signal.SIGSEGV)
     assert "worker" in await_error(engine, "rabbit")
     await_state(engine, "rabbit", "live")
     assert best(engine, QUERIES["rabbit"]) == ["rabbit"]
@@ -88,7 +88,7 @@ def test_addresses_sent_back_as_listed_keep_their_secrets(engine):
     assert engine.edit_stream("door", url=listed.url, view_url=listed.view_url, tags=["home"]).tags == ("home",)
     with pytest.raises(InvalidInput, match="Write it in full"):
         engine.edit_stream("door", url=listed.url.replace("cam", "other"))
-    spec = engine._runtime.table.named("door").spec
+    spec = engine._registry.named("door").spec
     assert (spec.url, spec.view_url) == (url, f"{url}?key=SECRET")
 
 

@@ -1,5 +1,6 @@
-import copy
+import functools
 import io
+import time
 
 import av
 import numpy as np
@@ -7,10 +8,10 @@ import pytest
 from PIL import Image
 from support import CLIPS, QUERIES, eventually, first_picture, showing
 
-from streamseek import Engine, InvalidInput, StreamseekError
-from streamseek.worker.process import ProcessWorker
+from streamseek import InvalidInput, StreamseekError
 
-RABBIT, CAR = first_picture("rabbit"), first_picture("car")
+RABBIT = first_picture("rabbit")
+CAR = first_picture("car")
 
 
 def matches(engine, *query, **criteria):
@@ -68,20 +69,43 @@ def test_follow_stays_switches_and_says_when_nothing_shows(engine):
         assert next(switches).stream is None
 
 
-@pytest.fixture
-def careful_engine(space):
-    """Slow cores would glance at times, and history takes a glance after a careful look for a new scene."""
-    without_glances = copy.copy(space)
-    without_glances.glance_side = None
-    with Engine(worker=lambda _: ProcessWorker(without_glances)) as engine:
-        yield engine
+def test_a_change_of_camera_neither_ends_a_match_nor_moves_a_follower(engine):
+    with showing(engine, channel=CAR, other=RABBIT) as shown:
+        follower = engine.follower("a person")
+        assert follower.poll().stream == "channel"
+        cuts_seen = set()
+
+        def has_looked_since(seconds):
+            result = engine.search("a person")[0]
+            assert (result.stream, result.match, follower.poll()) == ("channel", True, None)
+            if engine._registry.row_of(engine._registry.named("channel"))["cut_likelihood"] > 0.9:
+                cuts_seen.add(seconds)
+            return seconds in cuts_seen and result.age_seconds < time.monotonic() - seconds
+
+        for camera in (CAR[:, ::-1], CAR, CAR[:, ::-1]):
+            shown["channel"] = camera
+            eventually(functools.partial(has_looked_since, time.monotonic()), pause_seconds=0.005)
 
 
-def test_rewind_and_preview(careful_engine):
-    engine = careful_engine
+def test_observations_say_which_frame_and_part_they_are_of(engine):
+    engine.add_stream("porch", zones={"left": (0, 0, 0.5, 1)})
+    found = {}
+    with showing(engine, porch=CAR):
+        for name, observation in engine.observations():
+            assert name == "porch"
+            found.setdefault(observation.box, []).append(observation)
+            if len(found) == 2 and len({each.frame for own in found.values() for each in own}) > 1:
+                break
+    whole, left = found[0, 0, 1, 1][0], found[0, 0, 0.5, 1][0]
+    assert whole.view == whole.stream == left.stream != left.view
+    assert 0.5 < whole.vector @ left.vector < 0.99 and whole.words is None
+
+
+def test_rewind_and_preview(engine):
     with showing(engine, door=RABBIT) as shown:
         for picture in (CAR, RABBIT, CAR, RABBIT):
-            shown["door"], looks = picture, engine.streams()[0].looks
+            shown["door"] = picture
+            looks = engine.streams()[0].looks
             eventually(
                 lambda looks=looks: engine.streams()[0].looks >= looks + 2 and engine.streams()[0].age_seconds > 1.2
             )
@@ -92,7 +116,7 @@ def test_rewind_and_preview(careful_engine):
         assert engine.preview_watch("a person", streams=["door"]).count == 2
         assert engine.preview_watch("a person", streams=["door"], min_seconds=60).count == 0
         assert engine.history("a person", until="1h") == []
-    (count,) = engine._runtime.database.read("SELECT count(*) FROM moments WHERE stream = 'door'")[0]
+    (count,) = engine._database.read("SELECT count(*) FROM moments WHERE stream = 'door'")[0]
     assert 5 <= count <= 7
 
 

@@ -19,7 +19,8 @@ def recorder(seen):
 
 @pytest.mark.parametrize("configured", [False, True])
 def test_a_stream_that_is_moved_leaves_its_secrets_behind(space, tmp_path, configured):
-    own, foreign = [], []
+    own = []
+    foreign = []
     with WebServer(recorder(own)) as home, WebServer(recorder(foreign)) as other:
         stream = {"name": "cam", "url": home.url, "headers": SECRETS, "view_url": f"{other.url}/large"}
         settings = {"data_dir": tmp_path, "streams": [stream] * configured}

@@ -3,22 +3,25 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
+from support.vectors import observed
 
 from streamseek import InvalidInput
-from streamseek.arrays import unit
-from streamseek.history.changes import SceneChanges
+from streamseek.analysers.observation import Quality
+from streamseek.common.arrays import unit
+from streamseek.common.times import date_of
+from streamseek.history.changes import Change, SceneChanges
 from streamseek.history.index import Scope
-from streamseek.history.search import History
-from streamseek.history.times import date_of
-from streamseek.queries.judge import Judge
-from streamseek.queries.probes import Probe
-from streamseek.spaces.concepts import ConceptWords
+from streamseek.history.moments import Draft, MomentStore, packed, vectors_of
+from streamseek.history.search import MomentSearch
+from streamseek.models.profile import CONCEPT_WORDS_PROFILE, SIGLIP_PROFILE
+from streamseek.search.queries.calibration import Calibration
+from streamseek.search.queries.probes import Probe
 from streamseek.store.database import Database
-from streamseek.store.moments import Draft, MomentStore, packed, vectors_of
 
-JUDGE, WIDTH = Judge(ConceptWords()), 768
+CALIBRATION = Calibration(CONCEPT_WORDS_PROFILE)
+WIDTH = 768
 WANTED, OTHER = np.eye(WIDTH, dtype=np.float32)[:2]
-PROBE = Probe((JUDGE.text_term("", WANTED),))
+PROBE = Probe((CALIBRATION.text_term("", WANTED),))
 
 
 @pytest.fixture
@@ -31,7 +34,7 @@ def history_of(database, rows):
     """Rows of stream, start, end and vector."""
     store = MomentStore(database, "space")
     store.save([Draft(stream, "", start, end, packed(vector).tobytes()) for stream, start, end, vector in rows])
-    return History(store, JUDGE)
+    return MomentSearch(store, CALIBRATION)
 
 
 def matching(history, **scope):
@@ -52,22 +55,44 @@ def test_moments_merge_into_segments_within_the_scope(database):
     spans = sorted((found.start, found.end) for found in history.search(PROBE, Scope(streams={"a"}), 20))
     assert spans == [(0, 8), (8, 9), (9, 12), (50, 51)]
     assert matching(history, since=6, until=10, streams={"a"}) == [("a", 6, 8), ("a", 9, 10)]
-    assert History(MomentStore(database, "another space"), JUDGE).search(PROBE, Scope(), 20) == []
+    assert MomentSearch(MomentStore(database, "another space"), CALIBRATION).search(PROBE, Scope(), 20) == []
+
+
+def changes_of(looks):
+    changes = SceneChanges(SIGLIP_PROFILE)
+    return [changes.update(np.array([0]), look, np.array([not at]))[0] for at, look in enumerate(looks)]
 
 
 def test_a_thing_that_comes_or_goes_is_a_new_moment_though_the_scene_hardly_moves():
-    changes, row, new = SceneChanges(0.2), np.array([0]), []
-    for odds in (-4, -1, 0.5, 3, -1, -2, -4, 2):
-        things = np.array([[-5.0, odds]])
-        if not changes.alike(row, WANTED[None], things)[0]:
-            changes.keep(row, WANTED[None], things)
-            new.append(odds)
-    assert new == [-4, 0.5, -2, 2] and not changes.alike(row, OTHER[None], things)[0]
+    odds = (-4, -1, 0.5, 3, -1, -2, -4, 2)
+    looks = [observed(WANTED, at, things=[-5.0, own]) for at, own in enumerate(odds)]
+    *changes, last = changes_of([*looks, observed(OTHER, 8, things=[-5.0, 2])])
+    assert [own for own, change in zip(odds, changes) if change] == [-4, 0.5, -2, 2] and last == Change.NEW
+
+
+def test_a_glance_and_a_careful_look_at_one_scene_are_one_moment():
+    def careful(scene, seconds):
+        return observed(scene, seconds)
+
+    def glance(scene, seconds):
+        return observed(unit(scene + 0.4 * np.eye(WIDTH, dtype=np.float32)[2]), seconds, Quality.GLANCE)
+
+    story = [
+        (careful(WANTED, 0), Change.NEW),
+        *((look(WANTED, at), Change.NONE) for at, look in enumerate([glance, glance, careful, glance], 1)),
+        (glance(OTHER, 10), Change.NEW),
+        (careful(OTHER, 10.5), Change.SHARPER),
+        (glance(OTHER, 12), Change.NONE),
+        (glance(WANTED, 20), Change.NEW),
+        (careful(WANTED, 60), Change.NEW),  # too late to stand for what the glance saw
+    ]
+    assert changes_of([look for look, _ in story]) == [change for _, change in story]
 
 
 def test_the_shortlist_holds_the_true_best_of_many(database):
     random = np.random.default_rng(0)
-    vectors, direction = unit(random.normal(0.04, 0.04, (20_000, WIDTH))), unit(random.normal(size=WIDTH))
+    vectors = unit(random.normal(0.04, 0.04, (20_000, WIDTH)))
+    direction = unit(random.normal(size=WIDTH))
     history = history_of(database, [("a", n, n + 1, vector) for n, vector in enumerate(vectors)])
     assert np.vecdot(vectors_of(history.store.after(0, 100)), vectors[:100]).min() > 0.999
     shortlisted = {moment.id - 1 for moment in history.select([direction], 400, Scope())}
@@ -75,7 +100,8 @@ def test_the_shortlist_holds_the_true_best_of_many(database):
 
 
 def test_moments_that_trickle_in_are_each_indexed_once(database):
-    random, history = np.random.default_rng(0), history_of(database, [])
+    random = np.random.default_rng(0)
+    history = history_of(database, [])
     for count in (150, 300, 5000, 2300, 100, 7900, 250):
         vectors = unit(random.normal(size=(count, WIDTH)))
         history.store.save([Draft("a", "", 0, 1, code.tobytes()) for code in packed(vectors)])

@@ -33,7 +33,8 @@ def test_a_clock_hides_neither_a_frozen_nor_a_black_picture(corner):
 
 def test_a_clock_within_the_picture_is_passed_over_and_a_small_walker_is_not():
     assert condition(MEADOW // 2, (100, 170)) == "frozen"
-    tracker, frozen_seconds = ConditionTracker(), []
+    tracker = ConditionTracker()
+    frozen_seconds = []
     for second in range(40):
         picture = MEADOW // 2
         picture[170:200, 15 * second : 15 * second + 12] = 255

@@ -1,11 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from streamseek.engine.status import STALE_SECONDS
 from streamseek.looks.decoding_budget import thrifty_streams
 from streamseek.looks.policy import LookPolicy
+from streamseek.models.profile import SIGLIP_PROFILE
 
 TICK = 0.1
+WITHOUT_GLANCES = replace(SIGLIP_PROFILE, glance=None)
 
 
 def scene(seed, width=32):
@@ -15,7 +19,9 @@ def scene(seed, width=32):
 
 def looks(views, seconds, look_seconds=0.05):
     """When each view was looked at, by one encoder. A view is a function from a time to a sketch."""
-    policy, free_at, times = LookPolicy(), 0.0, [[] for _ in views]
+    policy = LookPolicy(WITHOUT_GLANCES)
+    free_at = 0.0
+    times = [[] for _ in views]
     for now in np.arange(0, seconds, TICK):
         policy.observe(np.arange(len(views)), np.stack([view(now) for view in views]), np.full(len(views), now))
         while free_at < now + TICK and (choice := policy.choose(now)):
@@ -31,16 +37,16 @@ def test_a_still_view_is_revisited_rarely_but_regularly():
     assert 8 <= np.diff(times[1:]).min() <= np.diff(times).max() < 10
 
 
-def test_a_cut_is_looked_at_at_once_and_doubted_until_then():
+def test_a_cut_is_looked_at_at_once_and_reported_until_then():
     assert 3.1 in looks([lambda now: scene(int(now > 3.05))], 5)[0]
-    policy = LookPolicy()
+    policy = LookPolicy(WITHOUT_GLANCES)
     for now in (0, 1):
         policy.observe(np.array([0]), scene(now)[None], np.array([now]))
-    assert policy.doubts[0] == 1
+    assert policy.cut_likelihoods[0] == 1
     policy.choose(1)
-    assert policy.doubts[0] == 1
+    assert policy.cut_likelihoods[0] == 1
     policy.finish(0, np.ones(1), 1, 0)
-    assert policy.doubts[0] == 0
+    assert policy.cut_likelihoods[0] == 0
 
 
 def test_a_small_subject_entering_a_still_view_is_noticed():
@@ -53,13 +59,15 @@ def test_a_small_subject_entering_a_still_view_is_noticed():
 
 
 def test_camera_shake_is_not_a_cut():
-    policy, wide, doubts = LookPolicy(), scene(0, 64), []
+    policy = LookPolicy(WITHOUT_GLANCES)
+    wide = scene(0, 64)
+    cut_likelihoods = []
     for step, shift in enumerate(np.random.default_rng(0).integers(0, 3, 100)):
         policy.observe(np.array([0]), wide[None, :, shift : shift + 32], np.array([step * TICK]))
-        doubts.append(policy.doubts[0])
+        cut_likelihoods.append(policy.cut_likelihoods[0])
         if choice := policy.choose(step * TICK):
             policy.finish(choice.row, np.ones(1), step * TICK, 0)
-    assert np.mean(doubts[10:]) < 0.1
+    assert np.mean(cut_likelihoods[10:]) < 0.1
 
 
 @pytest.mark.parametrize(("busy_views", "look_seconds"), [(2, 0.1), (12, 0.1), (12, 0.3)])
@@ -70,7 +78,8 @@ def test_no_view_starves_under_overload(busy_views, look_seconds):
 
 
 def test_a_still_camera_that_a_busy_encoder_spares_is_not_called_stale():
-    policy, times = LookPolicy(can_glance=True), []
+    policy = LookPolicy(SIGLIP_PROFILE)
+    times = []
     for now in np.arange(0, 120, TICK):
         policy.observe(np.array([0]), scene(0)[None], np.array([now]))
         policy.load.add(now, 0.9 * TICK, careful=True)
@@ -81,7 +90,9 @@ def test_a_still_camera_that_a_busy_encoder_spares_is_not_called_stale():
 
 
 def test_cuts_that_queue_up_get_a_glance_first_and_a_careful_look_after():
-    policy, rows, glances = LookPolicy(can_glance=True), np.arange(4), []
+    policy = LookPolicy(SIGLIP_PROFILE)
+    rows = np.arange(4)
+    glances = []
     for now, scenes in [(0, [0, 1, 2, 3]), (20, [0, 1, 2, 3]), (21, [9, 1, 2, 3]), (22, [5, 6, 7, 8])]:
         policy.observe(rows, np.stack([*map(scene, scenes)]), np.full(4, now))
         glances.append([])
@@ -103,9 +114,11 @@ def test_a_subject_that_enters_is_followed_though_its_first_looks_find_no_change
 
 def test_movement_that_keeps_meaning_nothing_gets_fewer_glances():
     def glances(means_something):
-        policy, count = LookPolicy(can_glance=True), 0
+        policy = LookPolicy(SIGLIP_PROFILE)
+        count = 0
         for now in np.arange(0, 60, TICK):
-            sketch, place = scene(0), int(now // 3.5) % 2 * 12 + int(min(now % 3.5, 2.3) * 5)
+            sketch = scene(0)
+            place = int(now // 3.5) % 2 * 12 + int(min(now % 3.5, 2.3) * 5)
             sketch[6:12, place : place + 6] ^= 128
             policy.observe(np.array([0]), sketch[None], np.array([now]))
             policy.load.add(now, 0.02, careful=False)
@@ -118,7 +131,9 @@ def test_movement_that_keeps_meaning_nothing_gets_fewer_glances():
 
 
 def test_a_glance_after_a_careful_look_is_not_taken_for_a_change():
-    policy, rows, kinds = LookPolicy(can_glance=True), np.arange(4), np.array([[1, 0], [0.89, 0.456]])
+    policy = LookPolicy(SIGLIP_PROFILE)
+    rows = np.arange(4)
+    kinds = np.array([[1, 0], [0.89, 0.456]])
     looked = []
     for now, first in [(0, 0), (1, 0), (20, 0), (21, 4), (22, 4)]:
         policy.observe(rows, np.stack([scene(first + row) for row in rows]), np.full(4, now))
@@ -140,9 +155,11 @@ def test_the_dearest_streams_turn_thrifty_first_and_only_under_pressure():
 
 def test_movement_past_a_fixed_camera_gets_glances_once_the_encoder_has_other_work():
     def glances(other_work_seconds):
-        policy, chosen = LookPolicy(can_glance=True), []
+        policy = LookPolicy(SIGLIP_PROFILE)
+        chosen = []
         for now in np.arange(0, 6, TICK):
-            sketch, place = scene(0), int(now * 5)
+            sketch = scene(0)
+            place = int(now * 5)
             sketch[8:12, place : place + 2] ^= 128 if now > 3 else 0
             policy.observe(np.array([0]), sketch[None], np.array([now]))
             if choice := policy.choose(now):

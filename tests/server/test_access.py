@@ -51,7 +51,8 @@ def locked(space, tmp_path_factory):
             *sources,
             env=os.environ | {"CAMERA": "1/PLANTED@x"},
         )
-        server.media, server.token = folder / "media", (server.data_dir / "token").read_text().strip()
+        server.media = folder / "media"
+        server.token = (server.data_dir / "token").read_text().strip()
         server.http.headers["Authorization"] = f"Bearer {server.token}"
         server.await_live("car")
         yield server

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from support import CLIPS, QUERIES, eventually, ffmpeg, first_picture, free_port
 from support.server import Server
 
+from streamseek.history.moments import Draft, MomentStore
 from streamseek.store.database import Database
-from streamseek.store.moments import Draft, MomentStore
 
 expect.set_options(timeout=30_000)
 HTML_NAME = "<img src=x onerror=alert(1)>&amp;"
@@ -21,7 +21,8 @@ HTML_NAME = "<img src=x onerror=alert(1)>&amp;"
 @pytest.fixture
 def page(browser):
     """Fails the test on any console error, or any request to another host."""
-    opened, complaints = browser.new_page(), []
+    opened = browser.new_page()
+    complaints = []
     opened.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     opened.on("pageerror", lambda error: complaints.append(str(error)))
     opened.on("request", lambda r: re.match(r"(blob:)?http://127\.0\.0\.1|data:", r.url) or complaints.append(r.url))

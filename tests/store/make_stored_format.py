@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from streamseek import Engine
-from streamseek.sources.samples import sample_clips
+from streamseek.ingest.samples import sample_clips
 from streamseek.store.backup import back_up
 from streamseek.store.files import FORMAT_VERSION
 

@@ -20,11 +20,11 @@ from support.peers import WebServer, inbox
 from support.server import Server, refusal
 
 from streamseek import Engine
+from streamseek.history.moments import Draft, MomentStore
 from streamseek.store.backup import back_up
 from streamseek.store.database import Database
 from streamseek.store.files import FILE_NAME, FORMAT_VERSION, MEDIA_FOLDER, version_of
 from streamseek.store.media import MediaStore
-from streamseek.store.moments import Draft, MomentStore
 
 FOR_EVER = {"history_days": 1e5, "alert_days": 1e5}
 OPEN = (
@@ -54,7 +54,7 @@ def test_a_store_of_every_format_opens_whole(space, tmp_path, version):
         watches = [(watch.name, watch.has_image, watch.hours) for watch in engine.watches()]
         assert watches == [("rabbit", False, None), ("alike", True, "22:00-06:00")]
         (alert,) = engine.alerts(watch="rabbit")
-        eventually(lambda: not engine._runtime.database.read("SELECT 1 FROM packed_media"))
+        eventually(lambda: not engine._database.read("SELECT 1 FROM packed_media"))
         assert engine.alert_media(alert.id, "picture")[:2] == b"\xff\xd8" and b"ftyp" in engine.alert_media(
             alert.id, "clip"
         )
@@ -64,7 +64,8 @@ def test_a_store_of_every_format_opens_whole(space, tmp_path, version):
 
 
 def test_stored_names_lose_their_secrets_and_messages_keep_their_receivers(space, tmp_path):
-    names, notes = [f"rtsp://{user}:SECRET@127.0.0.1:1/a" for user in ("bob", "eve")], []
+    names = [f"rtsp://{user}:SECRET@127.0.0.1:1/a" for user in ("bob", "eve")]
+    notes = []
     cut_title = f"http://127.0.0.1:1/{'a/' * 32}SECRET1"
     with WebServer(inbox(notes)) as service, stored(tmp_path, 1) as old:
         for name in (*names, cut_title):
@@ -90,7 +91,8 @@ def test_stored_names_lose_their_secrets_and_messages_keep_their_receivers(space
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     """A store of format 1 with 200 more alerts, whose clips are copies in pairs. Gives its folder and those clips."""
-    folder, chance = tmp_path_factory.mktemp("large"), random.Random(0)
+    folder = tmp_path_factory.mktemp("large")
+    chance = random.Random(0)
     distinct = [chance.randbytes(50_000) for _ in range(100)]
     clips = {str(number): distinct[number // 2] for number in range(200)}
     with stored(folder, 1) as old, old:
@@ -110,7 +112,8 @@ def assert_whole(folder, clips):
 
 
 def test_a_kill_at_any_point_of_the_migration_loses_nothing(large, tmp_path):
-    versions, pause = set(), 0.002
+    versions = set()
+    pause = 0.002
     while versions != {1, 2} or pause < 0.2:
         folder = shutil.copytree(large[0], tmp_path / str(pause))
         with subprocess.Popen([sys.executable, "-c", OPEN, folder], stdout=subprocess.PIPE) as opener:
@@ -145,7 +148,8 @@ def test_a_damaged_store_of_format_1_is_repaired_and_then_migrated(large, tmp_pa
 
 
 def test_a_backup_of_a_running_server_is_whole_private_and_opens_as_a_store(space, processes, tmp_path):
-    server, copy = Server(processes, tmp_path, f"door={CLIPS['car']}"), tmp_path / "restored" / FILE_NAME
+    server = Server(processes, tmp_path, f"door={CLIPS['car']}")
+    copy = tmp_path / "restored" / FILE_NAME
     server.post("watches", name="visit", query="a person")
     (alert,) = eventually(lambda: [alert for alert in server.get("alerts")["alerts"] if alert["has_clip"]])
     copy.parent.mkdir()
@@ -161,7 +165,8 @@ def test_a_backup_of_a_running_server_is_whole_private_and_opens_as_a_store(spac
 
 def test_a_backup_ends_however_busy_the_store_is(tmp_path):
     with contextlib.closing(Database(tmp_path / "data")) as database:
-        moments, done = MomentStore(database, "space"), threading.Event()
+        moments = MomentStore(database, "space")
+        done = threading.Event()
         moments.save([Draft("a", "", 0, 0, bytes(8000)) for _ in range(3000)])
 
         def write():

@@ -6,17 +6,18 @@ import time
 
 import pytest
 
+from streamseek.alerts.delivery.outbox import Delivery, Route
+from streamseek.alerts.table import Alert, AlertFilter, AlertStore
+from streamseek.history.moments import Draft, MomentStore
 from streamseek.store import clock as clock_module
-from streamseek.store.alerts import Alert, AlertFilter, AlertStore
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
 from streamseek.store.files import MEDIA_FOLDER, media_name
 from streamseek.store.media import Attachment, MediaStore
-from streamseek.store.moments import Draft, MomentStore
-from streamseek.store.outbox import Delivery, Route
 from streamseek.store.retention import Retention
 
-DAY, NOW = 86_400, time.time()
+DAY = 86_400
+NOW = time.time()
 DAYS = {"moments": 7, "alerts": 30}
 
 
@@ -91,7 +92,8 @@ def test_a_shared_file_stays_until_its_last_alert_goes_and_strays_are_removed(tm
             for id, days in (("old", 31), ("new", 1))
         ]
         AlertStore(database).save(alerts, [])
-        media, name = MediaStore(database), media_name(b"", "clip")
+        media = MediaStore(database)
+        name = media_name(b"", "clip")
         media.attach("clip", [Attachment(alert.id, [name]) for alert in alerts], {name: b"video"})
         for stray in (media_name(b"crash", "picture"), "not ours.mp4"):
             (tmp_path / MEDIA_FOLDER / stray).touch()
@@ -105,7 +107,9 @@ class Calendar:
     """Stands in for the `time` module."""
 
     def __init__(self, database):
-        self.date, self._running, self._database = NOW, 0.0, database
+        self.date = NOW
+        self._running = 0.0
+        self._database = database
 
     def time(self):
         return self.date
@@ -118,7 +122,8 @@ class Calendar:
         self.date += after
         clock = Clock(self._database)
         for _ in range(20):
-            self.date, self._running = self.date + seconds / 20, self._running + seconds / 20
+            self.date = self.date + seconds / 20
+            self._running = self._running + seconds / 20
             clock.tick()
         return clock
 

@@ -17,14 +17,15 @@ from support.peers import WebServer, inbox
 from support.server import Server, refusal
 
 from streamseek import Engine, InvalidInput, Unavailable
+from streamseek.history.moments import Draft, MomentStore
 from streamseek.store.database import Database
 from streamseek.store.files import FILE_NAME, FORMAT_VERSION
 from streamseek.store.media import MediaStore
-from streamseek.store.moments import Draft, MomentStore
 from streamseek.store.records import Records
 from streamseek.store.retention import Retention
 
-CAR, DEAD = first_picture("car"), "rtsp://127.0.0.1:1/a"
+CAR = first_picture("car")
+DEAD = "rtsp://127.0.0.1:1/a"
 
 
 def test_a_newer_format_is_refused_untouched(tmp_path):
@@ -58,7 +59,8 @@ def test_fifty_kills_during_writes_lose_nothing_acknowledged(tmp_path):
 
 
 def test_a_killed_server_keeps_what_it_acknowledged_and_holds_its_folder_alone(space, processes, tmp_path):
-    server, acknowledged = Server(processes, tmp_path, f"given={CLIPS['car']}"), []
+    server = Server(processes, tmp_path, f"given={CLIPS['car']}")
+    acknowledged = []
     assert "Another streamseek is using" in refusal("serve", "--port", 0, "--data-dir", server.data_dir)
     server.http.patch("/api/streams/given", json={"tags": ["edited"]}).raise_for_status()
     threading.Timer(1, server.process.kill).start()
@@ -74,7 +76,8 @@ def test_a_killed_server_keeps_what_it_acknowledged_and_holds_its_folder_alone(s
 
 
 def test_an_edit_stores_no_address_from_the_configuration(space, tmp_path):
-    configured, added = "json://127.0.0.1:1/SECRET", "json://127.0.0.1:1/added"
+    configured = "json://127.0.0.1:1/SECRET"
+    added = "json://127.0.0.1:1/added"
 
     def started(**receivers):
         return Engine(data_dir=tmp_path, watches=[{"name": "dark", "kind": "black", **receivers}])
@@ -84,14 +87,14 @@ def test_an_edit_stores_no_address_from_the_configuration(space, tmp_path):
     assert not any(b"SECRET" in path.read_bytes() for path in tmp_path.glob(f"{FILE_NAME}*"))
     for receivers, expected in [({"notify": [configured]}, (configured, added)), ({}, (added,))]:
         with started(**receivers) as engine:
-            assert engine._runtime.alerting.watches.named("dark").notify == expected
+            assert engine._alerting.watches.named("dark").notify == expected
 
 
 def test_a_full_disk_refuses_edits_and_keeps_searching_and_alerting(space, tmp_path, caplog):
     hooks = []
     with Engine(data_dir=tmp_path) as engine, WebServer(inbox(hooks)) as web:
         engine.add_watch("visit", "a person", webhook=web.url)
-        with engine._runtime.database.writing() as writer:
+        with engine._database.writing() as writer:
             writer.execute("PRAGMA max_page_count = 1")  # SQLite now fails as it does on a full disk
         with pytest.raises(Unavailable, match="disk is full"):
             engine.add_stream("long", DEAD + "a" * 7000)
@@ -99,7 +102,7 @@ def test_a_full_disk_refuses_edits_and_keeps_searching_and_alerting(space, tmp_p
         with showing(engine, door=CAR):
             assert engine.search("a person")[0].match
             eventually(lambda: hooks and engine.status().problems)
-            with engine._runtime.database.writing(despite_problem=True) as writer:
+            with engine._database.writing(despite_problem=True) as writer:
                 writer.execute("PRAGMA max_page_count = 1000000")
             assert eventually(engine.alerts)[0].id == hooks[0]["id"]
             eventually(lambda: not engine.status().problems)
@@ -117,7 +120,8 @@ def test_a_damaged_store_is_kept_and_what_can_be_read_is_saved(tmp_path, damage)
     content[start : None if damage == "end" else start + 8192] = b"" if damage == "end" else b"\xff" * 8192
     (tmp_path / FILE_NAME).write_bytes(content)
     with contextlib.closing(Database(tmp_path)) as database:
-        streams, moments = Records(database, "stream").added, MomentStore(database, "space").after(0, 1000)
+        streams = Records(database, "stream").added
+        moments = MomentStore(database, "space").after(0, 1000)
     assert [path.read_bytes() for path in tmp_path.glob("*.damaged-*[0-9]")] == [content]
     assert (streams, len(moments) > 950) == (({}, False) if damage == "header" else ({"door": {"url": DEAD}}, True))
 

@@ -8,8 +8,8 @@ import threading
 import time
 from pathlib import Path
 
-from streamseek.sources.files import read_frames
-from streamseek.sources.samples import sample_clips
+from streamseek.ingest.files import read_frames
+from streamseek.ingest.samples import sample_clips
 
 ROOT = Path(__file__).resolve().parents[2]
 FOOTAGE = ROOT.parent / "shared" / "data"
@@ -25,12 +25,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def eventually(check, seconds=30):
+def eventually(check, seconds=30, pause_seconds=0.05):
     """The first truthy result of `check`. The limit only ends a failing test; nothing is timed."""
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause_seconds)
     return result
 
 
@@ -62,7 +62,8 @@ def first_picture(name):
 @contextlib.contextmanager
 def showing(engine, **pictures):
     """Pushed streams that keep showing a picture each. Change the yielded dict to change what they show."""
-    stopped, names = threading.Event(), {info.name for info in engine.streams()}
+    stopped = threading.Event()
+    names = {info.name for info in engine.streams()}
 
     def push():
         while not stopped.wait(0.1):

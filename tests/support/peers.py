@@ -52,7 +52,9 @@ class MediaServer:
     """mediamtx, with RTSP and RTMP on loopback and every other listener off."""
 
     def __init__(self, processes, folder, password=None, transports=("tcp",)):
-        self._processes, self.rtsp_port, self.rtmp_port = processes, free_port(), free_port()
+        self._processes = processes
+        self.rtsp_port = free_port()
+        self.rtmp_port = free_port()
         rtp_port = free_port() // 2 * 2
         reader = {"user": "view.er", "pass": password} if password else {"user": "any"}
         config = {

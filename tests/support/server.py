@@ -23,7 +23,9 @@ def refusal(*arguments, lines=1, **options):
 
 class Server:
     def __init__(self, processes, folder, *arguments, port=None, token=None, **options):
-        self.port, self.data_dir, self._log = port or free_port(), folder / "data", folder / "server.log"
+        self.port = port or free_port()
+        self.data_dir = folder / "data"
+        self._log = folder / "server.log"
         self.url = f"http://127.0.0.1:{self.port}"
         command = [*COMMAND, "serve", "--port", self.port, "--data-dir", self.data_dir, *arguments]
         with self._log.open("a") as log:

@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
-from streamseek.sources.address import parse_source
-from streamseek.sources.reader import Reader
+from streamseek.ingest.address import parse_source
+from streamseek.ingest.reader import Reader
 from support import CLIPS, eventually, ffmpeg
 from support.peers import SMALL_H264, reply
 
@@ -34,7 +34,8 @@ class Watched:
     """A real reader without a model. It notes the width of each picture, by which tests tell their videos apart."""
 
     def __init__(self, source):
-        self.widths, self.errors = [], set()
+        self.widths = []
+        self.errors = set()
         source = parse_source(str(source)) if not hasattr(source, "kind") else source
         self.reader = Reader(source, lambda frame, seconds: self.widths.append(frame.width))
 

@@ -9,7 +9,7 @@ from support import CLIPS, eventually, ffmpeg, free_port
 from support.server import Server, run
 
 from streamseek import Engine
-from streamseek.processors import usable_cores
+from streamseek.common.processors import usable_cores
 
 NODE = {"num_cpus": 1, "object_store_memory": 80_000_000}
 QUERIES = ["a cartoon rabbit", "a person", "a city street"]

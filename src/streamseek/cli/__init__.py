@@ -10,9 +10,9 @@ import typer
 from typer.core import TyperGroup
 
 from streamseek.cli import backup, doctor, files, live, research, serving, streams, watches
-from streamseek.errors import StreamseekError
-from streamseek.sources.masking import masked_text
-from streamseek.text import TIME_FORMAT
+from streamseek.common.errors import StreamseekError
+from streamseek.common.masking import masked_text
+from streamseek.common.text import TIME_FORMAT
 
 
 class DiscreetGroup(TyperGroup):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, is_local
-from streamseek.errors import InvalidInput, Unavailable
+from streamseek.common.errors import InvalidInput, Unavailable
 
 
 def backup(
@@ -16,7 +16,7 @@ def backup(
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """Copy all streams, watches, alerts, media and history into one private file, also while the server runs."""
-    from streamseek.configuration import load_settings
+    from streamseek.config.loading import load_settings
     from streamseek.store.backup import back_up
 
     settings = load_settings(config, data_dir=data_dir)

@@ -10,10 +10,10 @@ from urllib.parse import quote, urlsplit
 
 import typer
 
-from streamseek.errors import StreamseekError, Unavailable
-from streamseek.limits import MAX_UPLOAD_BYTES
-from streamseek.local_pass import read_pass
-from streamseek.sources.origins import is_loopback
+from streamseek.common.errors import StreamseekError, Unavailable
+from streamseek.common.limits import MAX_UPLOAD_BYTES
+from streamseek.ingest.origins import is_loopback
+from streamseek.server.local_pass import read_pass
 
 if TYPE_CHECKING:
     import httpx
@@ -40,7 +40,7 @@ def events(server: str, path: str, parameters: dict[str, Any]) -> Iterator[Any]:
 def upload_example(server: str, image: Path | None) -> str | None:
     if not image:
         return None
-    from streamseek.user_files import read_bytes
+    from streamseek.common.user_files import read_bytes
 
     return call(server, "POST", "examples", content=read_bytes(image, MAX_UPLOAD_BYTES))["example"]
 
@@ -68,7 +68,8 @@ def _reply(server: str, method: str, path: str, **request: Any) -> Iterator["htt
     import httpx
 
     # Not STREAMSEEK_TOKEN: a server started from the same shell would take that as its own, and keep an old one alive.
-    url, token = _address(server), os.environ.get("STREAMSEEK_SERVER_TOKEN")
+    url = _address(server)
+    token = os.environ.get("STREAMSEEK_SERVER_TOKEN")
     secure = url.startswith("https")
     try:
         bearer = token or (read_pass(urlsplit(url).port or 80) if is_local(server) else None)

@@ -8,7 +8,7 @@ import typer
 
 from streamseek.cli.output import JsonOption, print_json
 from streamseek.cli.streams import Headers, parsed_headers
-from streamseek.errors import StreamseekError
+from streamseek.common.errors import StreamseekError
 
 EXTRAS = {
     "demo": "skvideo",
@@ -42,16 +42,17 @@ def doctor(
 def _checks(sources: list[str], config: Path | None, headers: list[str], verify_tls: bool) -> Iterator[str]:
     from dataclasses import replace
 
-    from streamseek.configuration import load_settings
-    from streamseek.sources.address import parse_source
-    from streamseek.sources.diagnosis import diagnose
-    from streamseek.stream_lists import specs_from_arguments
+    from streamseek.config.loading import load_settings
+    from streamseek.ingest.address import parse_source
+    from streamseek.ingest.diagnosis import diagnose
+    from streamseek.streams.parsing import specs_from_arguments
 
     settings = load_settings(config)
     if not sources:
         yield from _installation(settings.lasting_data_dir().absolute())
     for spec in (*settings.streams, *specs_from_arguments(sources)):
-        own, verified = tuple((spec.headers | parsed_headers(headers)).items()), verify_tls and spec.verify_tls
+        own = tuple((spec.headers | parsed_headers(headers)).items())
+        verified = verify_tls and spec.verify_tls
         yield from diagnose(replace(parse_source(spec.url or ""), headers=own, verify_tls=verified))
 
 
@@ -61,8 +62,8 @@ def _installation(folder: Path) -> Iterator[str]:
     from importlib.metadata import version
     from importlib.util import find_spec
 
-    from streamseek.processors import usable_cores
-    from streamseek.spaces.siglip import MODEL
+    from streamseek.common.processors import usable_cores
+    from streamseek.models.siglip import MODEL
 
     yield ", ".join(
         [f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in ("streamseek", "av", "onnxruntime"))]

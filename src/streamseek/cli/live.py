@@ -1,15 +1,15 @@
 """Commands that ask a running server what its streams show."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from streamseek.cli import options
-from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, events, given, link, upload_example
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, events, given, link
+from streamseek.cli.groups import with_option_groups
+from streamseek.cli.options import ExampleOptions, FilterOptions, RefiningOptions
 from streamseek.cli.output import JsonOption, print_json, print_table, with_local_times
-from streamseek.errors import InvalidInput
-from streamseek.text import local_time
+from streamseek.common.errors import InvalidInput
+from streamseek.common.text import local_time
 
 RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone")
 PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "picture")
@@ -17,39 +17,41 @@ NONE_FITS = "No live stream fits those filters."
 Words = Annotated[str | None, typer.Argument(help="What to look for, in any words.")]
 
 
+@with_option_groups
 def search(
     query: Words = None,
     since: Annotated[str | None, typer.Option(help="Search the past from then: 30m, 2h, 7d or a date.")] = None,
     until: Annotated[str | None, typer.Option(help="And up to then.")] = None,
     unusual: Annotated[bool, typer.Option("--unusual", help="Rank by how unexpected each picture is.")] = False,
-    description: options.Description = None,
-    exclude: options.Exclude = None,
-    image: options.Image = None,
-    like: options.Like = None,
-    tag: options.Tag = None,
-    stream: options.Stream = None,
-    zone: options.Zone = None,
+    *,
+    refining: RefiningOptions,
+    example: ExampleOptions,
+    filters: FilterOptions,
     limit: Annotated[int, typer.Option(min=1, help="The most results to print.")] = 10,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Rank the live streams by what they show now, or find past moments."""
-    asking = _asking(server, query, description, exclude, image, like)
-    past, filters = given(since=since, until=until), given(tag=tag, stream=stream, zone=zone)
+    asking = given(q=query) | refining.given() | example.uploaded(server)
+    past = given(since=since, until=until)
     if unusual and (asking or past):
         raise InvalidInput("--unusual takes no query and no time.")
     route = "unusual" if unusual else "history" if past else "search"
-    reply = call(server, "GET", route, params=asking | past | filters | {"limit": limit})
+    reply = call(server, "GET", route, params=asking | past | filters.given() | {"limit": limit})
     if as_json:
         print_json(reply)
         return
     results = reply["results"]
     if past:
         rows = [row | {"picture": _moment_link(server, row)} for row in results]
-        empty = "Nothing stored for that time fits those filters." if filters else "Nothing is stored for that time."
+        empty = (
+            "Nothing stored for that time fits those filters."
+            if filters.given()
+            else "Nothing is stored for that time."
+        )
         print_table(with_local_times(rows, "start", "end"), PAST_COLUMNS, empty)
     else:
-        print_table(results, RESULT_COLUMNS, NONE_FITS if filters else "No stream is live.")
+        print_table(results, RESULT_COLUMNS, NONE_FITS if filters.given() else "No stream is live.")
     if results and not results[0]["match"]:
         typer.echo("Nothing looks unusual." if unusual else "Nothing shows that.", err=True)
     if reply.get("unknown_words"):
@@ -58,38 +60,22 @@ def search(
         typer.echo("This answer is partial: a worker is starting or is down.", err=True)
 
 
+@with_option_groups
 def follow(
     query: Words = None,
-    description: options.Description = None,
-    exclude: options.Exclude = None,
-    image: options.Image = None,
-    like: options.Like = None,
-    tag: options.Tag = None,
-    stream: options.Stream = None,
-    zone: options.Zone = None,
+    *,
+    refining: RefiningOptions,
+    example: ExampleOptions,
+    filters: FilterOptions,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Print the stream to watch, now and at each switch."""
-    asking, filters = (
-        _asking(server, query, description, exclude, image, like),
-        given(tag=tag, stream=stream, zone=zone),
-    )
-    for switch in events(server, "follow", asking | filters):
+    asking = given(q=query) | refining.given() | example.uploaded(server)
+    for switch in events(server, "follow", asking | filters.given()):
         shown = f"{switch['stream']}  {switch['score']:.2f}" if switch["stream"] else "(nothing shows that)"
         print_json(switch) if as_json else print(f"{local_time(None)}  {shown}", flush=True)
 
 
 def _moment_link(server: str, segment: dict[str, Any]) -> str | None:
     return link(server, f"moments/{segment['moment']}/picture") if segment["has_picture"] else None
-
-
-def _asking(
-    server: str,
-    query: str | None,
-    description: str | None,
-    exclude: list[str] | None,
-    image: Path | None,
-    like: str | None,
-) -> dict[str, Any]:
-    return given(q=query, description=description, exclude=exclude, example=upload_example(server, image), like=like)

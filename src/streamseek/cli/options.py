@@ -1,36 +1,66 @@
 """Options that several commands share."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
-Space = Annotated[str | None, typer.Option("--space", help="siglip (default), concepts or concept-scores.")]
-Model = Annotated[str | None, typer.Option("--model", help="Another CLIP or SigLIP model: a hub name or a folder.")]
-Device = Annotated[str | None, typer.Option("--device", help="cpu (default), cuda or mps.")]
-Thorough = Annotated[bool, typer.Option("--thorough", help="Embed every half second, even where little changes.")]
-Words = Annotated[Path | None, typer.Option("--words", help="A word2vec file, for the concept spaces.")]
-Memory = Annotated[
-    str | None,
-    typer.Option(
-        "--memory",
-        help="scene (default; for files, frame), frame, mean, max, window-mean, window-max, welling or future.",
-    ),
-]
-MemorySeconds = Annotated[float | None, typer.Option("--memory-seconds", help="The memory's horizon or window.")]
-Weights = Annotated[Path | None, typer.Option("--weights", help="From `streamseek train`, for --memory future.")]
-QUERY_FORM_HELP = "plain (default) or ambiguation."
-QueryForm = Annotated[str | None, typer.Option("--query", "--query-form", help=QUERY_FORM_HELP)]
-LongQueryForm = Annotated[str | None, typer.Option("--query-form", help=QUERY_FORM_HELP)]
-Description = Annotated[str | None, typer.Option("--description", help="The same thing in more words.")]
-Exclude = Annotated[list[str] | None, typer.Option("--exclude", help="Something that must not show. Repeatable.")]
-Tag = Annotated[list[str] | None, typer.Option("--tag", help="Only streams with this tag. Repeatable.")]
-Stream = Annotated[list[str] | None, typer.Option("--stream", help="Only this stream. Repeatable.")]
-Zone = Annotated[list[str] | None, typer.Option("--zone", help="Only zones with this name. Repeatable.")]
-Image = Annotated[Path | None, typer.Option("--image", help="An example picture.")]
-Like = Annotated[str | None, typer.Option("--like", help="A stream whose present scene is the example.")]
+from streamseek.cli.client import given, upload_example
+from streamseek.cli.groups import OptionGroup
+from streamseek.config import choices
+
+TagFilter = Annotated[list[str] | None, typer.Option("--tag", help="Only streams with this tag. Repeatable.")]
+StreamFilter = Annotated[list[str] | None, typer.Option("--stream", help="Only this stream. Repeatable.")]
+ZoneFilter = Annotated[list[str] | None, typer.Option("--zone", help="Only zones with this name. Repeatable.")]
+WordsOption = Annotated[Path | None, typer.Option(help="A word2vec file, for the concept spaces.")]
 
 
-def passed_on(arguments: dict[str, Any], *own: str) -> dict[str, Any]:
-    """A command's `locals()`, without those that it uses itself. Call it before any other name is bound."""
-    return {name: value for name, value in arguments.items() if name not in (*own, "as_json")}
+def _one_of(names: Any) -> str:
+    default, *others = get_args(names)
+    return f"One of: {default} (default), {', '.join(others)}."
+
+
+@dataclass(frozen=True)
+class SpaceOptions(OptionGroup):
+    device: Annotated[str | None, typer.Option(help=_one_of(choices.DeviceName))] = None
+    model: Annotated[str | None, typer.Option(help="Another CLIP or SigLIP model: a hub name or a folder.")] = None
+    space: Annotated[str | None, typer.Option(help=_one_of(choices.SpaceName))] = None
+    words: WordsOption = None
+
+
+@dataclass(frozen=True)
+class MethodOptions(SpaceOptions):
+    memory: Annotated[str | None, typer.Option(help=f"{_one_of(choices.MemoryName)} Files default to frame.")] = None
+    memory_seconds: Annotated[float | None, typer.Option(help="The memory's horizon or window.")] = None
+    weights: Annotated[Path | None, typer.Option(help="From `streamseek train`, for --memory future.")] = None
+    query_form: Annotated[str | None, typer.Option("--query", "--query-form", help=_one_of(choices.QueryForm))] = None
+
+
+@dataclass(frozen=True)
+class ScanMethodOptions(MethodOptions):
+    """There --query is the query itself."""
+
+    query_form: Annotated[str | None, typer.Option(help=_one_of(choices.QueryForm))] = None
+
+
+@dataclass(frozen=True)
+class RefiningOptions(OptionGroup):
+    description: Annotated[str | None, typer.Option(help="The same thing in more words.")] = None
+    exclude: Annotated[list[str] | None, typer.Option(help="Something that must not show. Repeatable.")] = None
+
+
+@dataclass(frozen=True)
+class ExampleOptions(OptionGroup):
+    image: Annotated[Path | None, typer.Option(help="An example picture.")] = None
+    like: Annotated[str | None, typer.Option(help="A stream whose present scene is the example.")] = None
+
+    def uploaded(self, server: str) -> dict[str, Any]:
+        return given(example=upload_example(server, self.image), like=self.like)
+
+
+@dataclass(frozen=True)
+class FilterOptions(OptionGroup):
+    tag: TagFilter = None
+    stream: StreamFilter = None
+    zone: ZoneFilter = None

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from streamseek.text import local_time
+from streamseek.common.text import local_time
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

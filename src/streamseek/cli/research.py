@@ -1,67 +1,66 @@
 """Commands that train and measure."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from streamseek.cli import options
+from streamseek.cli.groups import OptionGroup, with_option_groups
+from streamseek.cli.options import MethodOptions, SpaceOptions, WordsOption
 from streamseek.cli.output import JsonOption, print_result
 
 Data = Annotated[Path, typer.Argument(help="A data set: its folder, or its CSV or JSON file.")]
 VideoFolder = Annotated[Path | None, typer.Option(help="Where the videos are, if not beside the labels.")]
-Streams = Annotated[int | None, typer.Option(help="How many long streams to join the videos into.  [default: 32]")]
+StreamCount = Annotated[int | None, typer.Option(help="How many long streams to join the videos into.  [default: 32]")]
 Minutes = Annotated[float | None, typer.Option(help="Their length instead. AN-L has 30.")]
 Steps = Annotated[int, typer.Option(min=1, help="Training steps.")]
 
 
+@dataclass(frozen=True)
+class ProtocolOptions(OptionGroup):
+    protocol: Annotated[str | None, typer.Option(help="long (default), or videos: each is a stream.")] = None
+    streams: StreamCount = None
+    stream_minutes: Minutes = None
+    split: Annotated[str | None, typer.Option(help="Of the queries: all (default), validation or test.")] = None
+    looks_per_second: Annotated[
+        float | None, typer.Option(help="Replay the look policy with the time for so many careful looks.")
+    ] = None
+    one_vs_rest: Annotated[bool, typer.Option("--one-vs-rest", help="Ambiguate against the other labels.")] = False
+    seed: Annotated[int, typer.Option(help="For the order of the joined videos.")] = 0
+
+
+@with_option_groups
 def train(
     folder: Annotated[Path, typer.Argument(help="A folder of videos. No labels are needed.")],
     out: Annotated[Path, typer.Option(help="The weights to write.")] = Path("future.safetensors"),
     form: Annotated[Literal["gate", "paper"], typer.Option(help="`paper` needs many hours of video.")] = "gate",
     gap: Annotated[float, typer.Option(min=0.5, max=600, help="Δt: how many seconds ahead to predict.")] = 2.0,
     steps: Steps = 400,
-    device: options.Device = None,
-    model: options.Model = None,
-    space: options.Space = None,
-    words: options.Words = None,
+    *,
+    space: SpaceOptions,
     as_json: JsonOption = False,
 ) -> None:
     """Learn a memory from unlabelled video, by predicting its future."""
-    from streamseek.training.train import train
+    from streamseek.research.training.train import train
 
-    _print_figures(
-        asdict(train(folder, out, form, gap, steps, space=space, words=words, device=device, model=model)), as_json
-    )
+    _print_figures(asdict(train(folder, out, form, gap, steps, **space.given())), as_json)
 
 
+@with_option_groups
 def evaluate(
     data: Data,
     videos: VideoFolder = None,
     subset: Annotated[str | None, typer.Option(help="Of the videos.  [default: test, validation or all]")] = None,
-    protocol: Annotated[str | None, typer.Option(help="long (default), or videos: each is a stream.")] = None,
-    streams: Streams = None,
-    stream_minutes: Minutes = None,
-    split: Annotated[str | None, typer.Option(help="Of the queries: all (default), validation or test.")] = None,
-    looks_per_second: Annotated[float | None, typer.Option(help="Replay the look policy within this budget.")] = None,
-    device: options.Device = None,
-    model: options.Model = None,
-    space: options.Space = None,
-    words: options.Words = None,
-    memory: options.Memory = None,
-    memory_seconds: options.MemorySeconds = None,
-    weights: options.Weights = None,
-    query_form: options.QueryForm = None,
-    one_vs_rest: Annotated[bool, typer.Option("--one-vs-rest", help="Ambiguate against the other labels.")] = False,
-    seed: Annotated[int, typer.Option(help="For the order of the joined videos.")] = 0,
+    *,
+    protocol_options: ProtocolOptions,
+    method: MethodOptions,
     as_json: JsonOption = False,
 ) -> None:
     """Score one method on a labelled data set."""
-    given = options.passed_on(locals())
-    from streamseek.evaluation.evaluate import evaluate
+    from streamseek.research.evaluation.evaluate import evaluate
 
-    _print_figures(evaluate(**given), as_json)
+    _print_figures(evaluate(data, videos, subset, **protocol_options.given(), **method.given()), as_json)
 
 
 def reproduce(
@@ -72,21 +71,21 @@ def reproduce(
     also: Annotated[list[Path] | None, typer.Option(help="Another folder for the cross-data-set test.")] = None,
     gap: Annotated[list[float] | None, typer.Option(help="A Δt to try. Repeatable.  [default: 0.5, 2, 5, 10]")] = None,
     steps: Steps = 400,
-    streams: Streams = None,
+    streams: StreamCount = None,
     stream_minutes: Minutes = None,
     describe: Annotated[str | None, typer.Option(help="'label=longer words', for figure 9.")] = None,
     space: Annotated[Literal["concepts", "siglip"], typer.Option()] = "concepts",
-    words: options.Words = None,
+    words: WordsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Rerun the papers' experiments, and write one HTML report."""
-    from streamseek.evaluation.evaluate import Protocol
-    from streamseek.evaluation.experiments import reproduce
-    from streamseek.evaluation.experiments.study import Plan
-    from streamseek.settings import Method, checked
+    from streamseek.config.settings import Method, checked
+    from streamseek.research.evaluation.evaluate import EvaluationProtocol
+    from streamseek.research.evaluation.experiments import reproduce
+    from streamseek.research.evaluation.experiments.study import Plan
 
     method = checked(Method, space=space, words=words)
-    protocol = checked(Protocol, streams=streams, stream_minutes=stream_minutes)
+    protocol = checked(EvaluationProtocol, streams=streams, stream_minutes=stream_minutes)
     plan = Plan(
         data, method, protocol, videos, train, tuple(also or ()), tuple(gap or Plan.gaps_seconds), steps, describe
     )

@@ -10,20 +10,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from streamseek.cli import options
+from streamseek.cli.groups import with_option_groups
 from streamseek.cli.live import RESULT_COLUMNS
+from streamseek.cli.options import MethodOptions
 from streamseek.cli.output import print_table
 from streamseek.cli.streams import SOURCE_HELP
-from streamseek.processors import use_one_heap
+from streamseek.common.processors import use_one_heap
 
 if TYPE_CHECKING:
+    from streamseek.config.settings import Settings
     from streamseek.server.tokens import Tokens
-    from streamseek.settings import Settings
 
 DEMO_QUERY = "a cartoon rabbit"
 PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to listen on.  [default: 8620]")]
 
 
+@with_option_groups
 def serve(
     sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help=SOURCE_HELP)] = None,
     host: Annotated[str | None, typer.Option(help="Any but loopback needs a token.  [default: 127.0.0.1]")] = None,
@@ -32,22 +34,26 @@ def serve(
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings, streams and watches.")] = None,
     media_dir: Annotated[Path | None, typer.Option(help="Files in here may be added over HTTP.")] = None,
     ray: Annotated[str | None, typer.Option(help="Use a Ray cluster: HOST:PORT, `auto` or `local`.")] = None,
-    device: options.Device = None,
-    model: options.Model = None,
-    space: options.Space = None,
-    words: options.Words = None,
-    memory: options.Memory = None,
-    memory_seconds: options.MemorySeconds = None,
-    weights: options.Weights = None,
-    query_form: options.QueryForm = None,
+    *,
+    method: MethodOptions,
 ) -> None:
     """Watch streams, and serve the page and the API."""
-    _run(sources or [], config, None, **options.passed_on(locals(), "sources", "config"))
+    _run(
+        sources or [],
+        config,
+        None,
+        host=host,
+        port=port,
+        data_dir=data_dir,
+        media_dir=media_dir,
+        ray=ray,
+        **method.given(),
+    )
 
 
 def demo(port: PortOption = None) -> None:
     """Play sample clips as live streams, print one search and serve the page."""
-    from streamseek.sources.samples import sample_clips
+    from streamseek.ingest.samples import sample_clips
 
     with tempfile.TemporaryDirectory(prefix="streamseek-demo-") as folder:
         _run([f"{name}={path}" for name, path in sample_clips().items()], None, DEMO_QUERY, port=port, data_dir=folder)
@@ -55,10 +61,10 @@ def demo(port: PortOption = None) -> None:
 
 def _run(sources: list[str], config: Path | None, first_query: str | None, **given: Any) -> None:
     use_one_heap()
-    from streamseek.configuration import load_settings
+    from streamseek.config.loading import load_settings
     from streamseek.engine import Engine
     from streamseek.server import serving
-    from streamseek.stream_lists import specs_from_arguments
+    from streamseek.streams.parsing import specs_from_arguments
 
     settings = load_settings(config, **given)
     settings.data_dir = settings.lasting_data_dir()

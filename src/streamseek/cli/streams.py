@@ -1,41 +1,54 @@
 """`streamseek streams`: the streams of a running server."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given
+from streamseek.cli.groups import OptionGroup, with_option_groups
 from streamseek.cli.output import JsonOption, print_result
-from streamseek.errors import InvalidInput
+from streamseek.common.errors import InvalidInput
 
 app = typer.Typer(help="The streams of a running server.", no_args_is_help=True)
 SOURCE_HELP = "A URL, a device, a file or an M3U list. `name=` in front names it."
 COLUMNS = ("name", "state", "url", "tags", "zones", "error")
-Tags = Annotated[list[str] | None, typer.Option("--tag", help="Repeatable.")]
-Zones = Annotated[
-    list[str] | None, typer.Option("--zone", help="name=left,top,right,bottom, each from 0 to 1. Repeatable.")
-]
 Headers = Annotated[list[str] | None, typer.Option("--header", help="'Name: value', for HTTP sources. Repeatable.")]
-ViewUrl = Annotated[str | None, typer.Option(help="A larger stream of the same camera, for the player.")]
-VerifyTls = Annotated[bool | None, typer.Option(help="Turn off only for a self-signed certificate.")]
+
+
+@dataclass(frozen=True)
+class StreamOptions(OptionGroup):
+    tags: Annotated[list[str] | None, typer.Option("--tag", help="Repeatable.")] = None
+    zones: Annotated[
+        list[str] | None, typer.Option("--zone", help="name=left,top,right,bottom, each from 0 to 1. Repeatable.")
+    ] = None
+    headers: Headers = None
+    view_url: Annotated[str | None, typer.Option(help="A larger stream of the same camera, for the player.")] = None
+    verify_tls: Annotated[bool | None, typer.Option(help="Turn off only for a self-signed certificate.")] = None
+
+    def parsed(self) -> dict[str, Any]:
+        return self.given() | given(
+            tags=self.tags and [*filter(None, self.tags)],
+            zones=self.zones and _parsed_zones(self.zones),
+            headers=self.headers and parsed_headers(self.headers),
+        )
 
 
 @app.command()
+@with_option_groups
 def add(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP)],
-    tags: Tags = None,
-    zones: Zones = None,
-    headers: Headers = None,
-    view_url: ViewUrl = None,
-    verify_tls: VerifyTls = None,
+    *,
+    options: StreamOptions,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Start watching streams."""
-    from streamseek.stream_lists import specs_from_arguments
+    from streamseek.streams.parsing import specs_from_arguments
 
     taken = [each["name"] for each in call(server, "GET", "streams")["streams"]]
-    extras, added = _fields(tags, zones, headers, view_url, verify_tls), []
+    extras = options.parsed()
+    added = []
     for spec in specs_from_arguments(sources, taken):
         both = {"tags": [*spec.tags, *extras.get("tags", ())], "headers": spec.headers | extras.get("headers", {})}
         added.append(call(server, "POST", "streams", json=spec.model_dump(exclude_unset=True) | extras | both))
@@ -43,21 +56,17 @@ def add(
 
 
 @app.command()
+@with_option_groups
 def edit(
     name: str,
     url: Annotated[str | None, typer.Option(help="A new address.")] = None,
-    tags: Tags = None,
-    zones: Zones = None,
-    headers: Headers = None,
-    view_url: ViewUrl = None,
-    verify_tls: VerifyTls = None,
+    *,
+    options: StreamOptions,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Replace a stream's tags, zones or address. An empty --tag or --zone removes them all."""
-    edited = call(
-        server, "PATCH", "streams", name=name, json=given(url=url) | _fields(tags, zones, headers, view_url, verify_tls)
-    )
+    edited = call(server, "PATCH", "streams", name=name, json=given(url=url) | options.parsed())
     print_result(as_json, edited, [edited], COLUMNS, "")
 
 
@@ -75,7 +84,7 @@ def remove(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
 
 
 def parsed_headers(headers: list[str]) -> dict[str, str]:
-    from streamseek.configuration import with_environment
+    from streamseek.config.loading import with_environment
 
     if any(":" not in header for header in headers if header):
         raise InvalidInput("Write a header as 'Name: value'.")
@@ -83,20 +92,8 @@ def parsed_headers(headers: list[str]) -> dict[str, str]:
     return {name.strip(): with_environment(value.strip()) for name, _, value in parts}
 
 
-def _fields(
-    tags: list[str] | None,
-    zones: list[str] | None,
-    headers: list[str] | None,
-    view_url: str | None,
-    verify_tls: bool | None,
-) -> dict[str, Any]:
+def _parsed_zones(zones: list[str]) -> dict[str, list[float]]:
     try:
-        boxes = {
-            name: [*map(float, box.split(","))] for name, box in (zone.rsplit("=", 1) for zone in zones or () if zone)
-        }
+        return {name: [*map(float, box.split(","))] for name, box in (zone.rsplit("=", 1) for zone in zones if zone)}
     except ValueError:
         raise InvalidInput("Write a zone as name=left,top,right,bottom, such as door=0.5,0,1,0.6.") from None
-    fields = given(
-        tags=tags and [*filter(None, tags)], zones=zones and boxes, headers=headers and parsed_headers(headers)
-    )
-    return fields | given(view_url=view_url, verify_tls=verify_tls)

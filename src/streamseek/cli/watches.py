@@ -1,13 +1,15 @@
 """`streamseek watch` and `streamseek alerts`."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
-from streamseek.cli import options
-from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, link, upload_example
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, link
+from streamseek.cli.groups import OptionGroup, with_option_groups
+from streamseek.cli.options import ExampleOptions, RefiningOptions, StreamFilter, TagFilter, ZoneFilter
 from streamseek.cli.output import JsonOption, print_json, print_result, print_table, with_local_times
-from streamseek.text import local_time
+from streamseek.common.text import local_time
 
 app = typer.Typer(help="Standing queries that raise alerts.", no_args_is_help=True)
 COLUMNS = (
@@ -29,53 +31,56 @@ COLUMNS = (
 )
 ALERT_COLUMNS = ("watch", "stream", "zone", "started_at", "ended_at", "score", "picture")
 KIND_HELP = "appears (default), disappears, unusual, offline, black or frozen."
-Sensitivity = Annotated[float | None, typer.Option(help="From 0 to 1; higher raises more alerts.  [default: 0.5]")]
-MinSeconds = Annotated[float | None, typer.Option(help="How long it must last.")]
-Cooldown = Annotated[float | None, typer.Option(help="How long a stream stays quiet after an alert has ended.")]
-Hours = Annotated[str | None, typer.Option(help="When alerts may start, such as 22:00-06:00.")]
-TimeZone = Annotated[str | None, typer.Option(help="Of --hours, such as Europe/Berlin.  [default: the server's]")]
-Webhook = Annotated[str | None, typer.Option(help="A URL to POST each alert to.")]
-Notify = Annotated[list[str] | None, typer.Option(help="An Apprise URL. Repeatable.")]
-NotifyEnd = Annotated[bool | None, typer.Option(help="Also tell the receivers when an alert ends.")]
+
+
+@dataclass(frozen=True)
+class RuleOptions(RefiningOptions):
+    tags: TagFilter = None
+    streams: StreamFilter = None
+    zones: ZoneFilter = None
+    sensitivity: Annotated[
+        float | None, typer.Option(help="From 0 to 1; higher raises more alerts.  [default: 0.5]")
+    ] = None
+    min_seconds: Annotated[float | None, typer.Option(help="How long it must last.")] = None
+    cooldown_seconds: Annotated[
+        float | None, typer.Option(help="How long a stream stays quiet after an alert has ended.")
+    ] = None
+    hours: Annotated[str | None, typer.Option(help="When alerts may start, such as 22:00-06:00.")] = None
+    time_zone: Annotated[
+        str | None, typer.Option(help="Of --hours, such as Europe/Berlin.  [default: the server's]")
+    ] = None
+
+
+@dataclass(frozen=True)
+class ReceiverOptions(OptionGroup):
+    webhook: Annotated[str | None, typer.Option(help="A URL to POST each alert to.")] = None
+    notify: Annotated[list[str] | None, typer.Option(help="An Apprise URL. Repeatable.")] = None
+    notify_end: Annotated[bool | None, typer.Option(help="Also tell the receivers when an alert ends.")] = None
 
 
 @app.command()
+@with_option_groups
 def add(
     name: str,
     query: Annotated[str | None, typer.Argument(help="What to look for.  [default: the name]")] = None,
     kind: Annotated[str | None, typer.Option(help=KIND_HELP)] = None,
-    description: options.Description = None,
-    exclude: options.Exclude = None,
-    image: options.Image = None,
-    like: options.Like = None,
-    tag: options.Tag = None,
-    stream: options.Stream = None,
-    zone: options.Zone = None,
-    sensitivity: Sensitivity = None,
-    min_seconds: MinSeconds = None,
-    cooldown_seconds: Cooldown = None,
-    hours: Hours = None,
-    time_zone: TimeZone = None,
-    webhook: Webhook = None,
-    notify: Notify = None,
-    notify_end: NotifyEnd = None,
+    *,
+    example: ExampleOptions,
+    rule: RuleOptions,
+    receivers: ReceiverOptions,
     preview: Annotated[bool, typer.Option("--preview", help="Only say how often it would have fired.")] = False,
     since: Annotated[str | None, typer.Option(help="Preview from then, such as 2h. Implies --preview.")] = None,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Start a watch, or preview it against history."""
-    if query is None and kind in (None, "appears", "disappears") and not (image or like):
+    if query is None and kind in (None, "appears", "disappears") and not example.given():
         query = name
-    rule = given(kind=kind, query=query, description=description, exclude=exclude, like=like)
-    rule |= given(hours=hours, time_zone=time_zone)
-    rule |= given(example=upload_example(server, image), tags=tag, streams=stream, zones=zone)
-    rule |= given(sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
+    body = given(kind=kind, query=query) | rule.given() | example.uploaded(server)
     if preview or since:
-        _print_preview(call(server, "POST", "previews", json=rule | given(since=since)), as_json)
+        _print_preview(call(server, "POST", "previews", json=body | given(since=since)), as_json)
     else:
-        receivers = given(webhook=webhook, notify=notify, notify_end=notify_end)
-        added = call(server, "POST", "watches", json=rule | receivers | {"name": name})
+        added = call(server, "POST", "watches", json=body | receivers.given() | {"name": name})
         print_result(as_json, added, [added], COLUMNS, "")
 
 
@@ -93,33 +98,27 @@ def _print_preview(trial: dict[str, Any], as_json: bool) -> None:
 
 
 @app.command()
+@with_option_groups
 def edit(
     name: str,
     query: Annotated[str | None, typer.Option(help="What to look for.")] = None,
-    description: options.Description = None,
-    exclude: options.Exclude = None,
-    tag: options.Tag = None,
-    stream: options.Stream = None,
-    zone: options.Zone = None,
-    sensitivity: Sensitivity = None,
-    min_seconds: MinSeconds = None,
-    cooldown_seconds: Cooldown = None,
-    hours: Hours = None,
-    time_zone: TimeZone = None,
-    webhook: Webhook = None,
-    notify: Notify = None,
-    notify_end: NotifyEnd = None,
+    *,
+    rule: RuleOptions,
+    receivers: ReceiverOptions,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Change a watch. Each option replaces what was there, and an empty one removes it."""
-    changes = given(query=query, sensitivity=sensitivity, min_seconds=min_seconds, cooldown_seconds=cooldown_seconds)
-    texts = given(description=description, hours=hours, time_zone=time_zone, webhook=webhook)
-    changes |= {field: value or None for field, value in texts.items()}
-    lists = given(exclude=exclude, tags=tag, streams=stream, zones=zone, notify=notify)
-    changes |= {field: [*filter(None, values)] for field, values in lists.items()} | given(notify_end=notify_end)
+    changes = {field: _without_empty(value) for field, value in (rule.given() | receivers.given()).items()}
+    changes |= given(query=query)
     edited = call(server, "PATCH", "watches", name=name, json=changes)
     print_result(as_json, edited, [edited], COLUMNS, "")
+
+
+def _without_empty(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*filter(None, value)]
+    return None if value == "" else value
 
 
 @app.command("list")

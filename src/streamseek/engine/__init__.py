@@ -1,4 +1,4 @@
-"""The live engine: owns the threads, and joins workers to retrieval."""
+"""Joins the features, and starts and stops them."""
 
 from streamseek.engine.engine import Engine
 

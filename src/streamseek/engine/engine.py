@@ -1,36 +1,58 @@
 """The one object that Python users, the server and the command line all drive."""
 
+import functools
 import os
 import re
 import sys
+import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self, Unpack
 
-from streamseek.engine.past import Preview
-from streamseek.engine.questions import FILTERS, Criteria, ImageInput, refuse_unknown, selection_of
-from streamseek.engine.ranking import Follower, Results, Switch, rank
-from streamseek.engine.runtime import Runtime
-from streamseek.engine.status import Status, status_of
-from streamseek.engine.streams import StreamInfo
-from streamseek.engine.watches import WatchInfo, question_of
-from streamseek.errors import InvalidInput
-from streamseek.history.search import PastSegment
-from streamseek.history.times import When, span_of
-from streamseek.limits import MAX_RESULTS
-from streamseek.queries.probes import Probes
-from streamseek.settings import Settings, checked
-from streamseek.sources.health import State
-from streamseek.sources.pictures import Picture, as_rgb
-from streamseek.spaces.base import Space
-from streamseek.specs import StreamSpec, WatchRule, WatchSpec
-from streamseek.store.alerts import Alert, AlertFilter
-from streamseek.store.files import Media
-from streamseek.worker.interface import Worker
+from threadpoolctl import threadpool_limits
 
-FOLLOW_SECONDS = 0.05
-EXAMPLE_OPTIONS = ("image", "example", "like")
+from streamseek.alerts.alerting import Alerting
+from streamseek.alerts.media import AlertMedia
+from streamseek.alerts.preview import Preview, preview
+from streamseek.alerts.table import Alert, AlertFilter
+from streamseek.alerts.watches import WatchInfo, question_of
+from streamseek.analysers.observation import Observation
+from streamseek.analysers.picture import PictureAnalyser
+from streamseek.common.errors import InvalidInput
+from streamseek.common.limits import MAX_RESULTS
+from streamseek.common.times import When, span_of
+from streamseek.config.settings import Settings, checked
+from streamseek.config.specs import StreamSpec, WatchRule, WatchSpec
+from streamseek.engine.loader import Loader
+from streamseek.engine.status import Monitor, Status
+from streamseek.history.history import History
+from streamseek.history.search import PastSegment
+from streamseek.ingest.health import StreamState
+from streamseek.ingest.pictures import Picture
+from streamseek.models.space import Space
+from streamseek.search.live import LiveScores
+from streamseek.search.pipeline import Pipeline
+from streamseek.search.questions import EXAMPLE_OPTIONS, FILTERS, Criteria, ImageInput, Questions, refuse_unknown
+from streamseek.search.ranking import Follower, Results, Switch, rank_by_query, rank_by_surprise
+from streamseek.store.clock import Clock
+from streamseek.store.database import Database
+from streamseek.store.files import Media
+from streamseek.store.media import MediaStore
+from streamseek.store.records import Records
+from streamseek.store.upkeep import Upkeep
+from streamseek.streams.frames import Frames
+from streamseek.streams.layout import selection_of
+from streamseek.streams.registry import Registry
+from streamseek.streams.reports import Reports
+from streamseek.streams.streams import StreamInfo, Streams
+from streamseek.streams.subscription import Subscription
+from streamseek.worker.forms import start_worker
+from streamseek.worker.interface import Worker
+from streamseek.worker.supervisor import Supervisor
 
 
 class Engine:
@@ -50,10 +72,13 @@ class Engine:
         **options: Any,
     ) -> None:
         self.settings = settings or checked(Settings, **options)
-        self._runtime = runtime = Runtime(self.settings, worker)
+        self._closed = threading.Event()
+        self._open_parts = ExitStack()
         try:
-            if wait and runtime.loaded.wait() and runtime.failure:
-                raise runtime.failure
+            self._join_parts(self.settings, worker or functools.partial(start_worker, ray=self.settings.ray))
+            self._start_parts()
+            if wait and self._loader.done.wait() and self._loader.failure:
+                raise self._loader.failure
         except BaseException:
             self.close()
             raise
@@ -69,89 +94,74 @@ class Engine:
         someone else: it may then name no file outside `media_dir`.
         """
         spec = checked(StreamSpec, name=name, url=os.fspath(url) if isinstance(url, os.PathLike) else url, **options)
-        return self._runtime.streams.add(spec, confined)
+        return self._streams.add(spec, confined)
 
     def edit_stream(self, name: str, /, *, confined: bool = False, **changes: Any) -> StreamInfo:
         if isinstance(changes.get("url"), os.PathLike):
             changes["url"] = os.fspath(changes["url"])
-        return self._runtime.streams.edit(name, changes, confined)
+        return self._streams.edit(name, changes, confined)
 
     def remove_stream(self, name: str) -> None:
         """Its history and alerts stay."""
-        self._runtime.streams.remove(name)
+        self._streams.remove(name)
 
     def streams(self) -> list[StreamInfo]:
-        return [self._runtime.streams.describe(stream) for stream in self._runtime.table.streams()]
+        return self._streams.listed()
 
     def push(self, name: str, picture: Picture) -> None:
         """Give a stream its newest frame. The engine chooses which frames to look at."""
-        assignment = self._runtime.table.named(name).assignment
-        if assignment.source:
-            raise InvalidInput(f"The stream {name!r} reads its own source, so frames cannot be pushed to it.")
-        self._runtime.supervisor.worker.push(assignment.key, as_rgb(picture))
+        self._frames.push(name, picture)
 
     def wait_for_streams(self, timeout_seconds: float = 30) -> None:
         """Block until every stream is live or has an error, or the time is up."""
         deadline = time.monotonic() + timeout_seconds
-        while time.monotonic() < deadline and any(stream.state is State.CONNECTING for stream in self.streams()):
+        while time.monotonic() < deadline and any(stream.state is StreamState.CONNECTING for stream in self.streams()):
             time.sleep(0.02)
 
     def picture(self, name: str, longest_side: int = 480) -> bytes:
         """The stream's newest frame as a JPEG."""
-        return self._runtime.supervisor.picture(self._runtime.table.named(name), longest_side)
+        return self._frames.picture(name, longest_side)
 
     def pictures(self, names: Iterable[str], longest_side: int = 320) -> dict[str, bytes]:
         """The same for many streams in one call, leaving out those that have none."""
-        table = self._runtime.table
-        keys = {table.named(name).assignment.key: name for name in names if name in table}
-        found = self._runtime.supervisor.worker.pictures(list(keys), longest_side)
-        return {keys[key]: picture for key, picture in found.items()}
+        return self._frames.pictures(names, longest_side)
 
     def video(self, name: str, viewer: str) -> bytes | None:
         """The next piece of live fragmented MP4 for a `viewer`, which is any unique text. None at the end."""
-        return self._runtime.supervisor.worker.video(self._runtime.table.named(name).assignment.key, viewer)
+        return self._frames.video(name, viewer)
+
+    def observations(self, analyser: str = PictureAnalyser.name) -> Iterator[tuple[str, Observation]]:
+        """What an analyser finds, each with its stream's name: from the first `next` until the engine closes."""
+        return Subscription(analyser).read(self._registry, self._closed)
 
     # Now
 
     def search(self, query: str | None = None, limit: int | None = None, **criteria: Unpack[Criteria]) -> Results:
         """The live streams, best first."""
-        question = self._runtime.questions.ask(query, criteria)
-        snapshot = self._runtime.table.snapshot(Probes([question.probe]))
-        if like := criteria.get("like"):
-            snapshot.scores[snapshot.layout.owners == snapshot.layout.rows.get(like)] = -1
-        results = rank(snapshot, snapshot.scores[:, 0], question.selection, _checked_limit(limit))
-        results.unknown_words, results.partial = question.probe.unknown_words, bool(self._runtime.supervisor.problem)
+        results = rank_by_query(self._live, self._questions.ask(query, criteria), _checked_limit(limit))
+        results.partial = bool(self._supervisor.problem)
         return results
 
     def unusual(self, limit: int | None = None, **filters: Iterable[str]) -> Results:
         """The live streams by how far they are from what each has taught the engine to expect."""
         refuse_unknown(filters, FILTERS)
-        snapshot = self._runtime.table.snapshot()
-        results = rank(snapshot, snapshot.rows["surprise"], selection_of(**filters), _checked_limit(limit))
-        results.partial = bool(self._runtime.supervisor.problem)
+        results = rank_by_surprise(self._live, selection_of(**filters), _checked_limit(limit))
+        results.partial = bool(self._supervisor.problem)
         return results
 
     def follow(self, query: str | None = None, **criteria: Unpack[Criteria]) -> Iterator[Switch]:
         """The stream to show: at once, and then at each switch, until the engine closes."""
-        follower, closed = self.follower(query, **criteria), self._runtime.closed
-
-        def switches() -> Iterator[Switch]:
-            while not closed.is_set():
-                if follower.is_stale and (switch := follower.poll()):
-                    yield switch
-                closed.wait(FOLLOW_SECONDS)
-
-        return switches()
+        return self.follower(query, **criteria).switches(self._closed)
 
     def follower(self, query: str | None = None, **criteria: Unpack[Criteria]) -> Follower:
         """`follow` for callers with their own loop: `poll` never waits."""
-        question = self._runtime.questions.ask(query, criteria)
-        question.selection.require_known(self._runtime.table.streams())
-        return Follower(self._runtime.table, question)
+        question = self._questions.ask(query, criteria)
+        question.selection.require_known(self._registry.streams())
+        return Follower(self._live, question)
 
     def add_example(self, image: ImageInput) -> str:
         """Encode a picture once, for use as `example=` in many calls."""
-        return self._runtime.questions.add_example(image)
+        return self._questions.add_example(image)
 
     # The past
 
@@ -165,12 +175,10 @@ class Engine:
     ) -> list[PastSegment]:
         """Past stretches, best first. Times are such as "2h" (ago), a date, or seconds since 1970."""
         limit = min(_checked_limit(limit) or MAX_RESULTS, MAX_RESULTS)
-        return self._runtime.past.search(self._runtime.questions.ask(query, criteria), since, until, limit)
+        return self._history.search(self._questions.ask(query, criteria), since, until, limit)
 
     def moment_picture(self, moment: int) -> bytes:
-        if not isinstance(moment, Integral):
-            raise InvalidInput("Give the number that is a segment's `moment`.")
-        return self._runtime.past.store.picture(int(moment))
+        return self._history.picture(moment)
 
     # Watches
 
@@ -178,19 +186,19 @@ class Engine:
         """Options are the fields of `WatchSpec`, and an `image`, `example` or `like`."""
         image = self._example_picture(options)
         spec = checked(WatchSpec, name=name, query=query, **options)
-        self._runtime.alerting.watches.add(self._runtime.questions, spec, image)
-        return self._runtime.alerting.describe(spec.name)[0]
+        self._alerting.watches.add(spec, image)
+        return self._alerting.describe(spec.name)[0]
 
     def edit_watch(self, name: str, /, **changes: Any) -> WatchInfo:
-        self._runtime.alerting.edit(self._runtime.questions, name, changes)
-        return self._runtime.alerting.describe(name)[0]
+        self._alerting.edit(name, changes)
+        return self._alerting.describe(name)[0]
 
     def remove_watch(self, name: str) -> None:
         """Its alerts stay."""
-        self._runtime.alerting.remove(name)
+        self._alerting.remove(name)
 
     def watches(self) -> list[WatchInfo]:
-        return self._runtime.alerting.describe()
+        return self._alerting.describe()
 
     def preview_watch(self, query: str | None = None, since: When = None, **options: Any) -> Preview:
         """How often such a watch would have fired, going by the stored history."""
@@ -198,7 +206,7 @@ class Engine:
         rule = checked(WatchRule, query=query, **options)
         if not rule.has_query:
             raise InvalidInput("Only a watch with a query can be previewed: history holds what streams showed.")
-        return self._runtime.past.preview(question_of(self._runtime.questions, rule, image), rule, since)
+        return preview(self._history, question_of(self._questions, rule, image), rule, since)
 
     def alerts(
         self,
@@ -214,27 +222,28 @@ class Engine:
             raise InvalidInput("`before` takes the id of an alert.")
         if not all(isinstance(name, str | None) for name in (watch, stream)):
             raise InvalidInput("`watch` and `stream` each take one name.")
-        wanted = AlertFilter(before, watch, stream, *span_of(since, until, self._runtime.clock.now()))
-        return self._runtime.alerting.alerts(_checked_limit(limit) or MAX_RESULTS, wanted)
+        wanted = AlertFilter(before, watch, stream, *span_of(since, until, self._clock.now()))
+        return self._alerting.alerts(_checked_limit(limit) or MAX_RESULTS, wanted)
 
     def alert_media(self, alert: str, kind: Media) -> bytes:
         """An alert's "picture" as a JPEG, or its "clip" as an MP4 file."""
         if not isinstance(alert, str) or kind not in ("picture", "clip"):
             raise InvalidInput('Give the id of an alert, and "picture" or "clip".')
-        return self._runtime.alerting.media.read(alert, kind)
+        return self._alerting.media.read(alert, kind)
 
     # The engine itself
 
     @property
     def failure(self) -> Exception | None:
         """Why an engine started with `wait=False` will never be ready."""
-        return self._runtime.failure
+        return self._loader.failure
 
     def status(self) -> Status:
-        return status_of(self._runtime)
+        return self._monitor.status()
 
     def close(self) -> None:
-        self._runtime.close()
+        self._closed.set()
+        self._open_parts.close()
 
     def __enter__(self) -> Self:
         return self
@@ -242,8 +251,52 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _join_parts(self, settings: Settings, worker: Callable[[Space], Worker]) -> None:
+        """They close in the reverse order."""
+        pipeline = Pipeline(settings)
+        enter = self._open_parts.enter_context
+        # Between the engine's many small products, idle BLAS threads would spin on the encoder's cores.
+        enter(threadpool_limits(1, "blas"))
+        folder = settings.data_dir or Path(enter(tempfile.TemporaryDirectory(prefix="streamseek-")))
+        self._database = database = enter(closing(Database(folder, settings.max_gigabytes * 1e9)))
+        self._clock = clock = Clock(database)
+        self._supervisor = supervisor = enter(closing(Supervisor(functools.partial(worker, pipeline.space))))
+        self._loader = Loader(pipeline.space, supervisor, self._closed)
+
+        self._registry = registry = Registry()
+        self._streams = Streams(settings, registry, supervisor, Records(database, "stream"))
+        self._frames = Frames(registry, supervisor)
+        self._reports = Reports(registry, self._streams)
+        self._live = LiveScores(registry, pipeline)
+        self._questions = Questions(pipeline, self._live, self._frames, supervisor, self._loader.require_ready)
+
+        media_store = MediaStore(database)
+        self._upkeep = Upkeep(settings, database, clock, media_store)
+        self._history = History(settings, pipeline, database, clock, registry, supervisor)
+        media = AlertMedia(media_store, supervisor, self._upkeep.retention)
+        self._alerting = Alerting(settings, database, clock, registry, self._live, self._questions, media)
+        for part in (self._upkeep, self._history, self._alerting, self._questions):
+            self._open_parts.callback(part.close)
+
+    def _start_parts(self) -> None:
+        tasks = (*self._alerting.tasks, *self._history.tasks, self._upkeep.task)
+        self._monitor = Monitor(
+            loader=self._loader,
+            supervisor=self._supervisor,
+            reports=self._reports,
+            registry=self._registry,
+            sender=self._alerting.sender,
+            database=self._database,
+            upkeep=self._upkeep,
+            tasks=tasks,
+        )
+        self._alerting.resume()
+        for task in tasks:
+            task.start()
+        self._loader.start(self._reports, self._questions, self._alerting.watches)
+
     def _example_picture(self, options: dict[str, Any]) -> bytes | None:
-        return self._runtime.questions.example_picture({name: options.pop(name, None) for name in EXAMPLE_OPTIONS})  # type: ignore[arg-type]
+        return self._questions.example_picture({name: options.pop(name, None) for name in EXAMPLE_OPTIONS})  # type: ignore[arg-type]
 
 
 def _checked_limit(limit: int | None) -> int | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.store.moments import Moment, MomentStore, vectors_of
+from streamseek.history.moments import Moment, MomentStore, vectors_of
 
 BLOCK_COORDINATES = 6_000_000
 QUERY_BITS = 3
@@ -28,7 +28,7 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Block:
+class IndexBlock:
     """Each coordinate is one of four levels around the block's own mean, held as two planes of bits."""
 
     ids: np.ndarray
@@ -43,7 +43,8 @@ class Block:
     def products(self, direction: np.ndarray) -> np.ndarray:
         """Estimated dot products. The direction is rounded to a few bits too, which leaves only bit counting."""
         weights = direction * self.spread
-        step, top = 0.6 * max(float(weights.std()), 1e-12), 2**QUERY_BITS - 1
+        step = 0.6 * max(float(weights.std()), 1e-12)
+        top = 2**QUERY_BITS - 1
         levels = np.clip(np.rint(weights / step + top / 2), 0, top).astype(np.uint8)
         total = np.float32(-top / 2) * self.level_sums
         for bit in range(QUERY_BITS):
@@ -52,10 +53,11 @@ class Block:
         return step * (total - 1.5 * np.float32((levels - top / 2).sum())) + direction @ self.mean
 
 
-class Index:
+class MomentIndex:
     def __init__(self, store: MomentStore) -> None:
-        self._store, self._lock = store, threading.Lock()
-        self._blocks: list[Block] = []
+        self._store = store
+        self._lock = threading.Lock()
+        self._blocks: list[IndexBlock] = []
         self._view_numbers: dict[tuple[str, str], int] = {}
 
     def catch_up(self, at_most: int | None = None) -> bool:
@@ -65,7 +67,8 @@ class Index:
         `shortlist` adds them as they are.
         """
         with self._lock:
-            first, rounds = self._store.first_id(), 0
+            first = self._store.first_id()
+            rounds = 0
             blocks = [block for block in self._blocks if block.ids[-1] >= first]
             while rounds != at_most:
                 size = BLOCK_COORDINATES // len(blocks[-1].mean) if blocks else FEW
@@ -76,14 +79,18 @@ class Index:
                 if is_full := bool(blocks) and len(new) == room:
                     del blocks[len(blocks) - len(small) :]
                     new = self._store.after(_last_id(blocks), size) if small else new
-                blocks, rounds = [*blocks, self._block(new, is_full)], rounds + 1
+                blocks = [*blocks, self._block(new, is_full)]
+                rounds = rounds + 1
             self._blocks = blocks
             return rounds != at_most
 
     def shortlist(self, directions: list[np.ndarray], count: int, scope: Scope) -> list[int]:
         """The ids of the best `count` moments that start within the scope; with no direction, of the newest."""
-        blocks, views = self._blocks, np.array([scope.holds(*view) for view in list(self._view_numbers)])
-        ids, values, bar = np.zeros(0, np.int64), np.zeros(0), -np.inf
+        blocks = self._blocks
+        views = np.array([scope.holds(*view) for view in list(self._view_numbers)])
+        ids = np.zeros(0, np.int64)
+        values = np.zeros(0)
+        bar = -np.inf
         direction = np.sum([each / np.linalg.norm(each) for each in directions], axis=0)
         for block in reversed(blocks):
             wanted = (block.starts >= scope.since) & (block.starts <= scope.until) & views[block.views]
@@ -91,15 +98,18 @@ class Index:
                 continue
             own = block.products(direction) if directions else block.ids
             wanted &= own > bar
-            ids, values = np.concatenate([ids, block.ids[wanted]]), np.concatenate([values, own[wanted]])
+            ids = np.concatenate([ids, block.ids[wanted]])
+            values = np.concatenate([values, own[wanted]])
             if len(ids) > 2 * count:
                 best = np.argpartition(-values, count)[:count]
-                ids, values, bar = ids[best], values[best], values[best].min()
+                ids = ids[best]
+                values = values[best]
+                bar = values.min()
         newest = self._store.after(_last_id(blocks), 2 * FEW)
         waiting = [m.id for m in newest if scope.since <= m.started_at <= scope.until and scope.holds(m.stream, m.zone)]
         return ids[np.argsort(-values)[:count]].tolist() + waiting
 
-    def _block(self, moments: list[Moment], is_full: bool) -> Block:
+    def _block(self, moments: list[Moment], is_full: bool) -> IndexBlock:
         vectors = vectors_of(moments)
         mean = vectors.mean(axis=0)
         vectors -= mean
@@ -109,11 +119,14 @@ class Index:
         planes = np.stack([_words(high).T, _words(low).T]).copy()
         counts = np.bitwise_count(planes).sum(axis=1, dtype=np.uint16)
         views = [self._view_numbers.setdefault((m.stream, m.zone), len(self._view_numbers)) for m in moments]
-        ids, starts = np.array([moment.id for moment in moments]), np.array([moment.started_at for moment in moments])
-        return Block(ids, starts, np.array(views, np.int32), mean, spread, planes, 2 * counts[0] + counts[1], is_full)
+        ids = np.array([moment.id for moment in moments])
+        starts = np.array([moment.started_at for moment in moments])
+        return IndexBlock(
+            ids, starts, np.array(views, np.int32), mean, spread, planes, 2 * counts[0] + counts[1], is_full
+        )
 
 
-def _last_id(blocks: list[Block]) -> int:
+def _last_id(blocks: list[IndexBlock]) -> int:
     return int(blocks[-1].ids[-1]) if blocks else 0
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from streamseek.history.index import Index, Scope
-from streamseek.queries.judge import Judge
-from streamseek.queries.probes import MATCH, Probe, Probes
-from streamseek.retrieval.segments import edge_of
-from streamseek.store.moments import Moment, MomentStore, vectors_of
+from streamseek.history.index import MomentIndex, Scope
+from streamseek.history.moments import Moment, MomentStore, vectors_of
+from streamseek.search.queries.calibration import Calibration
+from streamseek.search.queries.probes import MATCH, Probe, Probes
+from streamseek.search.segments import edge_of
 
 LONGEST_MOMENT_SECONDS = 600.0
 SHORTLIST = 1000
@@ -30,23 +30,30 @@ class PastSegment:
     has_picture: bool = True  # false once the size cap has taken that moment's
 
 
-class History:
-    def __init__(self, store: MomentStore, judge: Judge) -> None:
-        self.store, self.index, self._judge = store, Index(store), judge
+class MomentSearch:
+    def __init__(self, store: MomentStore, calibration: Calibration) -> None:
+        self.store = store
+        self.index = MomentIndex(store)
+        self._calibration = calibration
 
     def search(self, probe: Probe, scope: Scope, limit: int) -> list[PastSegment]:
         """Best first. Matches come first, and then the nearest misses."""
-        directions = [self._judge.search_direction(term) for term in probe.wanted]
-        moments, probes = self.select(directions, max(SHORTLIST, 5 * limit), scope), Probes([probe])
-        scores, found, spans = self.scores(probes, moments), [], dict[str, list[tuple[float, float]]]()
+        directions = [self._calibration.search_direction(term) for term in probe.wanted]
+        moments = self.select(directions, max(SHORTLIST, 5 * limit), scope)
+        probes = Probes([probe])
+        scores = self.scores(probes, moments)
+        found = []
+        spans = dict[str, list[tuple[float, float]]]()
         for at in np.argsort(-scores, kind="stable"):
-            peak, score = moments[at], float(scores[at])
+            peak = moments[at]
+            score = float(scores[at])
             taken = spans.setdefault(peak.stream, [])
             if any(_overlap(peak, *span) for span in taken):
                 continue
             sides = (self._run(peak, later, probes, score, scope, taken) for later in (False, True))
             run = [peak, *itertools.chain(*sides)]
-            start, end = min(moment.started_at for moment in run), max(moment.ended_at for moment in run)
+            start = min(moment.started_at for moment in run)
+            end = max(moment.ended_at for moment in run)
             taken.append((max(start, scope.since), min(end, scope.until)))
             found.append(PastSegment(peak.stream, peak.zone or None, *taken[-1], score, score >= MATCH, peak.id))
             if len(found) == limit:
@@ -65,7 +72,7 @@ class History:
         for start in range(0, len(moments), SHORTLIST):
             vectors = vectors_of(moments[start : start + SHORTLIST])
             things = None if probes.needs_things else vectors[:, :0]
-            parts.append(probes.scores(self._judge.scenes(vectors, things))[:, 0])
+            parts.append(probes.scores(self._calibration.scenes(vectors, things))[:, 0])
         return np.concatenate(parts)
 
     def _run(
@@ -73,7 +80,8 @@ class History:
     ) -> Iterator[Moment]:
         """The moments on one side of a peak for which the view went on showing the query."""
         # A miss is not widened much: nearly everything scores as well as a poor peak.
-        last, left = peak, MOST_NEIGHBOURS if score >= MATCH else 4
+        last = peak
+        left = MOST_NEIGHBOURS if score >= MATCH else 4
         for batch in self.store.neighbours(peak, later):
             for moment, own in zip(batch, self.scores(probes, batch)):
                 gap = moment.started_at - last.ended_at if later else last.started_at - moment.ended_at

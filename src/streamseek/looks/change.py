@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from streamseek.arrays import unit
+from streamseek.common.arrays import unit
 
-SKETCH_WIDTH, SKETCH_HEIGHT = 32, 18
+SKETCH_WIDTH = 32
+SKETCH_HEIGHT = 18
 SKETCH_VALUES = SKETCH_WIDTH * SKETCH_HEIGHT * 3
 NOISE_LEVELS = 14
 # What a step must exceed, on top of the view's usual motion, to look like a cut: in levels, and in pattern.
@@ -22,9 +23,9 @@ def step_size(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return np.stack([np.abs(after - before).mean(axis=1), 1 - np.vecdot(*patterns)], axis=1)
 
 
-def cut_likelihood(step: np.ndarray, usual_step: np.ndarray) -> np.ndarray:
+def cut_likelihood(step: np.ndarray, usual_step: np.ndarray, floors: np.ndarray = CUT_FLOORS) -> np.ndarray:
     """From 0 to 1. A shaking camera takes large steps all the time; a new scene takes one out of the ordinary."""
-    surprise = np.sqrt(np.maximum(step / (usual_step + CUT_FLOORS), 0).prod(axis=1))
+    surprise = np.sqrt(np.maximum(step / (usual_step + floors), 0).prod(axis=1))
     return np.clip(surprise - 0.9, 0, 1)
 
 

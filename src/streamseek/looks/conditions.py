@@ -5,13 +5,18 @@ from typing import Literal
 import numpy as np
 
 Condition = Literal["black", "frozen"]
-BLACK_LEVEL, BLACK_SHARE = 24, 0.97  # a clock or a logo may stay lit
+BLACK_LEVEL = 24  # a clock or a logo may stay lit
+BLACK_SHARE = 0.97
 # A clock that is drawn over the picture ticks on when the picture has stopped. All sizes are in a sketch's cells.
-EDGE_ROWS, OVERLAY_SHARE = 3, 0.07  # along the top and the bottom, text of up to this share is passed over
-DIGITS_ROWS, DIGITS_COLUMNS = 3, 6  # and elsewhere, one spot of this size
-FROZEN_LEVELS, FROZEN_SECONDS = 2, 3.0  # each keyframe rounds a frozen picture a little differently
+EDGE_ROWS = 3  # along the top and the bottom, text of up to this share is passed over
+OVERLAY_SHARE = 0.07
+DIGITS_ROWS = 3  # and elsewhere, one spot of this size
+DIGITS_COLUMNS = 6
+FROZEN_LEVELS = 2  # each keyframe rounds a frozen picture a little differently
+FROZEN_SECONDS = 3.0
 # What a decoder paints where it has no data.
-FILL_LEVELS, FILL_SHARE = (128, 131), 0.25
+FILL_LEVELS = (128, 131)
+FILL_SHARE = 0.25
 
 
 def is_broken(sketch: np.ndarray) -> bool:
@@ -29,7 +34,8 @@ class ConditionTracker:
 
     def update(self, sketch: np.ndarray, seconds: float) -> Condition | None:
         if self._still is None or not _is_overlay(np.abs(self._still - sketch) > FROZEN_LEVELS):
-            self._still, self._still_since = sketch.astype(np.int16), seconds
+            self._still = sketch.astype(np.int16)
+            self._still_since = seconds
         lit = sketch > BLACK_LEVEL
         if np.count_nonzero(lit) <= (1 - BLACK_SHARE) * lit.size or _is_overlay(lit):
             return "black"

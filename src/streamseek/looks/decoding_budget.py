@@ -2,7 +2,8 @@
 
 import numpy as np
 
-IDLE_SHARE, BUSY_SHARE = 0.6, 0.05  # of the cores for decoding, when the encoder is idle and when it is flat out
+IDLE_SHARE = 0.6  # of the cores for decoding, when the encoder is idle and when it is flat out
+BUSY_SHARE = 0.05
 THRIFTY_COST = 0.3  # of the cost of decoding every frame
 
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from streamseek.arrays import unit
+from streamseek.common.arrays import unit
 
 BLIND_SECONDS = 8.0  # light that stays for longer is simply how the view looks now
 HABIT_SECONDS = 3.0
 LIGHT_LEVELS = 30  # a cell that is this much brighter or darker than usual has changed
 OPPOSITE_SHARE = 0.04  # light only adds or only takes away. With more cells changed the other way, the scene has
-GLARE_LEVEL, GLARE_SHARE = 225, 0.02
+GLARE_LEVEL = 225
+GLARE_SHARE = 0.02
 SAME_PATTERN = 0.5  # a correlation
 DARK_CONTRAST = 0.45  # of the usual
 
@@ -23,9 +24,11 @@ class Lighting:
     def is_blind(self, sketch: np.ndarray, seconds: float) -> bool:
         light = sketch[..., 1].astype(np.float32)  # green is near enough to brightness
         if self._usual is None or seconds - self._seen_at > BLIND_SECONDS:
-            self._usual, self._seen_at = light, seconds
+            self._usual = light
+            self._seen_at = seconds
         change = light - self._usual
-        brighter, darker = change > LIGHT_LEVELS, change < -LIGHT_LEVELS
+        brighter = change > LIGHT_LEVELS
+        darker = change < -LIGHT_LEVELS
         only_brighter, only_darker = (
             np.count_nonzero(each) <= OPPOSITE_SHARE * light.size for each in (darker, brighter)
         )

@@ -10,10 +10,12 @@ class EncoderLoad:
 
     def __init__(self) -> None:
         self.careful_cost = 0.0  # of one careful look, lately
-        self._share, self._at = 0.0, -math.inf
+        self._share = 0.0
+        self._at = -math.inf
 
     def add(self, now: float, cost_seconds: float, careful: bool) -> None:
-        self._share, self._at = self.share(now) + cost_seconds / LOAD_SECONDS, now
+        self._share = self.share(now) + cost_seconds / LOAD_SECONDS
+        self._at = now
         if careful:
             self.careful_cost += 0.2 * (cost_seconds - self.careful_cost)
 

@@ -2,26 +2,24 @@
 
 import numpy as np
 
-from streamseek.arrays import grown
+from streamseek.common.arrays import grown
 from streamseek.looks import change
+from streamseek.looks.config import PolicyConfig
+from streamseek.looks.dissolves import Dissolves
 
-SMALL_SUBJECT, LARGE_SUBJECT = 0.004, 0.03  # shares of the view
-LIKELY_CUT = 0.3
-ACTIVITY_SECONDS = 5.0
-LONG_STEP_SECONDS = 0.4  # sketches further apart differ more, so they have a habit of their own
-REST_SECONDS = 1.0
+LONG_STEP_SECONDS = 0.4  # sketches further apart differ more, so they have a usual step of their own
 
 MOTION = np.dtype(
     [
         ("seen_at", np.float64),
-        ("doubted_at", np.float64),
-        ("unusual_at", np.float64),
+        ("cut_at", np.float64),
+        ("event_at", np.float64),  # when it last moved far more than usual
         ("moved_at", np.float64),
         ("rested_at", np.float64),  # when it had last been still for a while, as only a fixed camera is
         ("usual_step", np.float32, (2, 2)),  # over short and over long gaps
         ("usual_activity", np.float32),
         ("drift", np.float32),  # share of the view that differs from the last look
-        ("doubt", np.float32),  # likelihood of a cut since the last look
+        ("cut_likelihood", np.float32),  # of a cut or a dissolve since the last look
         ("stirred", bool),  # something began to move since the last look
     ],
     align=True,
@@ -29,46 +27,57 @@ MOTION = np.dtype(
 
 
 class Motion:
-    def __init__(self) -> None:
+    def __init__(self, config: PolicyConfig) -> None:
         self.views = np.zeros(0, MOTION)
+        self._config = config
+        self._dissolves = Dissolves()
         self._latest = np.zeros((0, change.SKETCH_VALUES), np.float32)
         self._looked = self._latest.copy()
 
-    def observe(self, rows: np.ndarray, sketches: np.ndarray, seconds: np.ndarray, new: np.ndarray) -> None:
-        self.views, self._latest, self._looked = (
-            grown(array, rows.max() + 1) for array in (self.views, self._latest, self._looked)
-        )
-        sketches, views = sketches.reshape(len(rows), -1).astype(np.float32), self.views[rows]
-        if new.any():
-            views[new] = 0
-            views["rested_at"][new], self._latest[rows[new]] = -np.inf, sketches[new]
-        before, gap = self._latest[rows], seconds - views["seen_at"]
-        _note_cuts(views, change.step_size(before, sketches), gap, seconds)
-        _note_movement(views, change.changed_share(before, sketches), gap, seconds, new)
-        views["drift"], views["seen_at"] = change.changed_share(self._looked[rows], sketches), seconds
-        self.views[rows], self._latest[rows] = views, sketches
+    def observe(self, rows: np.ndarray, sketches: np.ndarray, seconds: np.ndarray, is_new: np.ndarray) -> None:
+        size = rows.max() + 1
+        self.views = grown(self.views, size)
+        self._latest = grown(self._latest, size)
+        self._looked = grown(self._looked, size)
+        sketches = sketches.reshape(len(rows), -1).astype(np.float32)
+        views = self.views[rows]
+        if is_new.any():
+            views[is_new] = 0
+            views["rested_at"][is_new] = -np.inf
+            views["moved_at"][is_new] = seconds[is_new]
+            self._latest[rows[is_new]] = sketches[is_new]
+        before = self._latest[rows]
+        dissolves = self._dissolves.likelihoods(rows, sketches, seconds, is_new)
+        self._note_cuts(views, change.step_size(before, sketches), dissolves, seconds)
+        self._note_movement(views, change.changed_share(before, sketches), seconds)
+        views["drift"] = change.changed_share(self._looked[rows], sketches)
+        views["seen_at"] = seconds
+        self.views[rows] = views
+        self._latest[rows] = sketches
 
     def looked(self, row: int) -> None:
         view = self.views[row]
-        view["stirred"], view["drift"], view["doubt"], self._looked[row] = False, 0, 0, self._latest[row]
+        view["stirred"] = False
+        view["drift"] = 0
+        view["cut_likelihood"] = 0
+        self._looked[row] = self._latest[row]
 
+    def _note_cuts(self, views: np.ndarray, step: np.ndarray, dissolves: np.ndarray, seconds: np.ndarray) -> None:
+        by_gap = np.arange(len(views)), 1 * (seconds - views["seen_at"] > LONG_STEP_SECONDS)
+        usual = np.maximum(views["usual_step"][by_gap], views["usual_step"][:, 0])
+        likelihood = np.maximum(change.cut_likelihood(step, usual), dissolves)
+        views["cut_at"] = np.where(views["cut_likelihood"] < self._config.likely_cut, seconds, views["cut_at"])
+        views["cut_likelihood"] = np.maximum(views["cut_likelihood"], likelihood)
+        views["usual_step"][by_gap] = change.updated_usual_step(step, usual)
 
-def _note_cuts(views: np.ndarray, step: np.ndarray, gap: np.ndarray, seconds: np.ndarray) -> None:
-    habit = np.arange(len(views)), 1 * (gap > LONG_STEP_SECONDS)
-    usual = np.maximum(views["usual_step"][habit], views["usual_step"][:, 0])
-    views["doubted_at"] = np.where(views["doubt"] < LIKELY_CUT, seconds, views["doubted_at"])
-    views["doubt"] = np.maximum(views["doubt"], change.cut_likelihood(step, usual))
-    views["usual_step"][habit] = change.updated_usual_step(step, usual)
-
-
-def _note_movement(
-    views: np.ndarray, activity: np.ndarray, gap: np.ndarray, seconds: np.ndarray, new: np.ndarray
-) -> None:
-    views["moved_at"] = np.where(new | (activity >= SMALL_SUBJECT), seconds, views["moved_at"])
-    views["rested_at"] = np.where(seconds - views["moved_at"] >= REST_SECONDS, seconds, views["rested_at"])
-    views["rested_at"][views["doubt"] >= 2 * LIKELY_CUT] = -np.inf
-    # A movement counts at its start. While it goes on, the distance between looks sets the pace.
-    unusual = activity > 4 * views["usual_activity"] + SMALL_SUBJECT
-    views["stirred"] |= unusual & (seconds - views["unusual_at"] >= REST_SECONDS)
-    views["unusual_at"] = np.where(unusual, seconds, views["unusual_at"])
-    views["usual_activity"] -= np.expm1(-np.clip(gap, 0, 1) / ACTIVITY_SECONDS) * (activity - views["usual_activity"])
+    def _note_movement(self, views: np.ndarray, activity: np.ndarray, seconds: np.ndarray) -> None:
+        config = self._config
+        views["moved_at"] = np.where(activity >= config.small_change, seconds, views["moved_at"])
+        views["rested_at"] = np.where(seconds - views["moved_at"] >= config.rest_seconds, seconds, views["rested_at"])
+        views["rested_at"][views["cut_likelihood"] >= config.sure_cut] = -np.inf
+        # A movement counts at its start. While it goes on, the distance between looks sets the pace.
+        is_event = activity > config.event_ratio * views["usual_activity"] + config.small_change
+        views["stirred"] |= is_event & (seconds - views["event_at"] >= config.rest_seconds)
+        views["event_at"] = np.where(is_event, seconds, views["event_at"])
+        weight = -np.expm1(-np.clip(seconds - views["seen_at"], 0, 1) / config.activity_seconds)
+        views["usual_activity"] += weight * (activity - views["usual_activity"])

@@ -6,8 +6,8 @@ import av
 import numpy as np
 from PIL import Image
 
+from streamseek.ingest.pictures import Box, Scaler, crop
 from streamseek.looks.change import SKETCH_HEIGHT, SKETCH_WIDTH
-from streamseek.sources.pictures import Box, Scaler, crop
 
 
 class Sketcher:

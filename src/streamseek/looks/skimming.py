@@ -3,9 +3,10 @@
 import numpy as np
 
 from streamseek.looks import change
-from streamseek.looks.motion import LIKELY_CUT, SMALL_SUBJECT
+from streamseek.looks.config import DEFAULT_POLICY
 
-MOVING_SAMPLES, STILL_SAMPLES = 3, 16
+MOVING_SAMPLES = 3
+STILL_SAMPLES = 16
 
 
 class Skimmer:
@@ -13,17 +14,22 @@ class Skimmer:
 
     def __init__(self) -> None:
         self._previous: np.ndarray | None = None
-        self._taken, self._usual_step, self._skipped = np.zeros((1, 0)), np.zeros((1, 2)), 0
+        self._taken = np.zeros((1, 0))
+        self._usual_step = np.zeros((1, 2))
+        self._skipped = 0
 
     def wants(self, sketch: np.ndarray) -> bool:
         sketch = sketch.reshape(1, -1).astype(np.float32)
-        previous, self._previous, self._skipped = self._previous, sketch, self._skipped + 1
+        previous = self._previous
+        self._previous = sketch
+        self._skipped = self._skipped + 1
         if previous is not None:
             step = change.step_size(previous, sketch)
-            is_cut = change.cut_likelihood(step, self._usual_step)[0] >= 2 * LIKELY_CUT
+            is_cut = change.cut_likelihood(step, self._usual_step)[0] >= DEFAULT_POLICY.sure_cut
             self._usual_step = change.updated_usual_step(step, self._usual_step)
-            moved = change.changed_share(self._taken, sketch)[0] >= SMALL_SUBJECT
+            moved = change.changed_share(self._taken, sketch)[0] >= DEFAULT_POLICY.small_change
             if not is_cut and self._skipped < (MOVING_SAMPLES if moved else STILL_SAMPLES):
                 return False
-        self._taken, self._skipped = sketch, 0
+        self._taken = sketch
+        self._skipped = 0
         return True

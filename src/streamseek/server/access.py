@@ -9,12 +9,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from streamseek.ingest.origins import is_loopback
 from streamseek.server.accounts import is_own
 from streamseek.server.tokens import Tokens
-from streamseek.sources.origins import is_loopback
 
 Role = Literal["owner", "viewer"]
-COOKIE, COOKIE_SECONDS = "streamseek", 365 * 86_400
+COOKIE = "streamseek"
+COOKIE_SECONDS = 365 * 86_400
 READ_ONLY_POSTS = ("/api/examples", "/api/previews")
 SIGN_IN = Path(__file__).with_name("sign_in.html")
 MAX_SIGN_IN_BYTES = 2000
@@ -25,7 +26,8 @@ class Access:
     """A trusted account's browser also runs other web pages, so a request from one of those is always refused."""
 
     def __init__(self, app: ASGIApp, tokens: Tokens) -> None:
-        self._app, self._tokens = app, tokens
+        self._app = app
+        self._tokens = tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = await self._answer(Request(scope, receive)) if scope["type"] == "http" else None
@@ -33,10 +35,13 @@ class Access:
 
     async def _answer(self, request: Request) -> Response | None:
         """A reply in place of the route's, or None to let the request through."""
-        path, host, reads = request.scope["path"], request.headers.get("host", ""), request.method in ("GET", "HEAD")
+        path = request.scope["path"]
+        host = request.headers.get("host", "")
+        reads = request.method in ("GET", "HEAD")
         if self._tokens.trusts_own_account and not is_loopback(_split(f"//{host}", "hostname")):
             return _refusal(403, "Use 127.0.0.1 or localhost as the host. Behind a proxy, set `require_token`.")
-        origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site", "none")
+        origin = request.headers.get("origin")
+        site = request.headers.get("sec-fetch-site", "none")
         follows_link = reads and path == "/" and request.headers.get("sec-fetch-dest") == "document"
         same_origin = site == "same-origin" or (site == "none" and (origin is None or _split(origin, "netloc") == host))
         if not same_origin and not follows_link:
@@ -65,7 +70,8 @@ class Access:
         return "viewer" if _is_same(token, self._tokens.viewer) else None
 
     def _is_own_account(self, request: Request) -> bool:
-        client, server = request.scope["client"], request.scope["server"]
+        client = request.scope["client"]
+        server = request.scope["server"]
         return self._tokens.trusts_own_account and bool(client) and is_own(client, server)
 
     async def _sign_in(self, request: Request) -> Response:
@@ -84,7 +90,8 @@ def _is_same(given: str, secret: str | None) -> bool:
 
 
 def _signed_in(request: Request, token: str, place: str) -> Response:
-    reply, secure = RedirectResponse(place, 303), request.headers.get("origin", "").startswith("https:")
+    reply = RedirectResponse(place, 303)
+    secure = request.headers.get("origin", "").startswith("https:")
     reply.set_cookie(_cookie_name(request), token, COOKIE_SECONDS, httponly=True, secure=secure, samesite="lax")
     return reply
 

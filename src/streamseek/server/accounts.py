@@ -7,7 +7,9 @@ import sys
 
 Endpoint = tuple[str, int]
 
-NETLINK_SOCK_DIAG, SOCK_DIAG_BY_FAMILY, REQUEST = 4, 20, 1
+NETLINK_SOCK_DIAG = 4
+SOCK_DIAG_BY_FAMILY = 20
+REQUEST = 1
 ANY = 2**32 - 1  # for the states to match, and for no cookie
 HEADER = struct.Struct("=IHHII")  # length, type, flags, sequence, sender
 ENDPOINTS = struct.Struct("!HH16s16s")

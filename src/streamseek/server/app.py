@@ -27,7 +27,9 @@ def create_app(engine: Engine, tokens: Tokens) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.engine, app.state.listeners, app.state.metrics = engine, Listeners(), Metrics(engine)
+    app.state.engine = engine
+    app.state.listeners = Listeners()
+    app.state.metrics = Metrics(engine)
     errors.install(app)
     for routes in (search, streams, watches, media):
         app.include_router(routes.router, prefix="/api", dependencies=[Depends(refuse_unknown_parameters)])

@@ -4,7 +4,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
-from streamseek.errors import (
+from streamseek.common.errors import (
     Busy,
     InvalidInput,
     NameTaken,
@@ -14,8 +14,8 @@ from streamseek.errors import (
     TooLarge,
     Unavailable,
 )
-from streamseek.sources.masking import masked_text
-from streamseek.wording import cause_of
+from streamseek.common.masking import masked_text
+from streamseek.common.wording import cause_of
 
 STATUSES = {
     InvalidInput: 400,

@@ -4,7 +4,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from streamseek.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
+from streamseek.common.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
 
 UPLOADS = ("/api/examples", "/api/lists")
 MOST_BYTES_IN_FLIGHT = 8 * MAX_UPLOAD_BYTES
@@ -22,10 +22,12 @@ REPLY_HEADERS = {
 
 class Guards:
     def __init__(self, app: ASGIApp) -> None:
-        self._app, self._in_flight = app, 0
+        self._app = app
+        self._in_flight = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        limit, received = MAX_UPLOAD_BYTES if scope["path"] in UPLOADS else MAX_JSON_BYTES, 0
+        limit = MAX_UPLOAD_BYTES if scope["path"] in UPLOADS else MAX_JSON_BYTES
+        received = 0
         too_large = HTTPException(413, f"The request is larger than {limit // 10**6} MB.")
 
         async def bounded() -> Message:

@@ -6,13 +6,14 @@ from collections.abc import AsyncIterator
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from streamseek.errors import Busy
-from streamseek.limits import MAX_LISTENERS
+from streamseek.common.errors import Busy
+from streamseek.common.limits import MAX_LISTENERS
 
 
 class Listeners:
     def __init__(self) -> None:
-        self.count, self.stopping = 0, False
+        self.count = 0
+        self.stopping = False
 
     async def ticks(self, seconds: float) -> AsyncIterator[None]:
         while not self.stopping:

@@ -11,12 +11,14 @@ from streamseek.engine import Engine
 
 class Metrics(Collector):
     def __init__(self, engine: Engine) -> None:
-        self._engine, self.registry = engine, CollectorRegistry()
+        self._engine = engine
+        self.registry = CollectorRegistry()
         self.registry.register(self)
         self.query_seconds = Histogram("streamseek_query_seconds", "Time to answer.", ["kind"], registry=self.registry)
 
     def collect(self) -> Iterator[Metric]:
-        streams, status = self._engine.streams(), self._engine.status()
+        streams = self._engine.streams()
+        status = self._engine.status()
         for family, name, meaning, value in (
             (CounterMetricFamily, "looks", "Looks by the encoder.", lambda stream: stream.looks),
             (CounterMetricFamily, "reconnects", "Failed or lost connections.", lambda stream: stream.reconnects),

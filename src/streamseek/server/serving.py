@@ -11,15 +11,15 @@ from dataclasses import replace
 import anyio
 import uvicorn
 
+from streamseek.common.errors import InvalidInput
+from streamseek.common.limits import MAX_WAITING_QUERIES
+from streamseek.config.settings import Settings
 from streamseek.engine import Engine
-from streamseek.errors import InvalidInput
-from streamseek.limits import MAX_WAITING_QUERIES
-from streamseek.local_pass import issued_pass
+from streamseek.ingest.origins import is_loopback
 from streamseek.server.accounts import can_tell
 from streamseek.server.app import create_app
+from streamseek.server.local_pass import issued_pass
 from streamseek.server.tokens import Tokens, load_tokens
-from streamseek.settings import Settings
-from streamseek.sources.origins import is_loopback
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -44,10 +44,8 @@ def address_of(listener: socket.socket) -> str:
 def tokens_for(settings: Settings, listener: socket.socket) -> Iterator[Tokens]:
     """On loopback the server's own account needs none, unless the settings ask for one all the same."""
     assert settings.data_dir
-    tokens, (host, port) = (
-        load_tokens(settings.data_dir, settings.token, settings.view_token),
-        listener.getsockname()[:2],
-    )
+    tokens = load_tokens(settings.data_dir, settings.token, settings.view_token)
+    (host, port) = listener.getsockname()[:2]
     if not is_loopback(host) or settings.require_token or settings.token or settings.view_token:
         yield tokens
     elif can_tell(listener):

@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from streamseek.errors import InvalidInput
+from streamseek.common.errors import InvalidInput
 from streamseek.store.files import write_whole
 
 SHORTEST = 16

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from streamseek.errors import InvalidInput
+from streamseek.common.errors import InvalidInput
 from streamseek.store.files import (
     BACKUP_LOCK,
     FILE_NAME,

@@ -2,11 +2,12 @@
 
 import time
 
-from streamseek.specs import DAY_SECONDS
+from streamseek.common.times import DAY_SECONDS
 from streamseek.store.database import Database
 
 # A leap ahead is a long stop or a wrong clock. It is believed after a minute of running for each day leapt.
-PROOF_SHARE, SHORTEST_PROOF_SECONDS = 1 / 1440, 120.0
+PROOF_SHARE = 1 / 1440
+SHORTEST_PROOF_SECONDS = 120.0
 ORDINARY_STOP_SECONDS = 3 * DAY_SECONDS
 EARLIEST_DATE = 1_767_225_600.0  # the start of 2026, before which no store was written
 
@@ -41,7 +42,8 @@ class Clock:
         return self.date_of(time.monotonic())
 
     def tick(self) -> None:
-        elapsed, self._ticked_at = time.monotonic() - self._ticked_at, time.monotonic()
+        elapsed = time.monotonic() - self._ticked_at
+        self._ticked_at = time.monotonic()
         self._follow(time.time(), elapsed)
         facts = {
             "steady_date": self.steady,
@@ -61,4 +63,5 @@ class Clock:
         was_wrong_after_all = self._before_leap - DAY_SECONDS < date < self.steady - DAY_SECONDS
         if has_held or was_wrong_after_all:
             self._before_leap = min(self.steady, date)
-            self.steady, self._held_seconds = date, 0
+            self.steady = date
+            self._held_seconds = 0

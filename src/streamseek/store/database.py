@@ -10,14 +10,15 @@ from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from streamseek.errors import InvalidInput, Unavailable
+from streamseek.common.errors import InvalidInput, Unavailable
 from streamseek.store.files import BLOCK_BYTES, FILE_NAME, FORMAT_VERSION, create_store, version_of
 from streamseek.store.migration import migrate
 from streamseek.store.reserve import Reserve
 from streamseek.store.salvage import is_damage, looks_damaged, salvage
 
 # The journal and the reserve count towards the size cap, so a small cap gets small ones.
-JOURNAL_BYTES, JOURNAL_SHARE = 2_000_000, 0.01
+JOURNAL_BYTES = 2_000_000
+JOURNAL_SHARE = 0.01
 PROBE_BYTES = 256_000
 DAMAGED = "The store is damaged. Restart streamseek to repair it."
 

@@ -7,8 +7,8 @@ import sqlite3
 from collections import defaultdict
 from typing import Any
 
-from streamseek.limits import MAX_NAME_LENGTH
-from streamseek.sources.masking import HIDDEN, masked_text
+from streamseek.common.limits import MAX_NAME_LENGTH
+from streamseek.common.masking import HIDDEN, masked_text
 from streamseek.store.files import bytes_on_disk, media_name
 
 CUT_TITLE_LENGTH = 90  # a list's titles were cut to this, and then perhaps numbered

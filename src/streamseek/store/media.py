@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
 
-from streamseek.errors import NotFound
+from streamseek.common.errors import NotFound
 from streamseek.store.database import Database
 from streamseek.store.files import BACKUP_LOCK, MEDIA_FOLDER, Media, bytes_on_disk, sync, write_whole
 

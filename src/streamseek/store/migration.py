@@ -11,7 +11,7 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
-from streamseek.errors import InvalidInput
+from streamseek.common.errors import InvalidInput
 from streamseek.store import format_1
 from streamseek.store.files import FORMAT_VERSION, create_store, remove_with_journals, replace_durably, version_of
 from streamseek.store.salvage import is_damage
@@ -33,7 +33,8 @@ def migrate(path: Path) -> None:
         except (sqlite3.OperationalError, OSError) as error:
             if is_damage(error):
                 raise
-            cause, megabytes = getattr(error, "strerror", error), math.ceil(1.2 * path.stat().st_size / 1e6)
+            cause = getattr(error, "strerror", error)
+            megabytes = math.ceil(1.2 * path.stat().st_size / 1e6)
             raise InvalidInput(
                 f"Its store could not be converted to the new format ({cause}), and is unchanged. "
                 f"That needs {megabytes} MB free, and no other program using it."

@@ -16,7 +16,8 @@ class Records:
     """
 
     def __init__(self, database: Database, kind: str) -> None:
-        self._database, self._kind = database, kind
+        self._database = database
+        self._kind = kind
         rows = database.read("SELECT name, given_digest, body FROM records WHERE kind = ? ORDER BY rowid", kind)
         self.added: dict[str, Body] = {name: json.loads(body) for name, digest, body in rows if digest is None}
         self._edits = {name: (digest, json.loads(body)) for name, digest, body in rows if digest is not None}

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
-from streamseek.specs import DAY_SECONDS
+from streamseek.common.times import DAY_SECONDS
 from streamseek.store.database import Database
 from streamseek.store.files import Media
 from streamseek.store.media import MediaStore
@@ -39,33 +39,33 @@ class Coming(NamedTuple):
 NOTHING = Coming("clip", 0)
 
 
-class Kind(NamedTuple):
+class StoredKind(NamedTuple):
     table: str  # whose age limit applies
     usage: str | None  # its row in the table of running totals
     oldest: str  # selects the date of the oldest
     delete: str  # deletes the oldest one, or few
 
 
-def _alert_media(kind: str) -> Kind:
+def _alert_media(kind: str) -> StoredKind:
     first = f"(SELECT min(alert) FROM alert_media WHERE kind = '{kind}')"
     oldest = f"SELECT started_at FROM alerts WHERE number = {first}"
-    return Kind("alerts", kind, oldest, f"DELETE FROM alert_media WHERE kind = '{kind}' AND alert = {first}")
+    return StoredKind("alerts", kind, oldest, f"DELETE FROM alert_media WHERE kind = '{kind}' AND alert = {first}")
 
 
 KINDS = {
-    "history": Kind(
+    "history": StoredKind(
         "moments",
         None,
         "SELECT min(started_at) FROM moments",
         "DELETE FROM moments WHERE id IN (SELECT id FROM moments ORDER BY id LIMIT 10)",
     ),
-    "history_pictures": Kind(
+    "history_pictures": StoredKind(
         "moments",
         "moment picture",
         "SELECT started_at FROM moments WHERE id = (SELECT min(moment) FROM moment_pictures)",
         "DELETE FROM moment_pictures WHERE moment IN (SELECT moment FROM moment_pictures ORDER BY moment LIMIT 5)",
     ),
-    "alerts": Kind(
+    "alerts": StoredKind(
         "alerts",
         None,
         "SELECT min(started_at) FROM alerts",
@@ -114,7 +114,8 @@ class Retention:
 
     def enforce_cap(self, coming: Coming = NOTHING) -> bool:
         """False if there is more to do."""
-        deadline, is_done = time.monotonic() + TURN_SECONDS, False
+        deadline = time.monotonic() + TURN_SECONDS
+        is_done = False
         with self._lock:
             while not is_done and time.monotonic() < deadline:
                 is_done = self._database.write_urgently(lambda writer: self._sacrifice_some(writer, coming))
@@ -164,7 +165,8 @@ class Retention:
     def _survey(self, steady_date: float) -> None:
         with self._database.reading() as reader:
             dates = (reader.execute(f"SELECT ({KINDS[each.name].oldest})").fetchone()[0] for each in fields(Reach))
-            self.reach, facts = Reach(*dates), dict(reader.execute("SELECT name, value FROM facts"))
+            self.reach = Reach(*dates)
+            facts = dict(reader.execute("SELECT name, value FROM facts"))
         self.cut_short = [
             name
             for name, kind in KINDS.items()

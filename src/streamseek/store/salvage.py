@@ -69,7 +69,8 @@ def salvage(path: Path) -> Path:
 
 def _copy(old: sqlite3.Connection, new: sqlite3.Connection, table: str) -> None:
     """After a bad page, try again further on: row by row at first, and then in ever longer skips."""
-    last, failures = 0, 0
+    last = 0
+    failures = 0
     while (skip := int(failures * 1.02**failures)) < LONGEST_SKIP:
         try:
             # One row at a time, since a cursor that meets a bad page also drops the good row before it.
@@ -79,6 +80,7 @@ def _copy(old: sqlite3.Connection, new: sqlite3.Connection, table: str) -> None:
             continue
         if row is None or row[0] <= last:
             return
-        last, failures = row[0], 0
+        last = row[0]
+        failures = 0
         with contextlib.suppress(sqlite3.IntegrityError):
             new.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * (len(row) - 1))})", row[1:])

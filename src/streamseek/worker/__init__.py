@@ -1,1 +1,1 @@
-"""Ingest and encoding behind one small interface: streams in; states, vectors and pictures out."""
+"""Ingest, looks and analysers behind one small interface: streams in; health, observations and video out."""

@@ -11,12 +11,11 @@ from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Any
 from urllib.parse import urlsplit
 
-from streamseek.errors import MissingExtra, StreamseekError, Unavailable
-from streamseek.spaces.base import Space
-from streamseek.spaces.models import prepare
+from streamseek.common.errors import MissingExtra, StreamseekError, Unavailable
+from streamseek.models.published import prepare
+from streamseek.models.space import Space
 from streamseek.worker.interface import Assignment, Report, WorkerLost
 from streamseek.worker.process import ProcessWorker
-from streamseek.worker.remote import RemoteWorker
 
 # Without the second, Ray prints a stack trace on SIGTERM.
 os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1"}
@@ -27,7 +26,8 @@ try:
 except ImportError:
     raise MissingExtra("`--ray`", "ray") from None
 
-ANSWER_SECONDS, HEAD_SECONDS = 5.0, 0.1
+ANSWER_SECONDS = 5.0
+HEAD_SECONDS = 0.1
 LOCAL_STORE_BYTES = 200_000_000
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,8 @@ class Head:
     """Asked on a thread, because Ray waits a minute for a head that has died."""
 
     def __init__(self) -> None:
-        self._asker, self._heard_at = ThreadPool(1), time.monotonic()
+        self._asker = ThreadPool(1)
+        self._heard_at = time.monotonic()
         self._answer: AsyncResult[list[dict[str, Any]]] | None = None
 
     @property
@@ -69,7 +70,8 @@ class Head:
         answer.wait(HEAD_SECONDS)
         if not answer.ready():
             return None
-        self._answer, self._heard_at = None, time.monotonic()
+        self._answer = None
+        self._heard_at = time.monotonic()
         return {
             node["NodeID"]: (node["NodeManagerAddress"], cores)
             for node in answer.get()
@@ -81,7 +83,7 @@ class Head:
         ray.shutdown()
 
 
-def wait_for_any(nodes: list["ActorWorker"], seconds: float) -> "ActorWorker | None":
+def wait_for_any(nodes: list["Node"], seconds: float) -> "Node | None":
     """The node with a report to take that has waited longest."""
     waiting = {node.next_report: node for node in sorted(nodes, key=lambda node: node.heard_at)}
     if not waiting:
@@ -96,7 +98,9 @@ class Host:
 
     def __init__(self, space: Space) -> None:
         prepare(space.models, lambda progress: None)
-        self._worker, self._turn, self._changes = ProcessWorker(space), threading.Lock(), 0
+        self._worker = ProcessWorker(space)
+        self._turn = threading.Lock()
+        self._changes = 0
         self._pending: dict[int, tuple[str, Any]] = {}
 
     def call(self, method: str, *arguments: Any) -> Any:
@@ -111,12 +115,19 @@ class Host:
                 self._changes += 1
 
 
-class ActorWorker(RemoteWorker):
+class Node:
+    """The engine's end of one node's actor."""
+
     def __init__(self, space: Space, name: str, address: str, cores: float) -> None:
-        self.name, self.is_ready, self.heard_at = name, False, time.monotonic()
+        self.name = name
+        self.is_ready = False
+        self.heard_at = time.monotonic()
         self.title = f"{address} {name[:8]}"
         self.streams: dict[int, int] = {}  # the number of views of each
-        self._cores, self._views, self._changes, self._has_answered = cores, 0, 0, False
+        self._cores = cores
+        self._views = 0
+        self._changes = 0
+        self._has_answered = False
         on_node = NodeAffinitySchedulingStrategy(name, soft=False)
         # It reserves one CPU and no GPU, for which Ray would give it one thread and may hide the GPUs.
         variables = {"OMP_NUM_THREADS": str(math.ceil(cores)), "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}
@@ -149,9 +160,14 @@ class ActorWorker(RemoteWorker):
             if not self._has_answered:
                 log.error("A node could not start its worker: %s", error)
             raise error if isinstance(error, WorkerLost) else WorkerLost(str(error)) from None
-        self.is_ready, self.heard_at, self.next_report = True, time.monotonic(), self.start_call("report", wait_seconds)
+        self.is_ready = True
+        self.heard_at = time.monotonic()
+        self.next_report = self.start_call("report", wait_seconds)
         self._has_answered = True
         return report
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        return self._result(self.start_call(method, *arguments))
 
     def start_call(self, method: str, *arguments: Any) -> Any:
         return self._actor.call.remote(method, *arguments)
@@ -172,9 +188,6 @@ class ActorWorker(RemoteWorker):
         self.streams |= {key: views} if views else {}
         self._actor.change.remote(self._changes, method, argument)
         self._changes += 1
-
-    def _call(self, method: str, *arguments: Any) -> Any:
-        return self._result(self.start_call(method, *arguments))
 
     def _result(self, call: Any) -> Any:
         try:

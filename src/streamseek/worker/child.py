@@ -18,7 +18,7 @@ TIDY_SECONDS = 15.0
 
 def _tidy() -> None:
     """A closed connection is a reference cycle that holds megabytes, which Python's collector would leave for long."""
-    from streamseek.processors import return_free_memory
+    from streamseek.common.processors import return_free_memory
 
     gc.freeze()
     while True:
@@ -34,17 +34,19 @@ def main() -> None:
     faulthandler.enable(open(sys.argv[1], "w"), all_threads=False)  # noqa: PTH123, SIM115
     with contextlib.suppress(OSError):  # both ends have it open, and the parent may exit before it tidies up
         Path(sys.argv[1]).unlink()
-    from streamseek.errors import StreamseekError, Unavailable
+    from streamseek.common.errors import StreamseekError, Unavailable
     from streamseek.worker.local import LocalWorker
 
     # Whatever a library prints must not land among the replies.
-    replies, sending = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    replies = os.fdopen(os.dup(1), "wb")
+    sending = threading.Lock()
     os.dup2(2, 1)
     worker: LocalWorker | None = None
 
     def answer(number: int, method: str, arguments: tuple[Any, ...]) -> None:
         nonlocal worker
-        result = failure = None
+        result = None
+        failure = None
         try:
             if method == "start":
                 worker = LocalWorker(*arguments)

@@ -12,29 +12,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from streamseek.errors import Unavailable
-from streamseek.sources.health import Health, State
-from streamseek.sources.remux import Segment
-from streamseek.spaces.base import Space
-from streamseek.worker.actor import ActorWorker, Head, connect, wait_for_any
-from streamseek.worker.interface import Assignment, LookId, Report, WorkerLost
+from streamseek.analysers.observation import LookId
+from streamseek.common.errors import Unavailable
+from streamseek.ingest.health import StreamHealth, StreamState
+from streamseek.models.space import Space
+from streamseek.worker.actor import Head, Node, connect, wait_for_any
+from streamseek.worker.interface import ROUTINGS, Assignment, Report, Routing, WorkerLost
+from streamseek.worker.remote import RemoteWorker
 
 SURVEY_SECONDS = 1.0
 MOVES_A_SURVEY = 8  # a moved stream is away for a moment, so only a few move at once
-MOVING = Health(State.RECONNECTING, "It is moving to another node.")
+MOVING = StreamHealth(StreamState.RECONNECTING, "It is moving to another node.")
 
 log = logging.getLogger(__name__)
 
 
-class ClusterWorker:
+class ClusterWorker(RemoteWorker):
     def __init__(self, space: Space, address: str) -> None:
         connect(address)
-        self._space, self._head, self._lock = space, Head(), threading.RLock()
-        self._nodes: dict[str, ActorWorker] = {}
+        self._space = space
+        self._head = Head()
+        self._lock = threading.RLock()
+        self._nodes: dict[str, Node] = {}
         self._assignments: dict[int, Assignment] = {}
-        self._homes: dict[int, ActorWorker] = {}  # by view
+        self._homes: dict[int, Node] = {}  # by view
         self._away: set[int] = set()  # streams taken from a node that have not been heard from since
         self._untold: set[int] = set()  # and those of them that the engine has yet to hear about
         self._surveyed_at = 0.0
@@ -52,13 +53,11 @@ class ClusterWorker:
                 del self._assignments[key]
             self._away.discard(key)
 
-    def push(self, key: int, picture: np.ndarray) -> None:
-        self._home_of(key).push(key, picture)
-
     def report(self, wait_seconds: float) -> Report:
         if time.monotonic() - self._surveyed_at > SURVEY_SECONDS:
             self._survey()
-        node, report = wait_for_any(list(self._nodes.values()), wait_seconds), Report(time.monotonic())
+        node = wait_for_any(list(self._nodes.values()), wait_seconds)
+        report = Report(time.monotonic())
         try:
             report = node.take_report(wait_seconds) if node else report
         except WorkerLost as lost:
@@ -69,27 +68,22 @@ class ClusterWorker:
                 report = replace(report, crashed=lost.culprit)
         with self._lock:
             health = {key: own for key, own in report.health.items() if self._homes.get(key) is node}
-            self._away -= {key for key, own in health.items() if own.state is not State.CONNECTING}
-            health, self._untold = dict.fromkeys(self._untold, MOVING) | health, set()
+            self._away -= {key for key, own in health.items() if own.state is not StreamState.CONNECTING}
+            health = dict.fromkeys(self._untold, MOVING) | health
+            self._untold = set()
             nodes = {each.title: len(each.streams) for each in self._nodes.values() if each.is_ready}
             return replace(report, health=health, nodes=nodes, problem=self._problem())
 
-    def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
-        return self._gathered("pictures", {key: key for key in keys}, longest_side)
-
-    def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
-        return self._gathered("look_pictures", {look: look[0] for look in looks}, longest_side)
-
-    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[Segment]:
-        return self._home_of(key).segments(key, start_age_seconds, end_age_seconds)
-
-    def video(self, key: int, viewer: str) -> bytes | None:
-        return self._home_of(key).video(key, viewer)
-
-    def encode(self, picture: np.ndarray) -> np.ndarray:
-        if not (node := self._least_loaded()):
-            raise Unavailable("No node is ready.")
-        return node.encode(picture)
+    def call(self, method: str, *arguments: Any) -> Any:
+        match ROUTINGS[method]:
+            case Routing.STREAM:
+                return self._home_of(arguments[0]).call(method, *arguments)
+            case Routing.ITEMS:
+                return self._gathered(method, *arguments)
+            case Routing.ANY:
+                if not (node := self._least_loaded()):
+                    raise Unavailable("No node is ready.")
+                return node.call(method, *arguments)
 
     def close(self) -> None:
         for node in list(self._nodes.values()):
@@ -105,14 +99,15 @@ class ClusterWorker:
         return f"{len(self._away)} streams are moving between nodes." if self._away else None
 
     def _survey(self) -> None:
-        self._surveyed_at, alive = time.monotonic(), self._head.live_nodes()
+        self._surveyed_at = time.monotonic()
+        alive = self._head.live_nodes()
         for name, node in list(self._nodes.items()):
             if node.is_silent or (alive is not None and name not in alive):
                 self._lose(node)
         with self._lock:
             for name, (address, cores) in (alive or {}).items():
                 if name not in self._nodes:
-                    self._nodes[name] = ActorWorker(self._space, name, address, cores)
+                    self._nodes[name] = Node(self._space, name, address, cores)
             for key in self._assignments.keys() - self._homes.keys():
                 self.assign(self._assignments[key])
             for _ in range(MOVES_A_SURVEY):
@@ -126,12 +121,12 @@ class ClusterWorker:
                 self._evict(key)
                 self._place(self._assignments[key], idlest)
 
-    def _least_loaded(self) -> ActorWorker | None:
+    def _least_loaded(self) -> Node | None:
         return min(
             (node for node in list(self._nodes.values()) if node.is_ready), key=lambda node: node.load(1), default=None
         )
 
-    def _place(self, assignment: Assignment, node: ActorWorker) -> None:
+    def _place(self, assignment: Assignment, node: Node) -> None:
         self._homes |= dict.fromkeys(assignment.views, node)
         node.assign(assignment)
 
@@ -143,7 +138,7 @@ class ClusterWorker:
             self._away.add(key)
             self._untold.add(key)
 
-    def _lose(self, node: ActorWorker) -> None:
+    def _lose(self, node: Node) -> None:
         if node.is_ready:
             log.error("A node was lost. Its %d streams move to the others.", len(node.streams))
         with self._lock:
@@ -152,15 +147,15 @@ class ClusterWorker:
             del self._nodes[node.name]
         node.close()
 
-    def _home_of(self, key: int) -> ActorWorker:
+    def _home_of(self, key: int) -> Node:
         if not (node := self._homes.get(key)):
             raise Unavailable("The stream is between nodes just now.")
         return node
 
-    def _gathered(self, method: str, views: dict[Any, int], longest_side: int) -> dict[Any, bytes]:
+    def _gathered(self, method: str, items: Sequence[int | LookId], *arguments: Any) -> dict[Any, Any]:
         by_node = defaultdict(list)
-        for item, view in views.items():
-            if node := self._homes.get(view):
+        for item in items:
+            if node := self._homes.get(item.view if isinstance(item, LookId) else item):
                 by_node[node].append(item)
-        calls = [(node, node.start_call(method, items, longest_side)) for node, items in by_node.items()]
-        return {item: picture for node, call in calls for item, picture in node.result_or(call, {}).items()}
+        calls = [(node, node.start_call(method, own, *arguments)) for node, own in by_node.items()]
+        return {item: reply for node, call in calls for item, reply in node.result_or(call, {}).items()}

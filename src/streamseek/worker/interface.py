@@ -1,18 +1,20 @@
 """All that passes between the engine and a worker. Everything here can be pickled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from enum import Enum
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from streamseek.errors import Unavailable
-from streamseek.sources.address import Source
-from streamseek.sources.health import Health
-from streamseek.sources.pictures import Box
-from streamseek.sources.remux import Segment
+from streamseek.analysers.observation import LookId, Observations
+from streamseek.common.errors import Unavailable
+from streamseek.ingest.address import Source
+from streamseek.ingest.health import StreamHealth
+from streamseek.ingest.pictures import Box
+from streamseek.ingest.remux import VideoSegment
 
-LookId = tuple[int, float]  # a view, and the look's time on the worker's clock
+Declared = TypeVar("Declared", bound=Callable[..., Any])
 
 
 class WorkerLost(Unavailable):
@@ -36,53 +38,69 @@ class Assignment:
 
 
 @dataclass(frozen=True)
-class Looks:
-    """At most one for each view."""
-
-    views: np.ndarray
-    vectors: np.ndarray
-    seconds: np.ndarray  # when each frame arrived
-    things: np.ndarray  # `Judge.things_in`, worked out here to spare an engine that has many workers
-    blind: np.ndarray  # the camera was dazzled or in sudden dark, so what is missing may still be there
-
-
-@dataclass(frozen=True)
 class Report:
     """What changed since the last report."""
 
-    clock: float  # now, on the clock that `looks.seconds` uses
-    looks: Looks | None = None
-    doubts: dict[int, float] = field(default_factory=dict)  # view: likelihood that it changed since its last look
-    health: dict[int, Health] = field(default_factory=dict)  # by stream
+    clock: float  # now, on the clock that the observations use
+    observations: Sequence[Observations] = ()  # of each analyser that has any
+    cut_likelihoods: dict[int, float] = field(default_factory=dict)  # by view, since its last look
+    health: dict[int, StreamHealth] = field(default_factory=dict)  # by stream
     cut_delay_seconds: float = 0.0  # from a cut to its look, lately
     problem: str | None = None  # why some streams are missing, in a worker of many parts
     nodes: dict[str, int] = field(default_factory=dict)  # and how many streams each part has
     crashed: int | None = None  # a stream that crashed one such part, and has been released
 
 
+class Routing(Enum):
+    """Where a cluster sends a call."""
+
+    STREAM = "to the node of the stream whose key is the first argument"
+    ITEMS = "each key or look in the first argument to the node of its view, and the replies are merged"
+    ANY = "to the least loaded node"
+
+
+def routed(routing: Routing) -> Callable[[Declared], Declared]:
+    def declare(method: Declared) -> Declared:
+        ROUTINGS[method.__name__] = routing
+        return method
+
+    return declare
+
+
+ROUTINGS: dict[str, Routing] = {}
+
+
 class Worker(Protocol):
+    """`LocalWorker` does the work. A process and a cluster pass on whatever is declared here."""
+
     def assign(self, assignment: Assignment) -> None:
         """Start watching a stream, or change its zones."""
 
     def release(self, key: int) -> None: ...
 
+    @routed(Routing.STREAM)
     def push(self, key: int, picture: np.ndarray) -> None: ...
 
     def report(self, wait_seconds: float) -> Report:
-        """Returns as soon as there is news. Only the newest look of a view is kept, so nothing piles up."""
+        """Returns as soon as there is news. Only the newest vectors of a view are kept, so nothing piles up."""
 
+    @routed(Routing.ITEMS)
     def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
         """The newest frame of each of these streams, as a JPEG."""
 
+    @routed(Routing.ITEMS)
     def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
         """What the encoder saw in these looks, for those among a view's last few."""
 
-    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[Segment]:
+    @routed(Routing.STREAM)
+    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[VideoSegment]:
         """The stream's video between those two times ago, as far as it is still held."""
 
+    @routed(Routing.STREAM)
     def video(self, key: int, viewer: str) -> bytes | None:
         """This viewer's next piece of fragmented MP4, or None at its end. A viewer that stops asking is forgotten."""
 
+    @routed(Routing.ANY)
     def encode(self, picture: np.ndarray) -> np.ndarray:
         """The vector of a picture that is in no stream."""
 

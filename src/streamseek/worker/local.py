@@ -1,43 +1,54 @@
-"""The worker itself: feeds come in, the look policy chooses, and one encoder thread a core looks."""
+"""The worker itself: feeds come in, the look policy chooses, and one thread a core runs the analysers."""
 
 import threading
 import time
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import av
 import numpy as np
 
+from streamseek.analysers.observation import LookId, Observation
+from streamseek.analysers.picture import PictureAnalyser
+from streamseek.analysers.registry import load_analysers
+from streamseek.common.processors import lower_thread_priority, usable_cores
+from streamseek.ingest.hardware import shared_device
+from streamseek.ingest.health import StreamHealth, StreamState
+from streamseek.ingest.pictures import smaller_jpeg
+from streamseek.ingest.remux import VideoSegment, segments
 from streamseek.looks.decoding_budget import thrifty_streams
-from streamseek.processors import lower_thread_priority, usable_cores
-from streamseek.queries.calibration import judge_for
-from streamseek.sources.hardware import shared_device
-from streamseek.sources.health import Health, State
-from streamseek.sources.pictures import smaller_jpeg
-from streamseek.sources.remux import Segment, segments
-from streamseek.spaces.base import Space
-from streamseek.worker.agenda import Agenda, Job
-from streamseek.worker.feed import KEPT_GLIMPSES, Feed
-from streamseek.worker.interface import Assignment, LookId, Looks, Report, WorkerLost
+from streamseek.models.space import Space
+from streamseek.worker.feed import KEPT_FRAMES, Feed
+from streamseek.worker.interface import Assignment, Report, WorkerLost
+from streamseek.worker.scheduler import LookScheduler, ScheduledLook
+from streamseek.worker.unreported import Unreported
 from streamseek.worker.viewers import Viewers
 
-GATHER_SECONDS = 0.04
-HEALTH_SECONDS = 0.25
-STUCK_SECONDS = 60.0
+GATHER_SECONDS = 0.04  # new sketches wait for others. Longer makes cheaper batches, and sees a cut later
+HEALTH_SECONDS = 0.25  # between checks on the streams' connections
+STUCK_SECONDS = 60.0  # a look that takes longer has the worker replaced
+LOOK_NICENESS = 8  # below decoding, which loses frames if it waits
 
 
 class LocalWorker:
     def __init__(self, space: Space) -> None:
         if space.hardware_decoder:
             shared_device(space.hardware_decoder)
-        self._space, self._encoder, self._cores = space, space.image_encoder(), usable_cores()
-        self._agenda, self._upkeep_at = Agenda(can_glance=bool(space.glance_side)), 0.0
-        self._viewers, self._judge = Viewers(), judge_for(space)
+        self._space = space
+        self._analysers = load_analysers(space)
+        self._encoder = cast(PictureAnalyser, self._analysers[PictureAnalyser.name]).encoder
+        self._cores = usable_cores()
+        self._scheduler = LookScheduler(space.profile)
+        self._unreported = Unreported()
+        self._upkeep_at = 0.0
+        self._viewers = Viewers()
         self._lock = threading.Lock()
         self._choice = threading.Condition(self._lock)
-        self._glimpsed, self._news = threading.Event(), threading.Event()
+        self._new_frame = threading.Event()
+        self._news = threading.Event()
         self._feeds: dict[int, Feed] = {}
-        self._health: dict[int, Health] = {}
-        self._new_health: dict[int, Health] = {}
+        self._health: dict[int, StreamHealth] = {}
+        self._new_health: dict[int, StreamHealth] = {}
         self._failure: str | None = None
         self._closed = False
         for job in (self._observe, *[self._look] * self._encoder.threads):
@@ -46,16 +57,16 @@ class LocalWorker:
     def assign(self, assignment: Assignment) -> None:
         with self._lock:
             if feed := self._feeds.get(assignment.key):
-                self._agenda.drop(feed.assignment.views - assignment.views)
+                self._drop(feed.assignment.views - assignment.views)
                 feed.assignment = assignment
             else:
-                self._feeds[assignment.key] = Feed(assignment, self._glimpsed.set, self._space.hardware_decoder)
+                self._feeds[assignment.key] = Feed(assignment, self._new_frame.set, self._space.hardware_decoder)
 
     def release(self, key: int) -> None:
         with self._lock:
             if feed := self._feeds.pop(key, None):
                 feed.close()
-                self._agenda.drop(feed.assignment.views)
+                self._drop(feed.assignment.views)
                 self._health.pop(key, None)
 
     def push(self, key: int, picture: np.ndarray) -> None:
@@ -67,27 +78,30 @@ class LocalWorker:
         with self._lock:
             self._news.clear()
             now = time.monotonic()
-            if self._failure or self._agenda.longest_wait(now) > STUCK_SECONDS:
+            if self._failure or self._scheduler.longest_wait(now) > STUCK_SECONDS:
                 raise WorkerLost(self._failure or "The encoder has stopped answering.")
-            taken, doubts = self._agenda.take_looks(), self._agenda.take_doubts()
-            health, self._new_health = self._new_health, {}
-        looks = None
-        if taken:
-            vectors, seconds, blind = map(np.array, zip(*taken.values()))
-            looks = Looks(np.array(list(taken)), vectors, seconds, self._judge.things_in(vectors), blind)
-        return Report(time.monotonic(), looks, doubts, health, self._agenda.policy.cut_delay_seconds)
+            observations = self._unreported.take()
+            cut_likelihoods = self._scheduler.take_cut_likelihoods()
+            health = self._new_health
+            self._new_health = {}
+        return Report(time.monotonic(), observations, cut_likelihoods, health, self._scheduler.policy.cut_delay_seconds)
 
     def pictures(self, keys: Sequence[int], longest_side: int) -> dict[int, bytes]:
         feeds = {key: feed for key in keys if (feed := self._feeds.get(key))}
         return {key: picture for key, feed in feeds.items() if (picture := feed.viewer_picture(longest_side))}
 
     def look_pictures(self, looks: Sequence[LookId], longest_side: int) -> dict[LookId, bytes]:
-        held = {look: view.feed.look_picture(look) for look in looks if (view := self._agenda.views.get(look[0]))}
+        held = {look: view.feed.look_picture(look) for look in looks if (view := self._scheduler.views.get(look.view))}
         return {look: smaller_jpeg(picture, longest_side) for look, picture in held.items() if picture}
 
-    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[Segment]:
-        feed, now = self._feeds.get(key), time.monotonic()
-        return segments(feed.tape, now - start_age_seconds, now - end_age_seconds, now) if feed and feed.tape else []
+    def segments(self, key: int, start_age_seconds: float, end_age_seconds: float) -> list[VideoSegment]:
+        feed = self._feeds.get(key)
+        now = time.monotonic()
+        return (
+            segments(feed.packet_buffer, now - start_age_seconds, now - end_age_seconds, now)
+            if feed and feed.packet_buffer
+            else []
+        )
 
     def video(self, key: int, viewer: str) -> bytes | None:
         feed = self._feeds.get(key)
@@ -105,25 +119,26 @@ class LocalWorker:
 
     def _repeat(self, job: Callable[[], None]) -> None:
         if job == self._look:
-            lower_thread_priority(8)
+            lower_thread_priority(LOOK_NICENESS)
         try:
             while not self._closed:
                 job()
         except Exception as error:
-            self._failure = f"The encoder failed: {error!r}"
+            self._failure = f"The video worker failed: {error!r}"
             self._news.set()
 
     def _observe(self) -> None:
-        """Show the policy every new glimpse, in batches."""
-        self._glimpsed.wait(HEALTH_SECONDS)
-        self._glimpsed.clear()
+        """Show the policy every new sketch, in batches."""
+        self._new_frame.wait(HEALTH_SECONDS)
+        self._new_frame.clear()
         with self._lock:
-            now, feeds = time.monotonic(), list(self._feeds.values())
+            now = time.monotonic()
+            feeds = list(self._feeds.values())
             if now >= self._upkeep_at:
                 self._upkeep(feeds, now)
-            for _ in range(KEPT_GLIMPSES):  # and no more, or an overloaded machine would never leave the lock
-                glimpses = [(feed, feed.unobserved.popleft()) for feed in feeds if feed.unobserved]
-                if self._agenda.observe(pair for pair in glimpses if self._is_live(pair[0])):
+            for _ in range(KEPT_FRAMES):  # and no more, or an overloaded machine would never leave the lock
+                frames = [(feed, feed.unobserved.popleft()) for feed in feeds if feed.unobserved]
+                if self._scheduler.observe(pair for pair in frames if self._is_live(pair[0])):
                     self._news.set()
             self._choice.notify()
         time.sleep(GATHER_SECONDS)
@@ -131,36 +146,52 @@ class LocalWorker:
     def _upkeep(self, feeds: list[Feed], now: float) -> None:
         self._upkeep_at = now + HEALTH_SECONDS
         costs = np.array([feed.effort.eager_cores for feed in feeds])
-        load, spared = self._agenda.policy.load.share(now), self._agenda.spared(now)
+        load = self._scheduler.policy.load.share(now)
+        fixed_cameras = self._scheduler.fixed_cameras(now)
         for feed, thrifty in zip(feeds, thrifty_streams(costs, self._cores, load).tolist()):
-            feed.effort.thrifty, feed.effort.calm = thrifty, feed.assignment.key in spared
+            feed.effort.thrifty = thrifty
+            feed.effort.fixed_camera = feed.assignment.key in fixed_cameras
             self._is_live(feed)
         self._viewers.forget_idle()
 
     def _is_live(self, feed: Feed) -> bool:
-        key, health = feed.assignment.key, feed.health()
+        key = feed.assignment.key
+        health = feed.health()
         if health != self._health.get(key):
             self._health[key] = self._new_health[key] = health
             self._news.set()
-            if health.state is not State.LIVE:
-                self._agenda.drop(feed.assignment.views)
-        return health.state is State.LIVE
+            if health.state is not StreamState.LIVE:
+                self._drop(feed.assignment.views)
+        return health.state is StreamState.LIVE
+
+    def _drop(self, views: set[int]) -> None:
+        self._scheduler.drop(views)
+        self._unreported.drop(views)
 
     def _look(self) -> None:
         with self._lock:
             started = time.monotonic()
-            if not (jobs := self._agenda.begin(self._encoder.batch_size, started)):
+            if not (scheduled := self._scheduler.begin(self._encoder.batch_size, started)):
                 if not self._closed:
                     self._choice.wait()
                 return
             self._choice.notify()  # there may be work for another thread too
-        vectors = self._encoder.encode([*map(self._picture_for, jobs)])
+        side = self._space.picture_side
+        looks = [view.feed.look_at(frame, view.key, quality, side) for view, frame, quality in scheduled]
+        found = {name: analyser.analyse(looks) for name, analyser in self._analysers.items()}
         with self._lock:
-            now = time.monotonic()
-            for job, vector in zip(jobs, vectors):
-                self._agenda.finish(job, vector, now, (now - started) / self._encoder.threads / len(jobs))
-            self._news.set()
+            self._finish(scheduled, found, started)
 
-    def _picture_for(self, job: Job) -> np.ndarray:
-        side, glance_side = self._space.picture_side, self._space.glance_side
-        return job.view.feed.look_at(job.glimpse, job.view.key, side, (job.glance and glance_side) or side)
+    def _finish(self, scheduled: list[ScheduledLook], found: dict[str, list[Observation]], started: float) -> None:
+        now = time.monotonic()
+        cost_seconds = (now - started) / self._encoder.threads / len(scheduled)
+        still_watched = set()
+        for look, seen in zip(scheduled, found[PictureAnalyser.name]):
+            assert seen.vector is not None
+            if self._scheduler.finish(look.view, seen.vector, now, cost_seconds):
+                still_watched.add(look.view.key)
+        for analyser, observations in found.items():
+            for observation in observations:
+                if observation.view in still_watched:
+                    self._unreported.add(analyser, observation)
+        self._news.set()

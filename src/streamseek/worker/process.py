@@ -16,8 +16,8 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from streamseek.sources.threads import stream_in
-from streamseek.spaces.base import Space
+from streamseek.ingest.threads import stream_in
+from streamseek.models.space import Space
 from streamseek.worker.interface import WorkerLost
 from streamseek.worker.remote import RemoteWorker
 
@@ -44,7 +44,7 @@ class ProcessWorker(RemoteWorker):
         self._culprit: int | None = None
         threading.Thread(target=self._receive, name="worker replies", daemon=True).start()
         try:
-            self._call("start", space, wait_seconds=START_SECONDS)
+            self.call("start", space, wait_seconds=START_SECONDS)
         except BaseException:
             self.close()
             raise
@@ -61,7 +61,7 @@ class ProcessWorker(RemoteWorker):
         self._child.kill()
         self._child.wait()
 
-    def _call(self, method: str, *arguments: Any, wait_seconds: float = ANSWER_SECONDS) -> Any:
+    def call(self, method: str, *arguments: Any, wait_seconds: float = ANSWER_SECONDS) -> Any:
         assert self._child.stdin
         number = next(self._numbers)
         reply = self._waiting[number] = Future()
@@ -86,7 +86,10 @@ class ProcessWorker(RemoteWorker):
             while True:
                 number, result, error = pickle.load(self._child.stdout)
                 if reply := self._waiting.get(number):
-                    reply.set_exception(error) if error else reply.set_result(result)
+                    if error:
+                        reply.set_exception(error)
+                    else:
+                        reply.set_result(result)
         with self._crash_text:
             self._culprit = stream_in(self._crash_text.read())
         with self._sending, contextlib.suppress(OSError):

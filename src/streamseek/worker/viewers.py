@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import av
 
-from streamseek.sources.address import Source
-from streamseek.sources.health import State
-from streamseek.sources.reader import Reader
-from streamseek.sources.remux import Playback
+from streamseek.ingest.address import Source
+from streamseek.ingest.health import StreamState
+from streamseek.ingest.reader import Reader
+from streamseek.ingest.remux import Playback
 from streamseek.worker.feed import Feed
 
 IDLE_SECONDS = 10.0
@@ -32,7 +32,8 @@ class Viewers:
         with self._lock:
             if not (viewer := self._viewers.get(name) or self._join(feed)):
                 return None
-            self._viewers[name], viewer.asked_at = viewer, time.monotonic()
+            self._viewers[name] = viewer
+            viewer.asked_at = time.monotonic()
             if viewer.source and not self._works(viewer.source):
                 return None
         try:
@@ -53,8 +54,8 @@ class Viewers:
                 self._large[source] = Reader(source, lambda frame, seconds: None, feed.assignment.key)
                 self._large[source].effort.thrifty = True  # it is decoded only to learn its size
             if self._works(source):
-                return Viewer(Playback(self._large[source].tape), source)
-        return Viewer(Playback(feed.tape), None) if feed.tape else None
+                return Viewer(Playback(self._large[source].packet_buffer), source)
+        return Viewer(Playback(feed.packet_buffer), None) if feed.packet_buffer else None
 
     def _works(self, source: Source) -> bool:
-        return self._large[source].health(time.monotonic()).state in (State.CONNECTING, State.LIVE)
+        return self._large[source].health(time.monotonic()).state in (StreamState.CONNECTING, StreamState.LIVE)

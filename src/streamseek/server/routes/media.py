@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from streamseek.errors import NotFound, StreamseekError
+from streamseek.common.errors import NotFound, StreamseekError
 from streamseek.server.listeners import OpenReply
 from streamseek.server.routes import TheEngine
 
@@ -26,7 +26,8 @@ def picture(engine: TheEngine, stream: str, size: Size = 480) -> Response:
 @router.get("/pictures", response_class=Response)
 def pictures(engine: TheEngine, stream: Annotated[list[str], Query(max_length=256)], size: Size = 320) -> Response:
     """Many at once, as multipart/form-data. Each part is named after its place in the request, from 0."""
-    found, boundary = engine.pictures(stream, size), uuid.uuid4().hex
+    found = engine.pictures(stream, size)
+    boundary = uuid.uuid4().hex
     head = '--{}\r\nContent-Disposition: form-data; name="{}"; filename="p.jpg"\r\nContent-Type: image/jpeg\r\n\r\n'
     parts = (
         head.format(boundary, at).encode() + found[name] + b"\r\n" for at, name in enumerate(stream) if name in found
@@ -44,7 +45,8 @@ def moment_picture(engine: TheEngine, moment: Annotated[int, Path(ge=0, lt=2**63
 @router.get("/video", response_class=StreamingResponse)
 def video(request: Request, engine: TheEngine, stream: str) -> OpenReply:
     """Live video without sound, remuxed as fragmented MP4 from the newest keyframe on."""
-    viewer, listeners = uuid.uuid4().hex, request.app.state.listeners
+    viewer = uuid.uuid4().hex
+    listeners = request.app.state.listeners
     if (first := engine.video(stream, viewer)) is None:
         raise NotFound(f"The stream {stream!r} has no video that can be remuxed. Use its pictures.")
 

@@ -13,7 +13,7 @@ router = APIRouter(tags=["operations"])
 
 
 @dataclass(frozen=True)
-class Health:
+class HealthCheck:
     ok: bool
 
 
@@ -24,16 +24,17 @@ class CallerStatus(Status):
 
 
 @router.get("/healthz")
-def health(engine: TheEngine, response: Response) -> Health:
+def health(engine: TheEngine, response: Response) -> HealthCheck:
     """200 when searching and storing work, and 503 when not. It is open to all, so the reason is in /api/status."""
     ok = not engine.status().problems
     response.status_code = 200 if ok else 503
-    return Health(ok)
+    return HealthCheck(ok)
 
 
 @router.get("/api/status")
 def status(request: Request, engine: TheEngine) -> CallerStatus:
-    role, folder = request.state.role, engine.settings.data_dir
+    role = request.state.role
+    folder = engine.settings.data_dir
     shown_folder = str(folder.absolute()) if folder and role == "owner" else None
     return CallerStatus(**vars(engine.status()), role=role, data_dir=shown_folder)
 

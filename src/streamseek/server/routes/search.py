@@ -11,11 +11,10 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from streamseek.engine.engine import FOLLOW_SECONDS
-from streamseek.engine.questions import Criteria
-from streamseek.engine.ranking import Result, Results
+from streamseek.common.limits import MAX_RESULTS
 from streamseek.history.search import PastSegment
-from streamseek.limits import MAX_RESULTS
+from streamseek.search.questions import Criteria
+from streamseek.search.ranking import FOLLOW_SECONDS, Result, Results
 from streamseek.server.listeners import OpenReply
 from streamseek.server.routes import TheEngine
 
@@ -102,7 +101,8 @@ def history(request: Request, engine: TheEngine, asking: Annotated[PastAsking, Q
 @router.get("/follow", response_class=StreamingResponse)
 def follow(request: Request, engine: TheEngine, asking: Annotated[Asking, Query()]) -> OpenReply:
     """Server-sent events that name the stream to show, or null: at once, and at each switch."""
-    follower, listeners = engine.follower(asking.q, **asking.criteria()), request.app.state.listeners
+    follower = engine.follower(asking.q, **asking.criteria())
+    listeners = request.app.state.listeners
 
     async def events() -> AsyncIterator[str]:
         sent_at = time.monotonic()

@@ -6,14 +6,14 @@ from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
+from streamseek.common.errors import StreamseekError
+from streamseek.common.limits import at_most
+from streamseek.common.user_files import as_text
+from streamseek.config.specs import Address, StreamSpec
 from streamseek.engine import Engine
-from streamseek.engine.streams import StreamInfo
-from streamseek.errors import StreamseekError
-from streamseek.limits import at_most
 from streamseek.server.routes import TheEngine, changes_to
-from streamseek.specs import Address, StreamSpec
-from streamseek.stream_lists import specs_from_list
-from streamseek.user_files import as_text
+from streamseek.streams.parsing import specs_from_list
+from streamseek.streams.streams import StreamInfo
 
 router = APIRouter(tags=["streams"])
 StreamChanges = changes_to(StreamSpec)

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
-from streamseek.engine.past import Preview
-from streamseek.engine.watches import WatchInfo
-from streamseek.limits import MAX_RESULTS
+from streamseek.alerts.preview import Preview
+from streamseek.alerts.table import Alert
+from streamseek.alerts.watches import WatchInfo
+from streamseek.common.limits import MAX_RESULTS
+from streamseek.config.specs import WatchRule, WatchSpec
 from streamseek.server.ranges import RangedResponse
 from streamseek.server.routes import TheEngine, changes_to
-from streamseek.specs import WatchRule, WatchSpec
-from streamseek.store.alerts import Alert
 
 router = APIRouter(tags=["watches"])
 WatchChanges = changes_to(WatchSpec)

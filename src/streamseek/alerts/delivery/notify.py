@@ -1,0 +1,59 @@
+"""Alerts through Apprise: e-mail, ntfy, Telegram, Slack and many more."""
+
+import logging
+import re
+from typing import TYPE_CHECKING, Any
+
+from streamseek.alerts.delivery.refusals import failure_for
+from streamseek.common.errors import InvalidInput, Unavailable
+from streamseek.common.text import local_time
+from streamseek.config.specs import WatchSpec
+
+if TYPE_CHECKING:
+    import apprise
+
+STATUS = re.compile(r"error=([45]\d\d)")  # as most of Apprise's services word it
+PHRASES = {
+    "appears": "shows {}",
+    "disappears": "no longer shows {}",
+    "unusual": "looks unusual",
+    "offline": "is offline",
+    "black": "is black",
+    "frozen": "is frozen",
+}
+
+
+def service(url: str) -> "apprise.Apprise":
+    import apprise
+
+    # It logs addresses, keys included. Its warnings are still made, as only they tell a service's answer.
+    logger = logging.getLogger("apprise")
+    logger.propagate = False
+    logger.setLevel(logging.WARNING)
+    # With a time limit of its own it sends on a shared pool, which dead receivers could fill. Its sockets time out.
+    notifier = apprise.Apprise(asset=apprise.AppriseAsset(service_timeout=0))
+    if not notifier.add(url):
+        raise InvalidInput("Apprise does not understand that address. One example is ntfys://ntfy.sh/topic.")
+    return notifier
+
+
+def notify(url: str, message: dict[str, Any], watch: WatchSpec, picture: bytes | None) -> None:
+    from apprise.attachment.memory import AttachMemory
+
+    place = message["stream"] + (f" ({message['zone']})" if message["zone"] else "")
+    if message["event"] == "start":
+        phrase = PHRASES[message["kind"]].format(f'"{watch.query}"' if watch.query else "the example")
+        body = f"{place} {phrase}"
+        date = message["started_at"]
+    else:
+        body = f"It has ended on {place}"
+        date = message["ended_at"]
+    zone = f" {watch.time_zone}" if watch.time_zone else ""
+    body += f", {local_time(date, watch.clock)}{zone}. Alert {message['id']}"
+    attachments = [AttachMemory(content=picture, name="alert.jpg", mimetype="image/jpeg")] if picture else []
+    for attachment in (*attachments, None):  # many services, as set up by default, take no picture
+        if result := service(url).notify(body, message["watch"], body_format="text", attach=attachment):
+            return
+    if status := STATUS.search(" ".join(entry.message for entry in result.logs())):
+        raise failure_for(int(status[1]), "service")
+    raise Unavailable("The service cannot be reached, or did not accept the message.")

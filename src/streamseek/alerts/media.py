@@ -1,0 +1,250 @@
+"""Fetches each alert's picture and video from the worker, and stores them once for all alerts that share them."""
+
+import contextlib
+import itertools
+import threading
+import time
+import weakref
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from streamseek.alerts.table import Alert
+from streamseek.analysers.observation import LookId
+from streamseek.common.errors import NotFound, StreamseekError, Unavailable
+from streamseek.common.periodic import PeriodicTask
+from streamseek.ingest.remux import joined
+from streamseek.store.files import Media, media_name
+from streamseek.store.media import Attachment, MediaStore
+from streamseek.store.retention import Coming, Retention
+from streamseek.streams.layout import View
+from streamseek.worker.supervisor import Supervisor
+
+CLIP_BEFORE_SECONDS = 4.0
+CLIP_AFTER_SECONDS = 5.0
+PICTURE_SIDE = 720
+RETRY_SECONDS = 30.0  # for which a failed fetch is tried again
+PICTURE_WAIT_SECONDS = 3.0  # for someone who asks for a picture that is on its way
+MOST_UNSAVED_BYTES = 100_000_000  # beyond that, while the store is failing, the oldest are let go
+
+
+class Piece(NamedTuple):
+    """A fetched segment, on the engine's clock."""
+
+    start: float
+    seconds: float
+    name: str
+    content: bytes
+    format: object
+
+
+@dataclass(eq=False)
+class Window:
+    """A stretch of a stream's video, which is fetched once it is over."""
+
+    stream_key: int
+    start: float
+    end: float
+    pieces: list[Piece] | None = None
+
+
+class WantedClip(NamedTuple):
+    since: float
+    windows: list[Window]
+
+
+class WantedPicture(NamedTuple):
+    stream_key: int
+    look: LookId | None  # None for the stream's newest frame
+    asked_at: float
+
+
+@dataclass
+class Fetched:
+    stream_key: int
+    attachment: Attachment
+    files: dict[str, bytes] = field(repr=False)
+
+
+class AlertMedia:
+    """Each stream's fetch fails, and is tried again, by itself."""
+
+    def __init__(self, store: MediaStore, supervisor: Supervisor, retention: Retention) -> None:
+        self.tasks = (
+            PeriodicTask("alert pictures", self._do_pictures, 0.5),
+            PeriodicTask("alert clips", self._do_clips, 1.0),
+        )
+        self._store = store
+        self._supervisor = supervisor
+        self._retention = retention
+        self._changed = threading.Condition()
+        self._unstored_alerts: set[str] = set()
+        self._pictures: dict[str, WantedPicture] = {}  # by alert, like the next two
+        self._clips: dict[str, WantedClip] = {}
+        self._fetched: dict[Media, dict[str, Fetched]] = {"picture": {}, "clip": {}}
+        self._windows: weakref.WeakSet[Window] = weakref.WeakSet()
+
+    def lead_in(self, view: View, since: float) -> Window:
+        """The start of what may become an alert later than the worker holds video. Drop it if it does not."""
+        return self._window(view, since - CLIP_BEFORE_SECONDS, since + CLIP_AFTER_SECONDS)
+
+    def begin(self, alert: Alert, view: View, frame: int, since: float, lead: Window | None) -> None:
+        now = time.monotonic()
+        start = now if lead else max(since, now - CLIP_BEFORE_SECONDS)
+        last = self._window(view, start - CLIP_BEFORE_SECONDS, now + CLIP_AFTER_SECONDS)
+        with self._changed:
+            self._unstored_alerts.add(alert.id)
+            self._clips[alert.id] = WantedClip(since, [lead, last] if lead else [last])
+        self.take_picture(alert, view, frame)
+
+    def take_picture(self, alert: Alert, view: View, frame: int) -> None:
+        # A source's own fault shows in its newest frame, which may never have been looked at.
+        look = None if alert.kind == "black" else LookId(view.key, frame)
+        with self._changed:
+            self._pictures[alert.id] = WantedPicture(view.stream.assignment.key, look, time.monotonic())
+        self.tasks[0].wake()
+
+    def note_stored(self, alerts: Iterable[str]) -> None:
+        with self._changed:
+            self._unstored_alerts.difference_update(alerts)
+        self.tasks[0].wake()
+
+    def read(self, alert: str, kind: Media) -> bytes:
+        """An alert is told before its picture is fetched, so whoever asks at once waits for it."""
+        with self._changed:
+            if kind == "picture":
+                self._changed.wait_for(lambda: alert not in self._pictures, PICTURE_WAIT_SECONDS)
+            unsaved = self._fetched[kind].get(alert)
+        if unsaved:
+            files = list(unsaved.files.values())
+            seconds = list(unsaved.attachment.seconds)
+        else:
+            files, seconds = self._store.read(alert, kind)
+        return joined(files, seconds) if seconds else files[0]
+
+    def picture_if_any(self, alert: str) -> bytes | None:
+        with contextlib.suppress(NotFound, Unavailable):
+            return self.read(alert, "picture")
+        return None
+
+    def finish(self) -> None:
+        """At the end of a run, with clips as far as they go."""
+        for job in (self._do_pictures, lambda: self._do_clips(closing=True)):
+            with contextlib.suppress(Unavailable):
+                job()
+
+    def _window(self, view: View, start: float, end: float) -> Window:
+        window = Window(view.stream.assignment.key, start, end)
+        with self._changed:
+            self._windows.add(window)
+        return window
+
+    def _do_pictures(self) -> None:
+        by_look: dict[tuple[int, LookId | None], dict[str, WantedPicture]] = defaultdict(dict)
+        with self._changed:
+            for alert, wanted in self._pictures.items():
+                by_look[wanted.stream_key, wanted.look][alert] = wanted
+        for (key, look), alerts in by_look.items():
+            try:
+                picture = self._fetch_picture(key, look)
+            except StreamseekError:
+                too_old = time.monotonic() - RETRY_SECONDS
+                picture = None
+                alerts = {alert: wanted for alert, wanted in alerts.items() if wanted.asked_at < too_old}
+            name = media_name(picture or b"", "picture")
+            with self._changed:
+                for alert, wanted in alerts.items():
+                    if picture:
+                        self._fetched["picture"][alert] = Fetched(key, Attachment(alert, [name]), {name: picture})
+                    if self._pictures[alert] is wanted:
+                        del self._pictures[alert]
+                self._changed.notify_all()
+        self._save("picture")
+
+    def _fetch_picture(self, key: int, look: LookId | None) -> bytes | None:
+        worker = self._supervisor.worker
+        looked_at = worker.look_pictures([look], PICTURE_SIDE).get(look) if look else None
+        return looked_at or worker.pictures([key], PICTURE_SIDE).get(key)
+
+    def _do_clips(self, closing: bool = False) -> None:
+        now = time.monotonic()
+        due = defaultdict(list)
+        with self._changed:
+            for window in self._windows:
+                if window.pieces is None and (closing or window.end <= now):
+                    due[window.stream_key].append(window)
+        for key, windows in due.items():
+            self._fetch_windows(key, windows)
+        with self._changed:
+            for alert, clip in list(self._clips.items()):
+                if all(window.pieces is not None for window in clip.windows):
+                    del self._clips[alert]
+                    if fetched := _assembled(alert, clip):
+                        self._fetched["clip"][alert] = fetched
+        self._save("clip")
+
+    def _fetch_windows(self, key: int, windows: list[Window]) -> None:
+        now = time.monotonic()
+        start = min(window.start for window in windows)
+        end = max(window.end for window in windows)
+        try:
+            segments = self._supervisor.worker.segments(key, now - start, now - end)
+        except StreamseekError:
+            segments = []
+            windows = [window for window in windows if window.end < now - RETRY_SECONDS]
+        pieces = [
+            Piece(now - each.age_seconds, each.seconds, media_name(each.id.encode(), "clip"), each.content, each.format)
+            for each in segments
+        ]
+        for window in windows:
+            first = max((at for at, piece in enumerate(pieces) if piece.start <= window.start), default=0)
+            window.pieces = [piece for piece in pieces[first:] if piece.start <= window.end]
+
+    def _save(self, kind: Media) -> None:
+        waiting = self._fetched[kind]
+        by_stream = defaultdict(list)
+        with self._changed:
+            for alert, fetched in waiting.items():
+                if alert not in self._unstored_alerts:
+                    by_stream[fetched.stream_key].append(fetched)
+        try:
+            for ready in by_stream.values():
+                files = _longest(itertools.chain.from_iterable(each.files.items() for each in ready))
+                self._retention.enforce_cap(Coming(kind, self._store.new_bytes(files)))
+                self._store.attach(kind, [each.attachment for each in ready], files)
+                with self._changed:
+                    for each in ready:
+                        del waiting[each.attachment.alert]
+        finally:
+            self._let_oldest_go(waiting)
+
+    def _let_oldest_go(self, waiting: dict[str, Fetched]) -> None:
+        with self._changed:
+            counted = set[int]()  # by object, since alerts share them
+            total = 0
+            for alert, fetched in reversed(list(waiting.items())):
+                total += sum(len(content) for content in fetched.files.values() if id(content) not in counted)
+                counted.update(map(id, fetched.files.values()))
+                if total > MOST_UNSAVED_BYTES:
+                    del waiting[alert]
+
+
+def _longest(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
+    """A segment that was fetched twice had grown by the second time."""
+    return dict(sorted(files, key=lambda file: len(file[1])))
+
+
+def _assembled(alert: str, clip: WantedClip) -> Fetched | None:
+    """Where a happening took long to count, its clip cuts from its start to the moment when it did."""
+    pieces = list({piece.name: piece for window in clip.windows for piece in window.pieces or ()}.values())
+    if not pieces:
+        return None
+    # One file holds one format, so an advert before or after the happening is left out.
+    shown = next((piece for piece in reversed(pieces) if piece.start <= clip.since), pieces[0])
+    pieces = [piece for piece in pieces if piece.format == shown.format]
+    *others, last = pieces
+    seconds = [*(piece.seconds for piece in others), min(last.seconds, clip.windows[-1].end - last.start)]
+    offset = min(max(clip.since - pieces[0].start, 0), sum(seconds))
+    attachment = Attachment(alert, [piece.name for piece in pieces], seconds, round(offset, 3))
+    return Fetched(clip.windows[-1].stream_key, attachment, {piece.name: piece.content for piece in pieces})

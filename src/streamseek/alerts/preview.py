@@ -1,0 +1,90 @@
+"""What a watch would have done: the live trigger rules, replayed over stored moments."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamseek.alerts.triggers import GONE_SECONDS, UNKNOWN_SECONDS, Rules, Triggers, rules_of
+from streamseek.common.times import When
+from streamseek.config.specs import WatchRule
+from streamseek.history.history import History
+from streamseek.history.moments import Moment
+from streamseek.history.search import JOINING_SECONDS, PastSegment
+from streamseek.search.questions import Question
+
+PREVIEWED_MOMENTS = 20_000  # the newest; more reach further back, and take longer
+LISTED_ALERTS = 100
+
+
+@dataclass(frozen=True)
+class Preview:
+    count: int  # how often the watch would have fired
+    since: float | None  # how far back that goes: at most 20,000 moments; None without any history
+    alerts: list[PastSegment]  # the newest hundred
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Consecutive moments on one side of both thresholds, which the triggers cannot tell apart."""
+
+    start: float
+    end: float
+    score: float
+    best: Moment
+
+
+def preview(history: History, question: Question, rule: WatchRule, since: When) -> Preview:
+    scope = history.scope(question.selection, since, None)
+    moments, scores = history.scored_moments(question.probe, scope, PREVIEWED_MOMENTS)
+    found = replay_watch(moments, scores, rules_of([rule]), rule.allows)
+    earliest = max(min(moment.started_at for moment in moments), scope.since) if moments else None
+    return Preview(len(found), earliest, history.with_picture_flags(found[:LISTED_ALERTS]))
+
+
+def replay_watch(
+    moments: list[Moment], scores: np.ndarray, rules: Rules, allowed: Callable[[float], bool]
+) -> list[PastSegment]:
+    """Newest first. Happenings in several zones of a stream at once count as one."""
+    scored = sorted(zip(moments, scores.tolist()), key=lambda pair: (pair[0].stream, pair[0].zone, pair[0].id))
+    found: list[PastSegment] = []
+    for _, view in itertools.groupby(scored, lambda pair: (pair[0].stream, pair[0].zone)):
+        found += _happenings(_stretches(list(view), rules), rules, allowed)
+    found.sort(key=lambda segment: (segment.stream, segment.start))
+    distinct: list[PastSegment] = []
+    for segment in found:
+        if not distinct or distinct[-1].stream != segment.stream or distinct[-1].end < segment.start:
+            distinct.append(segment)
+    return sorted(distinct, key=lambda segment: -segment.start)
+
+
+def _stretches(view: list[tuple[Moment, float]], rules: Rules) -> list[Stretch]:
+    enter, stay = (float(threshold[0]) for threshold in rules.thresholds())
+    stretches: list[Stretch] = []
+    for moment, score in view:
+        last = stretches[-1] if stretches else None
+        if last and moment.started_at - last.end > JOINING_SECONDS:
+            stretches.append(Stretch(last.end, moment.started_at, -1, moment))
+        elif last and (last.score >= enter, last.score >= stay) == (score >= enter, score >= stay):
+            stretches[-1] = Stretch(last.start, moment.ended_at, *max((last.score, last.best), (score, moment)))
+            continue
+        stretches.append(Stretch(moment.started_at, moment.ended_at, score, moment))
+    return stretches
+
+
+def _happenings(stretches: list[Stretch], rules: Rules, allowed: Callable[[float], bool]) -> Iterator[PastSegment]:
+    triggers = Triggers()
+    first = None
+    triggers.rearrange([None])
+    after = Stretch(stretches[-1].end, stretches[-1].end + UNKNOWN_SECONDS + GONE_SECONDS, -1, stretches[-1].best)
+    frames = itertools.count()
+    for stretch in (*stretches, after):
+        # The last look of a stretch lies a little before the first look of the next.
+        for now in (stretch.start, max(stretch.start, stretch.end - 0.1)):
+            pair = np.full((1, 1), stretch.score), np.full((1, 1), now), np.full((1, 1), next(frames))
+            started, ended = triggers.step(rules, *pair, np.array([allowed(now)]), now)
+            if ended.any() and first:
+                best = first.best
+                yield PastSegment(best.stream, best.zone or None, *triggers.span(0, 0), first.score, True, best.id)
+            first = stretch if started.any() else first

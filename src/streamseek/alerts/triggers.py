@@ -1,0 +1,136 @@
+"""When a score that comes and goes is one happening, with a start and an end."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamseek.common.arrays import grown, sigmoid
+from streamseek.config.specs import WatchRule
+
+GONE_SECONDS = 1.0  # below the lower threshold for this long ends a happening
+UNKNOWN_SECONDS = 30.0  # and so does an outage this long
+SURE = 0.75  # a score from here up needs no second frame. Lower alerts sooner, and on more odd frames
+ONE_LOOK_SECONDS = 0.5  # unless the watch asks for at least this long
+HYSTERESIS = 1.5  # log-odds between the two thresholds. More joins more flickers into one happening
+SENSITIVITY_RANGE = 6.0  # log-odds from a sensitivity of 0 to one of 1
+
+PAIR = {
+    "since": np.float64,
+    "first_frame": np.int64,
+    "last_on": np.float64,
+    "quiet_until": np.float64,
+    "pending": bool,
+    "active": bool,
+    "armed": bool,
+}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """One value for each watch."""
+
+    sensitivity: np.ndarray  # at 0.5 a happening starts where `match` does
+    min_seconds: np.ndarray
+    cooldown_seconds: np.ndarray
+    on_absence: np.ndarray  # the happening is that something seen before no longer shows
+
+    def thresholds(self) -> tuple[np.ndarray, np.ndarray]:
+        odds = (0.5 - self.sensitivity) * SENSITIVITY_RANGE
+        return sigmoid(odds).astype(np.float32), sigmoid(odds - HYSTERESIS).astype(np.float32)
+
+
+class Triggers:
+    """State for each pair of a stream (row) and a watch (column)."""
+
+    def __init__(self) -> None:
+        self._state = {name: np.zeros((0, 0), dtype) for name, dtype in PAIR.items()}
+
+    def rearrange(self, columns: list[int | None]) -> None:
+        """For each new column, the old one that it continues, or None to start afresh."""
+        order = [-1 if column is None else column for column in columns]
+        self._state = {name: np.pad(array, ((0, 0), (0, 1)))[:, order] for name, array in self._state.items()}
+
+    def forget(self, row: int) -> None:
+        for array in self._state.values():
+            array[row : row + 1] = 0
+
+    def step(
+        self,
+        rules: Rules,
+        scores: np.ndarray,
+        looked_at: np.ndarray,
+        frames: np.ndarray,
+        allowed: np.ndarray,
+        now: float,
+        blind: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Which pairs start and which end now. A negative score is unknown; only `allowed` watches can start.
+
+        `looked_at` and `frames` are the time and the number of the frame that each score comes from.
+        Where a pair is `blind`, a high score counts as ever, but a low one does not show that the thing has gone.
+        """
+        self._make_room(len(scores))
+        since, first_frame, last_on, quiet_until, pending, active, armed = (
+            array[: len(scores)] for array in self._state.values()
+        )
+        enter, stay = rules.thresholds()
+        known = scores >= 0
+        high = scores >= enter
+        low = scores < stay
+        is_clear = True if blind is None else ~blind
+        unsure = ~low & is_clear
+        low = low & is_clear
+        armed |= high
+        on = np.where(rules.on_absence, low & known & armed, high)
+        # An absence has to be unbroken until it counts. Then only a clear return ends it.
+        off = np.where(rules.on_absence, high | (unsure & ~active), low & known)
+
+        begins = on & ~pending & ~active
+        np.copyto(since, looked_at, where=begins)
+        np.copyto(first_frame, frames, where=begins)
+        pending[:] = (pending | on) & known & ~off
+        np.copyto(last_on, now, where=pending)
+        # One odd frame is not a happening: another frame has to agree, unless the first leaves no doubt.
+        confirmed = ((frames != first_frame) & (since <= now - rules.min_seconds)) | (rules.min_seconds == 0)
+        confirmed |= (scores >= SURE) & (rules.min_seconds < ONE_LOOK_SECONDS)
+        started = on & ~active & allowed & confirmed & (quiet_until <= now)
+        ended = active & (last_on < np.where(known, now - GONE_SECONDS, now - UNKNOWN_SECONDS))
+        active ^= started | ended
+        np.copyto(quiet_until, now + rules.cooldown_seconds, where=ended)
+        return started, ended
+
+    def resume(self, row: int, column: int, since: float, last_on: float) -> None:
+        """Carry on with a happening that began before this state existed."""
+        self._make_room(row + 1)
+        for name, value in {"since": since, "last_on": last_on, "active": True, "armed": True}.items():
+            self._state[name][row, column] = value
+
+    def arm(self, row: int, column: int) -> None:
+        """The pair's thing was seen before this state existed."""
+        self._make_room(row + 1)
+        self._state["armed"][row, column] = True
+
+    def armed(self) -> np.ndarray:
+        """Which pairs have seen their thing."""
+        return self._state["armed"]
+
+    def undecided(self, begun_before: float) -> np.ndarray:
+        """Which pairs have held since before that time, without having started yet."""
+        pending = self._state["pending"] & ~self._state["active"]
+        return pending & (self._state["since"] < begun_before) if pending.any() else pending
+
+    def span(self, row: int, column: int) -> tuple[float, float]:
+        """When the pair's latest happening began, and when it last held."""
+        return float(self._state["since"][row, column]), float(self._state["last_on"][row, column])
+
+    def _make_room(self, rows: int) -> None:
+        self._state = {name: grown(array, rows) for name, array in self._state.items()}
+
+
+def rules_of(specs: list[WatchRule]) -> Rules:
+    return Rules(
+        sensitivity=np.array([spec.sensitivity for spec in specs]),
+        min_seconds=np.array([spec.needed_seconds for spec in specs]),
+        cooldown_seconds=np.array([spec.cooldown_seconds for spec in specs]),
+        on_absence=np.array([spec.kind == "disappears" for spec in specs], bool),
+    )

@@ -1,0 +1,206 @@
+"""Checks every watch against every stream, in one batch, after each look and several times a second."""
+
+import itertools
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamseek.alerts.last_looks import LastLooks
+from streamseek.alerts.log import AlertLog, Evidence, OpenAlert
+from streamseek.alerts.media import Window
+from streamseek.alerts.presence import Presence
+from streamseek.alerts.sightings import SightingStore
+from streamseek.alerts.triggers import UNKNOWN_SECONDS, Triggers, rules_of
+from streamseek.common.periodic import PeriodicTask
+from streamseek.config.specs import WatchSpec
+from streamseek.search.index import UNSEEN
+from streamseek.search.live import LiveScores, Scored
+from streamseek.search.queries.probes import Probe, Probes
+from streamseek.search.views import best_of_views
+from streamseek.streams.layout import Layout, Selection
+from streamseek.streams.registry import Registry, Snapshot
+
+SOONEST_SECONDS = 0.05  # between checks, while looks keep coming
+LATEST_SECONDS = 0.25  # and without any
+MOST_OF_A_CORE = 0.15  # with very many watches and streams, checks thin out to stay within this
+BETTER_BY = 0.02  # a score that is this much higher gives an open alert a new picture
+LEAD_IN_SECONDS = 1.5  # what has been undecided for this long has its start kept for a clip
+BY_THE_CLOCK = ("offline", "black", "frozen")
+
+Pair = tuple[int, int]  # a stream's row and a watch's column
+
+
+@dataclass(frozen=True, eq=False)
+class Watch:
+    spec: WatchSpec
+    selection: Selection
+    probe: Probe | None
+    query_digest: str = ""
+
+    def continues(self, other: "Watch") -> bool:
+        """An edit to the sensitivity or the receivers leaves open alerts open."""
+        return (self.spec.name, self.spec.kind, self.probe) == (other.spec.name, other.spec.kind, other.probe)
+
+
+class Watcher:
+    def __init__(self, registry: Registry, live: LiveScores, log: AlertLog, sightings: SightingStore) -> None:
+        self.watches: tuple[Watch, ...] = ()  # replaced whole, from any thread
+        self.task = PeriodicTask("watcher", self._check_and_rest, LATEST_SECONDS)
+        self._registry = registry
+        self._live = live
+        self._last_looks = LastLooks(self.task.wake)
+        self._checks = itertools.count()
+        self._log = log
+        self._triggers = Triggers()
+        self._columns: tuple[Watch, ...] = ()
+        self._layout: Layout | None = None
+        self._open: dict[Pair, OpenAlert] = {}
+        self._lead_ins: dict[Pair, Window] = {}
+        self._presence = Presence(sightings)
+        self._leftovers: list[OpenAlert] = []
+        self._left_at = 0.0
+        registry.subscribe(self._last_looks)
+
+    def take_over(self, watches: Mapping[str, WatchSpec]) -> None:
+        """To the alerts that the last run left open, a restart is an outage like any other."""
+        open_alerts, self._left_at = self._log.leftovers()
+        for open_alert in open_alerts:
+            watch = watches.get(open_alert.alert.watch)
+            if watch and watch.kind == open_alert.alert.kind and len(self._registry):  # a list may yet bring its stream
+                self._leftovers.append(open_alert)
+            else:
+                self._log.end(open_alert, self._left_at)
+
+    def _check_and_rest(self) -> None:
+        started = time.thread_time()
+        self._check()
+        time.sleep(max(SOONEST_SECONDS, (time.thread_time() - started) / MOST_OF_A_CORE))
+
+    def _check(self) -> None:
+        if self.watches is not self._columns:
+            self._adopt_watches(self.watches)
+        while self._leftovers and self._left_at < time.monotonic() - UNKNOWN_SECONDS:
+            self._log.end(self._leftovers.pop(), self._left_at)
+        if not self._columns:
+            return
+        with self._registry.lock:
+            snapshot = self._live.snapshot(self._probes)
+            looks = self._last_looks.first(len(snapshot.rows))
+        now = time.monotonic()
+        if snapshot.layout is not self._layout:
+            self._adopt_layout(snapshot.layout)
+        if self._leftovers:
+            self._resume(snapshot.layout)
+        scores, sources = best_of_views(self._view_scores(snapshot), snapshot.layout.owners)
+        looked_at = np.where(self._by_the_clock, now, snapshot.rows["looked_at"][sources])
+        # A stream's condition is known at every check, so there each check stands for a frame.
+        frames = np.where(self._by_the_clock, next(self._checks), looks["frame"][sources])
+        allowed = np.array([watch.spec.allows(time.time()) if watch.spec.hours else True for watch in self._columns])
+        blind = self._blind(snapshot, looks["blind_until"] > now)
+        started, ended = self._triggers.step(self._rules, scores, looked_at, frames, allowed, now, blind)
+        self._presence.record(self._triggers, snapshot.layout)
+
+        def evidence(pair: Pair) -> Evidence:
+            source = sources[pair]
+            return Evidence(snapshot.layout.views[source], int(looks["frame"][source]), float(scores[pair]))
+
+        self._end(_pairs(ended))
+        for pair, open_alert in self._open.items():
+            if scores[pair] > open_alert.alert.score + BETTER_BY and not self._rules.on_absence[pair[1]]:
+                self._log.improve(open_alert, evidence(pair))
+        for pair in _pairs(started):
+            self._start(pair, evidence(pair))
+        self._keep_lead_ins(self._triggers.undecided(now - LEAD_IN_SECONDS) & allowed, snapshot.layout)
+
+    def _start(self, pair: Pair, evidence: Evidence) -> None:
+        spec = self._columns[pair[1]].spec
+        if spec.kind == "disappears":
+            evidence = evidence._replace(score=1 - evidence.score)
+        since, _ = self._triggers.span(*pair)
+        self._open[pair] = self._log.start(spec, evidence, since, self._lead_ins.get(pair))
+
+    def _blind(self, snapshot: Snapshot, is_blind: np.ndarray) -> np.ndarray | None:
+        """For each stream and watch with a query, whether any view that it looks through cannot see.
+
+        A view that still waits for its first look counts, since the stream's other views cannot speak for it.
+        """
+        rows = snapshot.rows
+        owners = snapshot.layout.owners
+        has_live_view = np.bincount(owners, rows["live"], len(owners))[owners] > 0
+        if not (views := is_blind | (has_live_view & ~rows["live"])).any():
+            return None
+        pairs = (views[:, None] & ~self._left_out & self._has_query).astype(np.float32)
+        return best_of_views(pairs, snapshot.layout.owners)[0] > 0
+
+    def _keep_lead_ins(self, undecided: np.ndarray, layout: Layout) -> None:
+        self._lead_ins = {
+            (row, column): self._lead_ins.get((row, column))
+            or self._log.media.lead_in(layout.views[row], self._triggers.span(row, column)[0])
+            for row, column in _pairs(undecided)
+        }
+
+    def _resume(self, layout: Layout) -> None:
+        columns = {watch.spec.name: column for column, watch in enumerate(self._columns)}
+        for open_alert in list(self._leftovers):
+            if open_alert.alert.watch in columns and open_alert.alert.stream in layout.rows:
+                pair = layout.rows[open_alert.alert.stream], columns[open_alert.alert.watch]
+                self._triggers.resume(*pair, open_alert.since, self._left_at)
+                self._end([pair])
+                self._open[pair] = open_alert
+                self._leftovers.remove(open_alert)
+
+    def _view_scores(self, snapshot: Scored) -> np.ndarray:
+        rows = snapshot.rows
+        whole_frame = snapshot.layout.owners == np.arange(len(snapshot.rows))
+        others = [np.where(rows["live"], each, UNSEEN) for each in (snapshot.surprise, rows["black"], rows["frozen"])]
+        signals = np.column_stack([*others, np.where(whole_frame, ~rows["live"], UNSEEN)]).astype(np.float32)
+        scores = np.concatenate([signals, snapshot.scores], axis=1).take(self._signal_of_column, axis=1)
+        np.copyto(scores, UNSEEN, where=self._left_out)
+        return scores
+
+    def _adopt_watches(self, watches: tuple[Watch, ...]) -> None:
+        before = {watch.spec.name: (column, watch) for column, watch in enumerate(self._columns)}
+        olds = [before.get(watch.spec.name) for watch in watches]
+        order = [old[0] if old and watch.continues(old[1]) else None for watch, old in zip(watches, olds)]
+        moved = {old: new for new, old in enumerate(order) if old is not None}
+        self._end([pair for pair in self._open if pair[1] not in moved])
+        self._open = {(row, moved[column]): open_alert for (row, column), open_alert in self._open.items()}
+        self._lead_ins = {(row, moved[old]): own for (row, old), own in self._lead_ins.items() if old in moved}
+        self._triggers.rearrange(order)
+        probes = list(dict.fromkeys(watch.probe for watch in watches if watch.probe))
+        signals = {signal: at for at, signal in enumerate(["unusual", "black", "frozen", "offline", *probes])}
+        self._signal_of_column = np.array([signals[watch.probe or watch.spec.kind] for watch in watches], int)
+        self._by_the_clock = np.array([watch.spec.kind in BY_THE_CLOCK for watch in watches], bool)
+        self._has_query = np.array([watch.spec.has_query for watch in watches], bool)
+        self._probes = Probes(probes) if probes else None
+        self._rules = rules_of([watch.spec for watch in watches])
+        self._columns = watches
+        if self._layout and watches:
+            self._adopt_layout(self._layout)
+        elif self._layout:
+            self._presence.adopt(self._triggers, {}, self._layout)
+
+    def _adopt_layout(self, layout: Layout) -> None:
+        before = self._layout.keys if self._layout else layout.keys[:0]
+        replaced = set(np.flatnonzero(before != layout.keys[: len(before)]).tolist())
+        self._left_out = ~np.column_stack([layout.mask(watch.selection) for watch in self._columns])
+        covered, _ = best_of_views(1.0 - self._left_out, layout.owners)
+        self._end([pair for pair in self._open if pair[0] in replaced or not covered[pair]])
+        for row in replaced:
+            self._triggers.forget(row)
+        self._layout = layout
+        missing = {
+            at: (w.spec.name, w.query_digest) for at, w in enumerate(self._columns) if w.spec.kind == "disappears"
+        }
+        self._presence.adopt(self._triggers, missing, layout)
+
+    def _end(self, pairs: list[Pair]) -> None:
+        for pair in pairs:
+            if open_alert := self._open.pop(pair, None):
+                self._log.end(open_alert, self._triggers.span(*pair)[1])
+
+
+def _pairs(marked: np.ndarray) -> list[Pair]:
+    return [(row, column) for row, column in np.argwhere(marked).tolist()] if marked.any() else []

@@ -1,0 +1,1 @@
+"""What turns frames into observations, and the observations themselves."""

@@ -1,0 +1,36 @@
+"""What an analyser is given, and what it must do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from PIL import Image
+
+from streamseek.analysers.observation import Observation
+from streamseek.models.space import Space
+
+
+@dataclass(frozen=True)
+class Look:
+    """One view of one frame, which the look policy has chosen."""
+
+    picture: Image.Image  # of the view, upright and in RGB, with up to three times the model's resolution
+    about: Observation  # where and when it is, with nothing found yet
+
+    def observed(self, **found: Any) -> Observation:
+        """An observation of this look. Give a `vector` or `words`, and any other field that differs."""
+        return replace(self.about, **found)
+
+
+class Analyser(ABC):
+    """A worker makes one of each kind that is registered."""
+
+    name: ClassVar[str]  # by which consumers ask for its observations
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+
+    @abstractmethod
+    def analyse(self, looks: Sequence[Look]) -> list[Observation]:
+        """Any number for each look. Several threads call this at once, and its time counts as the encoder's."""

@@ -1,0 +1,39 @@
+"""Times as people give them."""
+
+import math
+import re
+from datetime import datetime, timedelta
+
+from streamseek.common.errors import InvalidInput
+
+DAY_SECONDS = 86_400
+When = str | float | datetime | timedelta | None
+UNITS = {"s": 1, "m": 60, "h": 3600, "d": DAY_SECONDS, "w": 7 * DAY_SECONDS}
+SPAN = r"(\d+(?:\.\d+)?) ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|w|weeks?)(?![a-z]) ?"
+EARLIEST_DATE = 1e9  # a smaller number is seconds ago
+
+
+def span_of(since: When, until: When, now: float) -> tuple[float, float]:
+    dates = date_of(since, now, -math.inf), date_of(until, now, math.inf)
+    if dates[0] > dates[1]:
+        raise InvalidInput("`since` lies after `until`.")
+    return dates
+
+
+def date_of(when: When, now: float, default: float) -> float:
+    """`2h` or `1h30m` ago, an ISO date (local unless it says otherwise), seconds since 1970, or seconds ago."""
+    if when is None or when == "":
+        return default
+    if isinstance(when, datetime):
+        return when.timestamp()
+    text = str(when.total_seconds() if isinstance(when, timedelta) else when).strip()
+    if re.fullmatch(r"\d+(\.\d*)?", text):
+        return float(text) if float(text) >= EARLIEST_DATE else now - float(text)
+    if re.fullmatch(f"({SPAN})+", text.lower()):
+        return now - sum(float(count) * UNITS[unit[0]] for count, unit in re.findall(SPAN, text.lower()))
+    try:
+        return datetime.fromisoformat(text).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise InvalidInput(
+            f"{text[:40]!r} is not a time. Write 90s, 30m, 2h, 7d, or a date such as 2027-01-31T18:00."
+        ) from None

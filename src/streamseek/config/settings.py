@@ -1,0 +1,76 @@
+"""Everything that can be set. Each name also works as STREAMSEEK_<NAME> in the environment."""
+
+import difflib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platformdirs
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from streamseek.common.errors import InvalidInput
+from streamseek.common.masking import masked_text
+from streamseek.common.wording import cause_of
+from streamseek.config.choices import DeviceName, MemoryName, QueryForm, SpaceName
+from streamseek.config.specs import StreamSpec, WatchSpec
+
+Checked = TypeVar("Checked", bound=BaseModel)
+
+
+class Method(BaseModel, extra="forbid"):
+    space: SpaceName = "siglip"
+    model: str | None = None
+    device: DeviceName = "cpu"
+    words: Path | None = None
+    memory: MemoryName = "scene"
+    memory_seconds: float | None = Field(None, ge=0.5, le=120)
+    weights: Path | None = None
+    query_form: QueryForm = "plain"
+    negatives: Path | None = None
+
+
+class Settings(Method, BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="STREAMSEEK_")
+
+    host: str = "127.0.0.1"
+    port: int = Field(8620, ge=0, le=65535)
+    data_dir: Path | None = None
+    media_dir: Path | None = None
+    require_token: bool = False
+    token: str | None = Field(None, min_length=16, pattern=r"^[\w.~+/=-]+$", repr=False)
+    view_token: str | None = Field(None, min_length=16, pattern=r"^[\w.~+/=-]+$", repr=False)
+    history_days: float = Field(7, ge=0)
+    alert_days: float = Field(30, gt=0)
+    max_gigabytes: float = Field(2, gt=0)
+    max_streams: int = Field(1000, ge=1)
+    ray: str | None = None
+    mqtt: str | None = Field(None, repr=False)
+    mqtt_topic: str = Field("streamseek", pattern=r"^[\w/-]+$")
+    streams: tuple[StreamSpec, ...] = ()
+    watches: tuple[WatchSpec, ...] = ()
+
+    def lasting_data_dir(self) -> Path:
+        return self.data_dir or platformdirs.user_data_path("streamseek")
+
+
+ENTRIES: dict[str, type[BaseModel]] = {"streams": StreamSpec, "watches": WatchSpec}
+
+
+def checked(kind: type[Checked], /, **values: Any) -> Checked:
+    """Build a model from the values that are not None. A mistake is one line, which never repeats a value."""
+    try:
+        return kind(**{name: value for name, value in values.items() if value is not None})
+    except SettingsError:
+        raise InvalidInput("STREAMSEEK_STREAMS and STREAMSEEK_WATCHES, if set, must be JSON lists.") from None
+    except ValidationError as error:
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        place = ".".join(str(part + 1) if isinstance(part, int) else masked_text(part) for part in first["loc"])
+        if first["type"] != "extra_forbidden":
+            raise InvalidInput(f"{place}: {cause_of(first)}".removeprefix(": ")) from None
+        owner = ENTRIES.get(str(first["loc"][0])) if len(first["loc"]) > 1 else None
+        if owner and first["loc"][-1] in kind.model_fields:
+            raise InvalidInput(f"Move {first['loc'][-1]!r} above the first [[table]] of the file.") from None
+        nearest = difflib.get_close_matches(str(first["loc"][-1]).lower(), (owner or kind).model_fields, 1, 0.5)
+        raise InvalidInput(
+            f"There is no setting {place!r}.{f' Did you mean {nearest[0]!r}?' if nearest else ''}"
+        ) from None

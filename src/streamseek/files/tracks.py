@@ -1,0 +1,130 @@
+"""Video files as vectors, twice a second as in the papers, cached so that a long job can resume."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import av
+import numpy as np
+from rich.console import Console
+from rich.progress import track
+
+from streamseek.common.cache import cached_array
+from streamseek.common.errors import InvalidInput
+from streamseek.ingest.files import Unreadable, read_frames
+from streamseek.ingest.pictures import Scaler, model_picture
+from streamseek.looks.sketch import Sketcher
+from streamseek.looks.skimming import Skimmer
+from streamseek.models.profile import GlanceProfile
+from streamseek.models.progress_bar import prepare_with_bar
+from streamseek.models.space import ImageEncoder, Space
+from streamseek.search.memory.base import STEP_SECONDS
+
+SKETCHES_A_STEP = 5
+EDITION = 2  # of the cache. Raise it when the same file would give another track
+Item = TypeVar("Item")
+
+
+class Embedder:
+    """Turns files into tracks: arrays whose row k is the first frame at or after k steps.
+
+    With `skim`, a frame much like the last one embedded reuses its vector, for about a third of the work.
+    With a `glance`, the vectors are those of glances.
+    """
+
+    def __init__(self, space: Space, skim: bool = False, glance: GlanceProfile | None = None) -> None:
+        self._space = space
+        self._skim = skim
+        self._side = glance.side if glance else space.picture_side
+        self._kind = (
+            space.id + " skimmed" * skim + " glanced" * bool(glance) + f" on {space.device}" * (space.device != "cpu")
+        )
+
+    def track(self, video: Path) -> np.ndarray:
+        return _cached(video, self._kind, self._embed).astype(np.float32)
+
+    def tracks(self, videos: Sequence[Path]) -> Iterator[np.ndarray]:
+        """In half precision."""
+        return (_cached(video, self._kind, self._embed) for video in with_progress(videos, "Embedding videos"))
+
+    def each_readable(self, videos: Sequence[Path], failures: list[str]) -> Iterator[tuple[Path, np.ndarray]]:
+        """Adds what went wrong with each of the others to `failures`: one bad file should not end a long job."""
+        for video in with_progress(videos, "Embedding videos"):
+            try:
+                yield video, _cached(video, self._kind, self._embed)
+            except Unreadable as error:
+                failures.append(str(error))
+
+    def readable_tracks(self, videos: Sequence[Path]) -> tuple[dict[Path, np.ndarray], list[str]]:
+        failures: list[str] = []
+        tracks = dict(self.each_readable(videos, failures))
+        if not tracks:
+            raise InvalidInput(failures[0] if failures else "There are no videos to read.")
+        return tracks, failures
+
+    @cached_property
+    def _encoder(self) -> ImageEncoder:
+        prepare_with_bar(self._space)
+        return self._space.image_encoder()
+
+    def _embed(self, video: Path) -> np.ndarray:
+        encoder = self._encoder
+        taken_for = list[int]()
+        rows = []
+        pictures = self._pictures(video, taken_for)
+        running = deque[Future[np.ndarray]]()
+        with ThreadPoolExecutor(encoder.threads) as pool:
+            while batch := list(itertools.islice(pictures, encoder.batch_size)):
+                running.append(pool.submit(encoder.encode, batch))
+                if len(running) > 2 * encoder.threads:
+                    rows.append(running.popleft().result())
+        return np.concatenate([*rows, *(job.result() for job in running)], dtype=np.float16).repeat(taken_for, axis=0)
+
+    def _pictures(self, video: Path, taken_for: list[int]) -> Iterator[np.ndarray]:
+        """Fills `taken_for` with the number of steps that each picture stands for."""
+        scaler = Scaler()
+        sketcher = Sketcher()
+        skimmer = Skimmer()
+        for frame, steps in _sampled(video, STEP_SECONDS):
+            if self._skim and not skimmer.wants(sketcher.sketches(frame, ())[0]):
+                taken_for[-1] += steps
+            else:
+                taken_for.append(steps)
+                yield model_picture(scaler.region(frame, self._space.picture_side), self._side)
+
+
+def sketch_track(video: Path) -> np.ndarray:
+    """The sketches that a live worker would make of this video, several to a step."""
+
+    def sketch(video: Path) -> np.ndarray:
+        sketcher = Sketcher()
+        samples = _sampled(video, STEP_SECONDS / SKETCHES_A_STEP)
+        return np.stack([row for frame, count in samples for row in sketcher.sketches(frame, ()) * count])
+
+    return _cached(video, "sketches", sketch)
+
+
+def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+    console = Console(stderr=True)
+    return track(items, description, console=console, transient=True) if console.is_terminal else items
+
+
+def _sampled(video: Path, every_seconds: float) -> Iterator[tuple[av.VideoFrame, int]]:
+    """Each frame to use, and how many samples it stands for."""
+    taken = 0
+    for seconds, frame in read_frames(video):
+        if (count := int(seconds / every_seconds + 1e-3) + 1 - taken) > 0:
+            taken += count
+            yield frame, count
+
+
+def _cached(video: Path, kind: str, compute: Callable[[Path], np.ndarray]) -> np.ndarray:
+    if not video.is_file():
+        raise Unreadable(f"There is no such file: {video}")
+    status = video.stat()
+    key = repr((str(video.resolve()), status.st_size, status.st_mtime_ns, kind, EDITION))
+    return cached_array("tracks", key, lambda: compute(video))

@@ -1,0 +1,90 @@
+"""The engine's history: recording it, indexing it, and asking it."""
+
+import contextlib
+from dataclasses import replace
+from numbers import Integral
+
+import numpy as np
+
+from streamseek.common.errors import InvalidInput, Unavailable
+from streamseek.common.periodic import PeriodicTask
+from streamseek.common.times import When, span_of
+from streamseek.config.settings import Settings
+from streamseek.history.index import Scope
+from streamseek.history.moments import Moment, MomentStore
+from streamseek.history.recorder import Recorder
+from streamseek.history.search import MomentSearch, PastSegment
+from streamseek.search.pipeline import Pipeline
+from streamseek.search.queries.probes import Probe, Probes
+from streamseek.search.questions import Question
+from streamseek.store.clock import Clock
+from streamseek.store.database import Database
+from streamseek.streams.layout import Selection
+from streamseek.streams.registry import Registry
+from streamseek.worker.supervisor import Supervisor
+
+SAVE_SECONDS = 0.5  # what a crash can lose
+INDEX_SECONDS = 5.0  # a search indexes whatever is newer
+
+
+class History:
+    def __init__(
+        self,
+        settings: Settings,
+        pipeline: Pipeline,
+        database: Database,
+        clock: Clock,
+        registry: Registry,
+        supervisor: Supervisor,
+    ) -> None:
+        self._clock = clock
+        self._registry = registry
+        self._store = MomentStore(database, pipeline.space.id)
+        self._search = MomentSearch(self._store, pipeline.calibration)
+        self._recorder = Recorder(self._store, clock, registry, supervisor, pipeline.space.profile)
+        if settings.history_days:
+            registry.subscribe(self._recorder)
+        self.tasks = (
+            PeriodicTask("history recorder", self._recorder.save, SAVE_SECONDS),
+            PeriodicTask("history index", self._index, INDEX_SECONDS),
+        )
+
+    def search(self, question: Question, since: When, until: When, limit: int) -> list[PastSegment]:
+        found = self._search.search(question.probe, self.scope(question.selection, since, until), limit)
+        return self.with_picture_flags(found)
+
+    def scored_moments(self, probe: Probe, scope: Scope, count: int) -> tuple[list[Moment], np.ndarray]:
+        """The newest, whatever they score."""
+        moments = self._search.select([], count, scope)
+        return moments, self._search.scores(Probes([probe]), moments)
+
+    def picture(self, moment: int) -> bytes:
+        if not isinstance(moment, Integral):
+            raise InvalidInput("Give the number that is a segment's `moment`.")
+        return self._store.picture(int(moment))
+
+    def with_picture_flags(self, segments: list[PastSegment]) -> list[PastSegment]:
+        pictured = self._store.with_pictures([segment.moment for segment in segments])
+        return [replace(segment, has_picture=segment.moment in pictured) for segment in segments]
+
+    def scope(self, selection: Selection, since: When, until: When) -> Scope:
+        dates = span_of(since, until, self._clock.now())
+        self._save_now()
+        streams = selection.streams or None
+        if selection.tags:
+            tagged = {s.spec.name for s in self._registry.streams() if not selection.tags.isdisjoint(s.spec.tags)}
+            streams = frozenset(tagged & streams if streams else tagged)
+        return Scope(*dates, streams, selection.zones or None)
+
+    def close(self) -> None:
+        for task in self.tasks:
+            task.stop()
+        self._save_now()
+
+    def _save_now(self) -> None:
+        with contextlib.suppress(Unavailable):
+            self._recorder.save(refresh=True)
+
+    def _index(self) -> None:
+        if not self._search.index.catch_up(at_most=8):
+            self.tasks[1].wake()

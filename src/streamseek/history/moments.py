@@ -1,0 +1,106 @@
+"""History as stored: a moment is one view showing one scene for a while."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from streamseek.common.arrays import unit
+from streamseek.common.errors import NotFound
+from streamseek.store.database import Database
+
+COLUMNS = "id, stream, zone, started_at, ended_at, vector"
+DECODED = np.array([code * abs(code) for code in np.arange(256).astype(np.int8).tolist()], np.float32) / 127**2
+
+
+class Moment(NamedTuple):
+    id: int
+    stream: str
+    zone: str
+    started_at: float
+    ended_at: float
+    vector: bytes
+
+
+@dataclass
+class Draft:
+    """A moment that is still going on. It gets its id when it is first saved."""
+
+    stream: str
+    zone: str
+    started_at: float
+    ended_at: float
+    vector: bytes
+    picture: bytes | None = None
+    id: int | None = None
+
+
+def packed(vectors: np.ndarray) -> np.ndarray:
+    """A byte for each coordinate. The square root spends the levels on the small values, which most are."""
+    return np.rint(127 * np.sign(vectors) * np.sqrt(np.abs(vectors))).astype(np.int8)
+
+
+def vectors_of(moments: Sequence[Moment]) -> np.ndarray:
+    codes = np.frombuffer(b"".join(moment.vector for moment in moments), np.uint8).reshape(len(moments), -1)
+    return unit(DECODED.take(codes))
+
+
+class MomentStore:
+    """Sees the moments of one space. Those of another stay in the file, for when it is used again."""
+
+    def __init__(self, database: Database, space_id: str) -> None:
+        self._database = database
+        self._space = space_id
+
+    def save(self, drafts: Sequence[Draft]) -> None:
+        ids = []
+        with self._database.writing() as writer:
+            writer.executemany(
+                "UPDATE moments SET ended_at = ?, vector = ? WHERE id = ?",
+                [(draft.ended_at, draft.vector, draft.id) for draft in drafts if draft.id],
+            )
+            for draft in (new := [draft for draft in drafts if not draft.id]):
+                values = self._space, draft.stream, draft.zone, draft.started_at, draft.ended_at, draft.vector
+                ids.append(writer.execute("INSERT INTO moments VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid)
+                if draft.picture:
+                    writer.execute("INSERT INTO moment_pictures VALUES (?, ?)", (ids[-1], draft.picture))
+        for draft, id in zip(new, ids):
+            draft.id = id
+            draft.picture = None
+
+    def first_id(self) -> int:
+        return self._database.read("SELECT coalesce(min(id), 1e18) FROM moments")[0][0]
+
+    def after(self, id: int, count: int) -> list[Moment]:
+        return self._select("id > ? ORDER BY id LIMIT ?", id, count)
+
+    def with_ids(self, ids: Sequence[int]) -> list[Moment]:
+        return self._select("id IN (SELECT value FROM json_each(?)) ORDER BY id", json.dumps(ids))
+
+    def neighbours(self, moment: Moment, later: bool) -> Iterator[list[Moment]]:
+        """The same view's next or previous moments, nearest first, in growing batches."""
+        count = 4
+        order = "id > ? ORDER BY id" if later else "id < ? ORDER BY id DESC"
+        while batch := self._select(
+            f"stream = ? AND zone = ? AND {order} LIMIT ?", moment.stream, moment.zone, moment.id, count
+        ):
+            yield batch
+            moment = batch[-1]
+            count = min(4 * count, 256)
+
+    def with_pictures(self, ids: Sequence[int]) -> set[int]:
+        statement = "SELECT moment FROM moment_pictures WHERE moment IN (SELECT value FROM json_each(?))"
+        return {id for (id,) in self._database.read(statement, json.dumps(ids))}
+
+    def picture(self, id: int) -> bytes:
+        if not (rows := self._database.read("SELECT content FROM moment_pictures WHERE moment = ?", id)):
+            raise NotFound("No picture is stored for that moment.")
+        return rows[0][0]
+
+    def _select(self, condition: str, *values: Any) -> list[Moment]:
+        rows = self._database.read(
+            f"SELECT {COLUMNS} FROM moments WHERE space = ? AND {condition}", self._space, *values
+        )
+        return [*map(Moment._make, rows)]

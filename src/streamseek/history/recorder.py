@@ -1,0 +1,121 @@
+"""Writes history: the look at which a view's scene changes, and not every look."""
+
+import contextlib
+import threading
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamseek.analysers.observation import LookId, Observations
+from streamseek.common.errors import Unavailable
+from streamseek.history.changes import Change, SceneChanges
+from streamseek.history.moments import Draft, MomentStore, packed
+from streamseek.history.search import LONGEST_MOMENT_SECONDS
+from streamseek.models.profile import ModelProfile
+from streamseek.store.clock import Clock
+from streamseek.streams.consumer import Consumer
+from streamseek.streams.layout import View, rows_of
+from streamseek.streams.registry import Registry
+from streamseek.worker.supervisor import Supervisor
+
+PICTURE_SIDE = 320
+REFRESH_SECONDS = 10.0  # how stale the stored end of a moment still going on may get
+MOST_UNSAVED = 20_000  # while the store is failing. Later changes of scene are not recorded
+# A moment is renewed early enough that a view which is seldom looked at leaves no gap.
+RENEWAL_SECONDS = LONGEST_MOMENT_SECONDS - 30
+
+
+@dataclass
+class OpenMoment:
+    view: int
+    draft: Draft
+    started: float
+
+
+class Recorder(Consumer):
+    def __init__(
+        self, store: MomentStore, clock: Clock, registry: Registry, supervisor: Supervisor, profile: ModelProfile
+    ) -> None:
+        self._store = store
+        self._clock = clock
+        self._registry = registry
+        self._supervisor = supervisor
+        self._changes = SceneChanges(profile)
+        self._lock = threading.Lock()
+        self._saving = threading.Lock()
+        self._open: dict[int, OpenMoment] = {}  # by row
+        self._unsaved: dict[int, Draft] = {}
+        self._wanting_pictures: dict[LookId, Draft] = {}
+        self._refreshed_at = 0.0
+
+    def observe(self, observations: Observations, views: list[View]) -> None:
+        with self._lock:
+            if len(self._unsaved) >= MOST_UNSAVED:
+                return
+            times = observations.seconds.tolist()
+            must_start = np.array([self._needs_moment(view, seconds) for view, seconds in zip(views, times)])
+            changes = self._changes.update(rows_of(views), observations, must_start)
+            changed = np.flatnonzero(changes)
+            date_offset = self._clock.date_of(0)
+            for at, code in zip(changed.tolist(), packed(observations.vector[changed])):
+                if changes[at] == Change.NEW:
+                    self._wanting_pictures[observations.look(at)] = self._begin(views[at], times[at], date_offset)
+                draft = self._open[views[at].row].draft
+                draft.vector = code.tobytes()
+                self._unsaved[id(draft)] = draft
+
+    def save(self, refresh: bool = False) -> None:
+        """With `refresh`, moments still going on are brought up to now as well."""
+        with self._saving:
+            self._extend_open(refresh)
+            with self._lock:
+                drafts = self._unsaved
+                wanting = self._wanting_pictures
+                self._unsaved = {}
+                self._wanting_pictures = {}
+            if wanting:
+                with contextlib.suppress(Unavailable):
+                    for look, picture in self._supervisor.worker.look_pictures(list(wanting), PICTURE_SIDE).items():
+                        wanting[look].picture = picture
+            try:
+                if drafts:
+                    self._store.save(list(drafts.values()))
+            except Unavailable:
+                with self._lock:
+                    self._unsaved = drafts | self._unsaved
+                raise
+
+    def _needs_moment(self, view: View, seconds: float) -> bool:
+        moment = self._open.get(view.row)
+        return not moment or moment.view != view.key or seconds - moment.started >= RENEWAL_SECONDS
+
+    def _begin(self, view: View, seconds: float, date_offset: float) -> Draft:
+        if (before := self._open.get(view.row)) and before.view == view.key:
+            self._extend(before, seconds)
+        date = round(date_offset + seconds, 3)
+        draft = Draft(view.stream.spec.name, view.zone or "", date, date, b"")
+        self._open[view.row] = OpenMoment(view.key, draft, seconds)
+        return draft
+
+    def _extend_open(self, refresh: bool) -> None:
+        """Ends the moments of views that are no longer live, and now and then brings the others up to date."""
+        snapshot = self._registry.snapshot()
+        now = time.monotonic()
+        if refresh := refresh or now - self._refreshed_at > REFRESH_SECONDS:
+            self._refreshed_at = now
+        live_keys = np.where(snapshot.rows["live"], snapshot.layout.keys, -1).tolist()
+        with self._lock:
+            for row, moment in list(self._open.items()):
+                # One that is newer than the snapshot is not in it.
+                is_gone = row < len(live_keys) and live_keys[row] != moment.view and moment.started < now - 1
+                if is_gone or refresh:
+                    self._extend(moment, now)
+                if is_gone:
+                    del self._open[row]
+
+    def _extend(self, moment: OpenMoment, seconds: float) -> None:
+        """By the monotonic clock, so that a length is right even if the date jumps."""
+        length = min(seconds - moment.started, LONGEST_MOMENT_SECONDS)
+        moment.draft.ended_at = round(moment.draft.started_at + length, 3)
+        self._unsaved[id(moment.draft)] = moment.draft

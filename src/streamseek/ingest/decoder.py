@@ -1,0 +1,194 @@
+"""One stream's packets to its newest frame, on a thread of its own, without ever falling behind."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import av
+
+from streamseek.common.errors import TooLarge
+from streamseek.common.limits import MAX_PIXELS
+from streamseek.common.processors import lower_thread_priority, usable_cores
+from streamseek.ingest.surges import SurgeDetector
+from streamseek.ingest.threads import start_thread
+
+EAGER_SECONDS = 0.1  # between bursts, each of which costs a cold start and a sketch
+FIXED_CAMERA_SECONDS = 0.2
+JITTER_SECONDS = 0.01
+LULL_SECONDS = 0.3
+THRIFTY_SECONDS = 4.0  # at the most, for a stream whose keyframes are further apart than that
+AFTER_SURGE_SECONDS = 0.25  # long enough for a reordered frame to come out
+LATE_SECONDS = 0.5
+DAMAGE_SECONDS = 5.0  # pictures built on a damaged one are held back until a keyframe, or for this long
+MAX_BACKLOG_BYTES = 64_000_000
+# Hundreds of decoders that all want to run would leave the encoder no time at all.
+TURNS = threading.Semaphore(2 * usable_cores())
+
+
+@dataclass
+class Effort:
+    """Shared with whoever divides the machine among streams."""
+
+    thrifty: bool = False  # decode keyframes, and the rest only when the packets hint at a change
+    fixed_camera: bool = False  # a fixed camera, which has no cuts to catch
+    eager_cores: float = 0.0  # what decoding every frame costs, or would
+
+
+class Waiting(NamedTuple):
+    packet: av.Packet
+    arrival: float
+    surge: bool
+
+
+class Decoder:
+    """Decodes in short bursts and hands over the last frame of each, and the one before a surge in packet size.
+
+    A keyframe makes the packets before it needless, so a decoder that is thrifty or short of time skips them.
+    """
+
+    def __init__(
+        self, stream: av.VideoStream, on_frame: Callable[[av.VideoFrame, float], None], effort: Effort, key: int | None
+    ) -> None:
+        self.frames = 0
+        self.decoded_until = 0.0  # the arrival of the newest packet that was decoded, or could not be
+        self.has_had_keyframe = False
+        self._owes_picture = True
+        self._codec = stream.codec_context
+        self._on_frame = on_frame
+        self._effort = effort
+        if self._codec.width * self._codec.height > MAX_PIXELS:
+            raise TooLarge(f"Its frames have more than {MAX_PIXELS // 10**6} million pixels.")
+        # Smoothing is skipped only in frames that no other is built on.
+        self._codec.thread_count = 1
+        self._codec.options = {"max_pixels": str(MAX_PIXELS), "skip_loop_filter": "noref"}
+        self._lock = threading.Lock()
+        self._wake = threading.Event()
+        self._surges = SurgeDetector()
+        self._backlog: list[Waiting] = []
+        self._backlog_bytes = 0
+        self._packets = 0
+        self._last_burst = 0.0
+        self._eager_until = 0.0
+        self._damaged_until = 0.0
+        self._last_keyframe = 0.0
+        self._started = time.monotonic()
+        self._seconds_a_packet = 0.0
+        self._awaiting_keyframe = True
+        self._skipped = False
+        self._closed = False
+        self._failure: Exception | None = None
+        self._thread = start_thread(self._run, key)
+
+    def add(self, packet: av.Packet, now: float) -> None:
+        if self._failure:
+            raise self._failure
+        keyframe = packet.is_keyframe
+        size = packet.size
+        self._packets = self._packets + 1
+        surge = not keyframe and self._surges.is_surge(size)
+        with self._lock:
+            late = self._backlog and now - self._backlog[0].arrival > LATE_SECONDS
+            if (keyframe and (late or self._effort.thrifty)) or self._backlog_bytes > MAX_BACKLOG_BYTES:
+                self._skipped |= bool(self._backlog)
+                self._backlog = []
+                self._backlog_bytes = 0
+                self._awaiting_keyframe = True
+            if self._awaiting_keyframe and not keyframe:
+                self.decoded_until = self.decoded_until if self.has_had_keyframe else now
+                return
+            self.has_had_keyframe = True
+            self._backlog.append(Waiting(packet, now, surge))
+            self._backlog_bytes = self._backlog_bytes + size
+            self._awaiting_keyframe = False
+        if self._is_due(keyframe, surge, now):
+            self._last_burst = now
+            self._wake.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._wake.set()
+        self._thread.join()
+
+    def _is_due(self, keyframe: bool, surge: bool, now: float) -> bool:
+        waited = now - self._last_burst
+        if surge:
+            self._eager_until = now + AFTER_SURGE_SECONDS
+            return waited > EAGER_SECONDS / 2
+        if not self._effort.thrifty or now < self._eager_until or self._owes_picture:
+            return waited >= (FIXED_CAMERA_SECONDS - JITTER_SECONDS if self._effort.fixed_camera else EAGER_SECONDS)
+        if keyframe and now - self._last_keyframe >= LATE_SECONDS:  # in MJPEG every frame is one
+            self._last_keyframe = self._eager_until = now
+            self._owes_picture = bool(self._codec.has_b_frames)  # it comes out only some packets later
+            return True
+        return waited >= THRIFTY_SECONDS
+
+    def _run(self) -> None:
+        lower_thread_priority(4)
+        try:
+            while not self._closed:
+                # A source that sends in bursts has no later packet to wake this for the end of one.
+                if not self._wake.wait(LULL_SECONDS) and not self._has_rest_of_burst():
+                    self._wake.wait()
+                with TURNS:
+                    self._wake.clear()
+                    self._decode_backlog()
+            self._decode_backlog()
+            if not self.frames:  # a very short file, whose only frames are still inside the codec
+                self._hand_over(self._decode(None, time.monotonic()), time.monotonic())
+        except Exception as error:
+            self._failure = error
+
+    def _has_rest_of_burst(self) -> bool:
+        return bool(self._backlog) and (self._owes_picture or not self._effort.thrifty)
+
+    def _decode_backlog(self) -> None:
+        with self._lock:
+            backlog = self._backlog
+            skipped = self._skipped
+            self._backlog = []
+            self._backlog_bytes = 0
+            self._skipped = False
+        if skipped:
+            self._codec.flush_buffers()
+        last_surge = max((at for at, waiting in enumerate(backlog) if waiting.surge), default=None)
+        newest = None
+        started = time.thread_time()
+        count = 0
+        arrival = 0.0
+        for count, waiting in enumerate(backlog, 1):
+            if count - 1 == last_surge:
+                self._hand_over(newest, arrival)
+                newest = None
+            newest = self._decode(waiting.packet, waiting.arrival) or newest
+            arrival = waiting.arrival
+            if self._skipped:
+                break
+        self._hand_over(newest, arrival)
+        self.decoded_until = max(self.decoded_until, arrival)
+        if count > 1 or not self._effort.thrifty or self._surges.is_idle:  # a lone keyframe is no fair sample
+            self._account((time.thread_time() - started) / max(count, 1), count)
+
+    def _decode(self, packet: av.Packet | None, arrival: float) -> av.VideoFrame | None:
+        newest = None
+        try:
+            for frame in self._codec.decode(packet):
+                if frame.is_corrupt:
+                    self._damaged_until = arrival + DAMAGE_SECONDS
+                elif frame.key_frame:
+                    self._damaged_until = 0
+                newest = frame if arrival > self._damaged_until else newest
+        except av.FFmpegError:
+            self._damaged_until = arrival + DAMAGE_SECONDS
+        return newest
+
+    def _hand_over(self, frame: av.VideoFrame | None, arrival: float) -> None:
+        if frame is not None:
+            self.frames += 1
+            self._owes_picture = False
+            self._on_frame(frame, arrival)
+
+    def _account(self, seconds_a_packet: float, count: int) -> None:
+        self._seconds_a_packet += min(count / 50, 1) * (seconds_a_packet - self._seconds_a_packet)
+        self._effort.eager_cores = self._seconds_a_packet * self._packets / (time.monotonic() - self._started + 1)

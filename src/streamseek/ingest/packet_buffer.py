@@ -1,0 +1,113 @@
+"""A stream's last few seconds of packets."""
+
+import io
+import itertools
+import threading
+import uuid
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import av
+
+from streamseek.ingest.pacing import LONGEST_FRAME_SECONDS, USUAL_FRAME_SECONDS
+
+KEPT_SECONDS = 15.0
+KEPT_BYTES = 20_000_000
+SHORTEST_GROUP_SECONDS = 1.9  # so that frequent keyframes do not make tiny files
+
+
+class BufferedPacket(NamedTuple):
+    number: int
+    data: bytes
+    is_keyframe: bool
+    arrival: float
+    decode_time: float  # always rising, whatever the source's timestamps do
+    show_delay: float
+
+
+@dataclass(eq=False)
+class Format:
+    identity: tuple[str, bytes | None]  # the codec and its parameters
+    template: av.VideoStream | None  # None for a codec that MP4 cannot hold, such as raw video
+    size: tuple[int, int] = (0, 0)  # of the pictures, once the decoder knows it
+
+
+class Group(NamedTuple):
+    format: Format
+    packets: list[BufferedPacket]
+
+
+class PacketBuffer:
+    """Packets in groups that each start with a keyframe. One thread records while others read."""
+
+    def __init__(self) -> None:
+        self.id = uuid.uuid4().hex  # with a packet's number, it names a group for good
+        self.format = Format(("", None), None)  # of the newest packets
+        self._lock = threading.Lock()
+        self._groups: deque[Group] = deque()
+        self._numbers = itertools.count()
+        self._bytes = 0
+        self._last_timestamp: float | None = None
+        self._time = 0.0
+        self._step = USUAL_FRAME_SECONDS
+        self._awaiting_keyframe = True
+
+    def connect(self, stream: av.VideoStream) -> None:
+        """Packets carry on from the last connection's if their format is the same."""
+        self._last_timestamp = None
+        self._awaiting_keyframe = True
+        if (identity := (stream.codec_context.name, stream.codec_context.extradata)) != self.format.identity:
+            self.format = Format(identity, _copy_of(stream))
+
+    def record(self, packet: av.Packet, timestamp: float | None, now: float) -> None:
+        self._awaiting_keyframe &= not packet.is_keyframe
+        if self._awaiting_keyframe or not self.format.template:
+            return
+        if timestamp is not None and self._last_timestamp is not None:
+            step = timestamp - self._last_timestamp
+            self._step = step if 1e-4 < step <= LONGEST_FRAME_SECONDS else self._step
+        self._last_timestamp = timestamp
+        self._time = self._time + self._step
+        delay = 0.0 if packet.pts is None or timestamp is None else packet.pts * float(packet.time_base) - timestamp
+        buffered = BufferedPacket(
+            next(self._numbers), bytes(packet), packet.is_keyframe, now, self._time, min(max(delay, 0), 2)
+        )
+        with self._lock:
+            groups = self._groups
+            is_due = not groups or (
+                buffered.is_keyframe and now - groups[-1].packets[0].arrival >= SHORTEST_GROUP_SECONDS
+            )
+            if is_due or groups[-1].format is not self.format:
+                groups.append(Group(self.format, []))
+            groups[-1].packets.append(buffered)
+            self._bytes += len(buffered.data)
+            while self._bytes > KEPT_BYTES or (len(groups) > 1 and groups[1].packets[0].arrival < now - KEPT_SECONDS):
+                self._bytes -= sum(len(old.data) for old in groups.popleft().packets)
+            self._awaiting_keyframe = not groups
+
+    def between(self, start: float, end: float) -> list[Group]:
+        """The groups that arrived in that time, from the last that began before it."""
+        with self._lock:
+            groups = [Group(own, list(packets)) for own, packets in self._groups if packets[0].arrival <= end]
+        return groups[max((at for at, group in enumerate(groups) if group.packets[0].arrival <= start), default=0) :]
+
+    def after(self, number: int | None) -> Group:
+        """The packets in the present format after this one, or without a number, from the newest keyframe."""
+        with self._lock:
+            current = self.format
+            groups = [packets for own, packets in self._groups if own is current]
+            if number is None and groups:
+                number = max(buffered.number for buffered in groups[-1] if buffered.is_keyframe) - 1
+            last = -1 if number is None else number
+            return Group(
+                current, [each for group in groups if group[-1].number > last for each in group if each.number > last]
+            )
+
+
+def _copy_of(stream: av.VideoStream) -> av.VideoStream | None:
+    """Codec parameters that outlive their connection."""
+    try:
+        return av.open(io.BytesIO(), "w", "mp4").add_stream_from_template(stream, opaque=True)
+    except ValueError:
+        return None

@@ -1,0 +1,104 @@
+"""Decoded frames as upright RGB pictures."""
+
+import io
+import math
+import warnings
+
+import numpy as np
+from av import VideoFrame
+from av.video.reformatter import VideoReformatter
+from PIL import Image, ImageOps
+
+from streamseek.common.errors import InvalidInput, TooLarge
+from streamseek.common.limits import MAX_PIXELS
+
+Picture = np.ndarray | Image.Image
+Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the frame
+PICTURE_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP")
+EXAMPLE_SIDE = 672
+WHOLE: Box = (0, 0, 1, 1)
+DETAIL_FOR_MODEL = 3  # times the model's own resolution
+
+
+class Scaler:
+    """Keeps FFmpeg's scaling tables between frames, so use one for each purpose and thread."""
+
+    def __init__(self, interpolation: str = "BILINEAR") -> None:
+        self._reformatter = VideoReformatter()
+        self._interpolation = interpolation
+
+    def resized(self, frame: VideoFrame, width: int, height: int) -> Image.Image:
+        turn = _turn(frame)
+        if turn % 180:
+            width, height = height, width
+        rgb = self._reformatter.reformat(frame, width, height, "rgb24", interpolation=self._interpolation, threads=1)
+        plane = rgb.planes[0]
+        picture = Image.frombytes("RGB", (width, height), plane, "raw", "RGB", plane.line_size)  # type: ignore[arg-type]
+        return picture.rotate(turn, expand=True) if turn else picture
+
+    def fitted(self, frame: VideoFrame, longest_side: int) -> Image.Image:
+        """The frame in its own proportions, never enlarged."""
+        width, height = (frame.height, frame.width) if _turn(frame) % 180 else (frame.width, frame.height)
+        scale = min(1, longest_side / max(width, height))
+        return self.resized(frame, max(1, round(width * scale)), max(1, round(height * scale)))
+
+    def region(self, frame: VideoFrame, side: int, box: Box = WHOLE) -> Image.Image:
+        """A part of the frame, with enough pixels to make a model picture of that `side` from."""
+        share = max(box[2] - box[0], box[3] - box[1])
+        return crop(self.fitted(frame, round(DETAIL_FOR_MODEL * side / share)), box)
+
+
+def crop(picture: Image.Image, box: Box) -> Image.Image:
+    left, top, right, bottom = (share * side for share, side in zip(box, picture.size * 2))
+    return picture.crop((math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)))
+
+
+def model_picture(picture: Image.Image, side: int) -> np.ndarray:
+    """Pillow takes the last step, as in the model's training. With FFmpeg's scaler the vectors drift by 1%."""
+    return np.asarray(picture.resize((side, side), Image.Resampling.BILINEAR))
+
+
+def as_rgb(picture: Picture) -> np.ndarray:
+    readable = picture.convert("RGB") if isinstance(picture, Image.Image) else picture
+    pixels = np.asarray(readable if hasattr(readable, "__array_interface__") or hasattr(readable, "__array__") else ())
+    if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
+        raise InvalidInput("A picture must be a PIL image, or a uint8 array of height by width by 3, in RGB order.")
+    if pixels.size > 3 * MAX_PIXELS:
+        raise TooLarge(f"The picture has more than {MAX_PIXELS // 10**6} million pixels.")
+    return np.ascontiguousarray(pixels)
+
+
+def read_picture(data: bytes) -> Image.Image:
+    """An image file's content, upright, and no larger than the model can use."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            picture = Image.open(io.BytesIO(data), formats=PICTURE_FORMATS)
+        if picture.width * picture.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        picture.draft("RGB", (EXAMPLE_SIDE, EXAMPLE_SIDE))
+        picture.thumbnail((EXAMPLE_SIDE, EXAMPLE_SIDE))
+        return ImageOps.exif_transpose(picture).convert("RGB")
+    except Image.DecompressionBombError:
+        raise TooLarge(f"The picture has more than {MAX_PIXELS // 10**6} million pixels.") from None
+    except (OSError, ValueError, SyntaxError):
+        raise InvalidInput(
+            f"This is not a whole picture in one of these formats: {', '.join(PICTURE_FORMATS)}."
+        ) from None
+
+
+def smaller_jpeg(data: bytes, longest_side: int) -> bytes:
+    picture = Image.open(io.BytesIO(data))
+    if max(picture.size) <= longest_side:
+        return data
+    picture.thumbnail((longest_side, longest_side), reducing_gap=1.0)
+    return jpeg(picture)
+
+
+def jpeg(picture: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    picture.save(buffer, "JPEG", quality=75)
+    return buffer.getvalue()
+
+
+def _turn(frame: VideoFrame) -> int:
+    return round(frame.rotation / 90) * 90 % 360

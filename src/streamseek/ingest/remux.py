@@ -1,0 +1,133 @@
+"""Buffered packets as MP4, without decoding them: segments to store, clips joined from them, and live video."""
+
+import contextlib
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import av
+from av.container import InputContainer
+
+from streamseek.ingest.packet_buffer import BufferedPacket, PacketBuffer
+
+TICK = Fraction(1, 90_000)
+H265_TAG = re.compile(rb"(stsd\0{7}\x01.{4})hev1", re.DOTALL)
+FRAGMENTED = {"movflags": "empty_moov+delay_moov+default_base_moof", "frag_duration": "100000"}
+
+
+@dataclass(frozen=True)
+class VideoSegment:
+    """A few seconds of a stream as an MP4 file that starts with a keyframe. The newest is still growing."""
+
+    id: str
+    content: bytes
+    age_seconds: float  # of its start
+    seconds: float
+    format: tuple[str, bytes | None]
+
+
+def segments(packet_buffer: PacketBuffer, start: float, end: float, now: float) -> list[VideoSegment]:
+    found = []
+    for own, packets in packet_buffer.between(start, end):
+        if own.template and own.size[0]:
+            muxer = Muxer(own.template, own.size, {})
+            muxer.write(packets)
+            name = f"{packet_buffer.id}-{packets[0].number}"
+            age_seconds = now - packets[0].arrival
+            found.append(VideoSegment(name, muxer.close(), age_seconds, _seconds(packets), own.identity))
+    return found
+
+
+def joined(files: Sequence[bytes], seconds: Sequence[float]) -> bytes:
+    """So many seconds of each segment, as one MP4. They must be of one format."""
+    muxer = None
+    start = 0.0
+    with contextlib.ExitStack() as stack:
+        for file, length in zip(files, seconds):
+            source = stack.enter_context(av.open(io.BytesIO(file), "r", "mp4", {"ignore_editlist": "1"}))
+            stream = source.streams.video[0]
+            muxer = muxer or Muxer(stream, (stream.codec_context.width, stream.codec_context.height), {})
+            # A packet at the very end would share its time with the next segment's first.
+            packets = _packets_of(source, start)
+            muxer.write(packets[:1] + [each for each in packets[1:] if each.decode_time < start + length - 0.001])
+            start += max(length, 0.001)
+        assert muxer
+        return muxer.close()
+
+
+def _packets_of(source: InputContainer, start: float) -> list[BufferedPacket]:
+    packets = [(each, each.dts or 0, float(each.time_base)) for each in source.demux(video=0) if each.size]
+    return [
+        BufferedPacket(
+            0, bytes(each), each.is_keyframe, 0, start + (dts - packets[0][1]) * tick, ((each.pts or 0) - dts) * tick
+        )
+        for each, dts, tick in packets
+    ]
+
+
+def _seconds(packets: list[BufferedPacket]) -> float:
+    """With the time for which the last picture stays."""
+    span = packets[-1].decode_time - packets[0].decode_time
+    return span + (span / (len(packets) - 1) if len(packets) > 1 else 1.0)
+
+
+class Playback:
+    """One viewer's fragmented MP4, which a browser plays as it arrives."""
+
+    def __init__(self, packet_buffer: PacketBuffer) -> None:
+        self._packet_buffer = packet_buffer
+        self._muxer: Muxer | None = None
+        self._number: int | None = None
+
+    def more(self) -> bytes | None:
+        """None once it cannot go on: the format changed, or the viewer fell off the end of the buffer."""
+        own, packets = self._packet_buffer.after(self._number)
+        if not (template := own.template) or not packets or not own.size[0]:
+            return b"" if template or not own.size[0] else None
+        self._muxer = self._muxer or Muxer(template, own.size, FRAGMENTED)
+        if template is not self._muxer.template or self._number not in (None, packets[0].number - 1):
+            return None
+        self._number = packets[-1].number
+        return self._muxer.write(packets)
+
+
+class Muxer:
+    def __init__(self, template: av.VideoStream, size: tuple[int, int], options: dict[str, str]) -> None:
+        self.template = template
+        self._buffer = io.BytesIO()
+        self._streamed = bool(options)
+        self._container = av.open(self._buffer, "w", "mp4", container_options=options)
+        self._stream = self._container.add_stream_from_template(template, opaque=True)
+        self._stream.codec_context.width, self._stream.codec_context.height = size
+        self._stream.time_base = TICK
+        self._origin: float | None = None
+
+    def write(self, packets: list[BufferedPacket]) -> bytes:
+        """Returns the bytes that are final: all so far for a fragmented file, and none for a plain one."""
+        for buffered in packets:
+            self._origin = buffered.decode_time if self._origin is None else self._origin
+            packet = av.Packet(buffered.data)
+            seconds = buffered.decode_time - self._origin
+            packet.stream = self._stream
+            packet.time_base = TICK
+            packet.is_keyframe = buffered.is_keyframe
+            packet.dts = round(seconds / TICK)
+            packet.pts = round((seconds + buffered.show_delay) / TICK)
+            self._container.mux_one(packet)
+        if not self._streamed:
+            return b""
+        written = self._buffer.getvalue()
+        self._buffer.seek(0)
+        self._buffer.truncate()
+        return _for_apple(written)
+
+    def close(self) -> bytes:
+        self._container.close()
+        return _for_apple(self._buffer.getvalue())
+
+
+def _for_apple(content: bytes) -> bytes:
+    """Its players take H.265 only as `hvc1`. Asked for that tag, FFmpeg would drop the stream's own parameters."""
+    return H265_TAG.sub(rb"\1hvc1", content, count=1)

@@ -1,0 +1,70 @@
+"""The reasons to look at a view. Each gives an urgency for every view, and the policy adds them up."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from streamseek.looks.config import PolicyConfig
+
+
+@dataclass(frozen=True)
+class Situation:
+    """Every array has a row for each view."""
+
+    config: PolicyConfig
+    now: float
+    looks: np.ndarray  # of `policy.LOOKS`
+    motion: np.ndarray  # of `motion.MOTION`
+    age_seconds: np.ndarray  # of the frame last looked at
+    fixed_camera: np.ndarray
+
+    @cached_property
+    def moved(self) -> np.ndarray:
+        """From 0 to 1: how much there is to see since the last look."""
+        return np.clip(self.motion["drift"] / self.config.small_change, self.looks["unsettled"], 1)
+
+    @cached_property
+    def brisk_seconds(self) -> np.ndarray:
+        return np.where(self.fixed_camera, self.config.passing_seconds, self.config.brisk_seconds)
+
+    @cached_property
+    def routine_age_seconds(self) -> np.ndarray:
+        return self.age_seconds / np.where(self.fixed_camera, self.config.patience, 1)
+
+
+def scene_was_cut(views: Situation) -> np.ndarray:
+    return views.config.cut_urgency * views.motion["cut_likelihood"]
+
+
+def glance_needs_follow_up(views: Situation) -> np.ndarray:
+    return views.config.follow_up_urgency * (views.looks["glanced"] & ~views.fixed_camera)
+
+
+def something_happened(views: Situation) -> np.ndarray:
+    """A movement began, something came or went, or the last look found a change that another should confirm."""
+    happened = views.motion["stirred"] | views.looks["unsettled"] | _comes_or_goes(views)
+    return views.config.event_urgency * views.moved * (happened & (views.age_seconds >= views.brisk_seconds))
+
+
+def keeps_moving(views: Situation) -> np.ndarray:
+    return views.moved * views.routine_age_seconds / np.maximum(views.looks["pace_seconds"], views.brisk_seconds)
+
+
+def revisit_is_due(views: Situation) -> np.ndarray:
+    """The cube keeps this out of the way until it is due, and then lets no view starve."""
+    return (views.routine_age_seconds / views.config.revisit_seconds) ** 3
+
+
+REASONS = (scene_was_cut, glance_needs_follow_up, something_happened, keeps_moving, revisit_is_due)
+
+
+def _comes_or_goes(views: Situation) -> np.ndarray:
+    """A large movement as it starts and once it is over, since a look at its edge may show too little."""
+    config = views.config
+    motion = views.motion
+    is_starting = views.now - motion["rested_at"] < config.entry_seconds
+    is_over = motion["seen_at"] - motion["moved_at"] >= config.exit_seconds
+    uneventful_looks = views.looks["uneventful_looks"] * np.exp(-views.age_seconds / config.uneventful_seconds)
+    is_promising = ~views.fixed_camera | (uneventful_looks < config.most_uneventful_looks)
+    return (is_starting | is_over) & (motion["drift"] >= config.large_change) & is_promising

@@ -1,0 +1,1 @@
+"""Pictures and words as vectors, and the numbers that depend on the model."""

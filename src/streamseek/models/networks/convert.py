@@ -1,0 +1,49 @@
+"""Downloaded checkpoints to the files that the encoders load."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnx
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+from streamseek.models.networks import concepts
+from streamseek.models.networks import siglip as siglip_towers
+from streamseek.models.networks.graph import Graph
+from streamseek.models.networks.processor import exact_weight_limit
+from streamseek.models.networks.transformer import Weights
+
+SIGLIP_ACTIVATIONS = Path(__file__).with_name("siglip_activations.safetensors")
+CONCEPT_ACTIVATIONS = Path(__file__).with_name("concept_activations.safetensors")
+
+
+def siglip(downloads: Path, folder: Path, weight_limit: int | None = None) -> None:
+    activations = load_file(SIGLIP_ACTIVATIONS)
+    limit = weight_limit or exact_weight_limit()
+    with safe_open(downloads / "model.safetensors", "np") as checkpoint:
+        weights = checkpoint.get_tensor
+        _save(Graph(activations, limit), siglip_towers.image_tower, weights, folder / "image.onnx")
+        _save(Graph(activations, limit), siglip_towers.text_tower, weights, folder / "text.onnx")
+        tables = {
+            "positions": weights(siglip_towers.POSITIONS),
+            "tokens": weights(siglip_towers.TOKENS).astype(np.float16),
+        }
+    save_file(tables, folder / "tables.safetensors")
+    shutil.copyfile(downloads / "tokenizer.model", folder / "tokenizer.model")
+
+
+def concept_bank(downloads: Path, folder: Path) -> None:
+    graph = Graph(load_file(CONCEPT_ACTIVATIONS), exact_weight_limit())
+    _save(graph, concepts.concept_bank, load_file(downloads / "model.safetensors").__getitem__, folder / "image.onnx")
+
+
+def words(downloads: Path, folder: Path) -> None:
+    _save(Graph(), concepts.word_tower, load_file(downloads / "model.safetensors").__getitem__, folder / "words.onnx")
+    shutil.copyfile(downloads / "tokenizer.json", folder / "tokenizer.json")
+
+
+def _save(graph: Graph, tower: Callable[[Graph, Weights], str], weights: Weights, path: Path) -> None:
+    # With the weights in a file of their own, loading needs no second copy of them in memory.
+    onnx.save(graph.model(tower(graph, weights)), path, save_as_external_data=True, location=f"{path.stem}.weights")

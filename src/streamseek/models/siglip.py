@@ -1,0 +1,82 @@
+"""The default space: SigLIP 2 base, in int8 on ONNX Runtime."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import load_file
+from sentencepiece import SentencePieceProcessor
+
+from streamseek.common.arrays import unit
+from streamseek.models.profile import SIGLIP_PROFILE
+from streamseek.models.published import Model
+from streamseek.models.runtime import Network, OneByOne, patches
+from streamseek.models.space import Space
+
+MODEL = Model(
+    repo="google/siglip2-base-patch16-224",
+    revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    files=("model.safetensors", "tokenizer.model"),
+    converter="streamseek.models.networks.convert:siglip",
+)
+GLANCE = Path(__file__).with_name("siglip_glance.safetensors")
+TEXT_LENGTH = 64
+END_TOKEN = 1
+PADDING_TOKEN = 0
+
+
+class SiglipImages(OneByOne):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._network = Network(folder / "image.onnx")
+        glance = load_file(GLANCE)
+        with safe_open(folder / "tables.safetensors", "np") as tables:
+            careful = tables.get_tensor("positions"), np.zeros_like(glance["offset"])
+        assert SIGLIP_PROFILE.glance
+        self._by_side = {
+            Siglip.picture_side: careful,
+            SIGLIP_PROFILE.glance.side: (glance["positions"], glance["offset"]),
+        }
+
+    def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
+        rows = []
+        for picture in pictures:
+            positions, offset = self._by_side[len(picture)]
+            rows.append(unit(self._network.run(patches=patches(picture), positions=positions)[0][0]) + offset)
+        return unit(np.stack(rows))
+
+
+class SiglipTexts:
+    def __init__(self, folder: Path) -> None:
+        self._network = Network(folder / "text.onnx")
+        self._tokenizer = SentencePieceProcessor(model_file=str(folder / "tokenizer.model"))
+        self._tables = folder / "tables.safetensors"
+
+    def encode(self, text: str) -> np.ndarray:
+        # The table of tokens is 400 MB. Mapped for one query at a time, it never adds up in memory.
+        with safe_open(self._tables, "np") as tables:
+            table = tables.get_slice("tokens")
+            rows = [table[token : token + 1] for token in tokens(self._tokenizer, text)]
+        return unit(self._network.run(tokens=np.concatenate(rows, dtype=np.float32)[None])[0][0])
+
+    def unknown_words(self, text: str) -> list[str]:
+        return []  # the tokenizer spells out whatever it does not know
+
+
+def tokens(tokenizer: SentencePieceProcessor, text: str) -> list[int]:
+    """The model was trained on lower-case text padded to a fixed length."""
+    words = tokenizer.encode(" ".join(text.lower().split()))[: TEXT_LENGTH - 1]
+    return [*words, END_TOKEN] + [PADDING_TOKEN] * (TEXT_LENGTH - 1 - len(words))
+
+
+class Siglip(Space):
+    id = MODEL.repo
+    models = (MODEL,)
+    profile = SIGLIP_PROFILE
+
+    def image_encoder(self) -> SiglipImages:
+        return SiglipImages(MODEL.folder)
+
+    def text_encoder(self) -> SiglipTexts:
+        return SiglipTexts(MODEL.folder)

@@ -1,0 +1,84 @@
+"""Playing a layout through the look policy and a scene index, as the live engine would."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from streamseek.files.tracks import SKETCHES_A_STEP
+from streamseek.looks.policy import LookPolicy
+from streamseek.research.evaluation.corpus import Corpus
+from streamseek.research.evaluation.protocols import ENDED
+from streamseek.search.cuts import demoted
+from streamseek.search.index import UNSEEN, SceneIndex
+from streamseek.search.memory.base import STEP_SECONDS
+from streamseek.search.queries.probes import Probes
+
+TICK_SECONDS = STEP_SECONDS / SKETCHES_A_STEP
+
+
+class Replayed(NamedTuple):
+    """By time, stream and query. A stream that has ended, or is not scored just then, comes last."""
+
+    scores: np.ndarray  # as a search gives them
+    before_cuts: np.ndarray  # the same without the demotion after a cut, by which following holds on
+
+
+class LookInProgress(NamedTuple):
+    done_at: float
+    stream: int
+    vector: np.ndarray
+    seen_at: float
+    cost_seconds: float
+
+
+def replay(
+    corpus: Corpus, layout: np.ndarray, index: SceneIndex, probes: Probes, looks_per_second: float | None = None
+) -> Replayed:
+    steps = _within_budget(corpus, layout, index, looks_per_second) if looks_per_second else _all(corpus, layout, index)
+    scores = np.empty((*layout.shape, len(probes)), np.float32)
+    cut_likelihoods = np.zeros((*layout.shape, 1), np.float32)
+    for step, (rows, likelihoods) in enumerate(zip(layout, steps)):
+        scores[step] = index.scores(probes, len(rows))
+        scores[step, (rows == ENDED) | ~corpus.scored[rows]] = 2 * UNSEEN
+        cut_likelihoods[step, : len(likelihoods), 0] = likelihoods[: len(rows)]
+    return Replayed(demoted(scores, cut_likelihoods) if looks_per_second else scores, scores)
+
+
+def _all(corpus: Corpus, layout: np.ndarray, index: SceneIndex) -> Iterator[np.ndarray]:
+    """Every stream gets a careful look at every step, so no cut is ever waiting for one."""
+    for step, rows in enumerate(layout):
+        live = np.flatnonzero(rows != ENDED)
+        index.observe(live, corpus.vectors[rows[live]].astype(np.float32), np.full(len(live), step * STEP_SECONDS))
+        yield np.zeros(0)
+
+
+def _within_budget(corpus: Corpus, layout: np.ndarray, index: SceneIndex, rate: float) -> Iterator[np.ndarray]:
+    """The policy drives one encoder that takes 1 / `rate` for a careful look, and less for a glance.
+
+    Gives the streams' cut likelihoods in the middle of each step, which is when scores are taken.
+    """
+    glance = corpus.space.profile.glance
+    policy = LookPolicy(corpus.space.profile)
+    free_at = 0.0
+    running: deque[LookInProgress] = deque()
+    for tick in range(len(layout) * SKETCHES_A_STEP):
+        now = tick * TICK_SECONDS
+        step, moment = divmod(tick, SKETCHES_A_STEP)
+        rows = layout[step]
+        live = np.flatnonzero(rows != ENDED)
+        for stream in np.flatnonzero((rows == ENDED) & (layout[max(step - 1, 0)] != ENDED)).tolist():
+            policy.forget(stream)
+        policy.observe(live, corpus.sketches[rows[live], moment], np.full(len(live), now))
+        while running and running[0].done_at <= now + TICK_SECONDS / 2:
+            look = running.popleft()
+            policy.finish(look.stream, look.vector, look.done_at, look.cost_seconds)
+            index.observe(np.array([look.stream]), look.vector[None], np.array([look.seen_at]))
+        while free_at < now + TICK_SECONDS and (choice := policy.choose(now)):
+            vector = (corpus.glances if choice.glance else corpus.vectors)[rows[choice.row]].astype(np.float32)
+            cost_seconds = (glance.cost if glance and choice.glance else 1) / rate
+            free_at = max(free_at, now) + cost_seconds
+            running.append(LookInProgress(free_at, choice.row, vector, now, cost_seconds))
+        if moment == SKETCHES_A_STEP // 2:
+            yield policy.cut_likelihoods

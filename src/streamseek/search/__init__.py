@@ -1,0 +1,1 @@
+"""Which stream shows this now: memories, queries, ranking and following."""

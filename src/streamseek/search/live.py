@@ -1,0 +1,63 @@
+"""What the live views show now: observations go in, and scores come out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamseek.analysers.observation import Observations
+from streamseek.common.arrays import grown
+from streamseek.common.errors import Unavailable
+from streamseek.search.pipeline import Pipeline
+from streamseek.search.queries.probes import Probes
+from streamseek.search.surprise import Surprise
+from streamseek.streams.consumer import Consumer
+from streamseek.streams.layout import View, rows_of
+from streamseek.streams.registry import Registry, Snapshot
+
+
+@dataclass(frozen=True)
+class Scored(Snapshot):
+    surprise: np.ndarray  # of each view
+    scores: np.ndarray  # of each view, for each query asked
+
+
+class LiveScores(Consumer):
+    def __init__(self, registry: Registry, pipeline: Pipeline) -> None:
+        self._registry = registry
+        self._index = pipeline.index()
+        self._surprise = Surprise(pipeline.space.profile)
+        self._surprise_scores = np.zeros(0, np.float32)
+        registry.subscribe(self)
+
+    @property
+    def version(self) -> int:
+        return self._registry.version
+
+    def snapshot(self, probes: Probes | None = None) -> Scored:
+        with self._registry.lock:
+            snapshot = self._registry.snapshot()
+            size = len(snapshot.rows)
+            scores = self._index.scores(probes, size) if probes else np.zeros((size, 0), np.float32)
+            self._surprise_scores = grown(self._surprise_scores, size)
+            return Scored(snapshot.layout, snapshot.rows, self._surprise_scores[:size].copy(), scores)
+
+    def vector(self, name: str) -> np.ndarray:
+        with self._registry.lock:
+            stream = self._registry.named(name)
+            if not self._registry.row_of(stream)["live"]:
+                raise Unavailable(f"The stream {name!r} is not live.")
+            return self._index.vector(stream.row)
+
+    def observe(self, observations: Observations, views: list[View]) -> None:
+        rows = rows_of(views)
+        self._index.observe(rows, observations.vector, observations.seconds, observations.things)
+        surprise = self._surprise.update(rows, observations.vector, observations.seconds, observations.quality)
+        self._surprise_scores = grown(self._surprise_scores, rows.max() + 1)
+        self._surprise_scores[rows] = surprise
+
+    def interrupt(self, row: int) -> None:
+        self._index.forget(row)
+
+    def forget(self, row: int) -> None:
+        self._index.forget(row)
+        self._surprise.forget(row)

@@ -1,0 +1,117 @@
+"""Live answers: a ranking now, and following the best stream over time."""
+
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamseek.search.cuts import demoted
+from streamseek.search.following import NOTHING, follow
+from streamseek.search.index import UNSEEN
+from streamseek.search.live import LiveScores, Scored
+from streamseek.search.queries.probes import MATCH, Probes
+from streamseek.search.questions import Question
+from streamseek.search.views import best_of_views
+from streamseek.streams.layout import Selection
+from streamseek.streams.registry import Snapshot
+
+FOLLOW_SECONDS = 0.05  # between checks for a switch
+
+
+@dataclass(frozen=True)
+class Result:
+    stream: str
+    score: float
+    match: bool
+    age_seconds: float
+    zone: str | None  # where the score comes from, if not from the whole frame
+
+
+class Results(list[Result]):
+    """Best first."""
+
+    unknown_words: tuple[str, ...] = ()  # left out of the query, in a space that has a fixed vocabulary
+    partial: bool = False  # some streams are missing because their worker is down
+
+
+@dataclass(frozen=True)
+class Switch:
+    stream: str | None  # None when no stream shows the query
+    score: float | None
+    zone: str | None
+
+
+def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Results:
+    snapshot = live.snapshot(Probes([question.probe]))
+    scores = demoted(snapshot.scores[:, 0], snapshot.rows["cut_likelihood"])
+    if question.like:
+        scores[snapshot.layout.owners == snapshot.layout.rows.get(question.like)] = UNSEEN
+    results = _ranked(snapshot, scores, question.selection, limit)
+    results.unknown_words = question.probe.unknown_words
+    return results
+
+
+def rank_by_surprise(live: LiveScores, selection: Selection, limit: int | None) -> Results:
+    snapshot = live.snapshot()
+    return _ranked(snapshot, snapshot.surprise, selection, limit)
+
+
+class Follower:
+    """One viewer's place. It holds no thread and no queue, so a viewer that stalls costs nothing."""
+
+    def __init__(self, live: LiveScores, question: Question) -> None:
+        self._live = live
+        self._probes = Probes([question.probe])
+        self._selection = question.selection
+        self._version: int | None = None
+        self._shown: str | None = None
+
+    @property
+    def is_stale(self) -> bool:
+        return self._version != self._live.version
+
+    def poll(self) -> Switch | None:
+        """The first call always gives a switch; later ones only when the stream to show has changed."""
+        is_first = self._version is None
+        self._version = self._live.version
+        switch = self._choose(self._live.snapshot(self._probes))
+        has_changed = switch.stream != self._shown
+        self._shown = switch.stream
+        return switch if is_first or has_changed else None
+
+    def switches(self, closed: threading.Event) -> Iterator[Switch]:
+        while not closed.is_set():
+            if self.is_stale and (switch := self.poll()):
+                yield switch
+            closed.wait(FOLLOW_SECONDS)
+
+    def _choose(self, snapshot: Scored) -> Switch:
+        view_scores = snapshot.scores[:, 0]
+        scores, _ = _by_stream(snapshot, view_scores, self._selection)
+        ranking, sources = _by_stream(snapshot, demoted(view_scores, snapshot.rows["cut_likelihood"]), self._selection)
+        shown = np.array([snapshot.layout.rows.get(self._shown or "", NOTHING)])
+        row = int(follow(shown, scores[:, None], ranking[:, None])[0])
+        if row == NOTHING:
+            return Switch(None, None, None)
+        view = snapshot.layout.views[int(sources[row])]
+        return Switch(view.stream.spec.name, float(ranking[row]), view.zone)
+
+
+def _ranked(snapshot: Snapshot, view_scores: np.ndarray, selection: Selection, limit: int | None) -> Results:
+    scores, sources = _by_stream(snapshot, view_scores, selection)
+    live = np.flatnonzero(scores >= 0)
+    rows = live[np.argsort(-scores[live], kind="stable")[:limit]]
+    views = [snapshot.layout.views[row] for row in sources[rows].tolist()]
+    ages = (time.monotonic() - snapshot.rows["looked_at"][sources[rows]]).round(3).tolist()
+    return Results(
+        Result(view.stream.spec.name, score, score >= MATCH, age, view.zone)
+        for view, score, age in zip(views, scores[rows].tolist(), ages)
+    )
+
+
+def _by_stream(snapshot: Snapshot, view_scores: np.ndarray, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
+    chosen = np.where(snapshot.layout.mask(selection) & snapshot.rows["live"], view_scores, np.float32(UNSEEN))
+    scores, sources = best_of_views(chosen[:, None], snapshot.layout.owners)
+    return scores[:, 0], sources[:, 0]

@@ -1,0 +1,22 @@
+"""From the scores of views to the scores of streams."""
+
+import numpy as np
+
+from streamseek.search.index import UNSEEN
+
+
+def best_of_views(scores: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A stream's row takes the best of its zones' scores, in place. Also returns the row that each score came from.
+
+    `owners` holds, for each row, the row of its stream's whole frame.
+    """
+    rows = np.arange(len(scores))
+    zones = np.flatnonzero(owners != rows)
+    sources = np.broadcast_to(rows[:, None], scores.shape)
+    if len(zones):
+        sources = sources.copy()
+        np.maximum.at(scores, owners[zones], scores[zones])
+        zone, query = np.nonzero(scores[zones] == scores[owners[zones]])
+        sources[owners[zones[zone]], query] = zones[zone]
+        scores[zones] = UNSEEN
+    return scores, sources

@@ -1,0 +1,37 @@
+"""Pictures and video into and out of streams, by name."""
+
+from collections.abc import Iterable
+
+from streamseek.common.errors import InvalidInput, NotFound
+from streamseek.ingest.pictures import Picture, as_rgb
+from streamseek.streams.registry import Registry
+from streamseek.worker.supervisor import Supervisor
+
+
+class Frames:
+    def __init__(self, registry: Registry, supervisor: Supervisor) -> None:
+        self._registry = registry
+        self._supervisor = supervisor
+
+    def push(self, name: str, picture: Picture) -> None:
+        assignment = self._registry.named(name).assignment
+        if assignment.source:
+            raise InvalidInput(f"The stream {name!r} reads its own source, so frames cannot be pushed to it.")
+        self._supervisor.worker.push(assignment.key, as_rgb(picture))
+
+    def picture(self, name: str, longest_side: int) -> bytes:
+        key = self._key(name)
+        if not (picture := self._supervisor.worker.pictures([key], longest_side).get(key)):
+            raise NotFound(f"The stream {name!r} has shown no picture yet.")
+        return picture
+
+    def pictures(self, names: Iterable[str], longest_side: int) -> dict[str, bytes]:
+        keys = {self._key(name): name for name in names if name in self._registry}
+        found = self._supervisor.worker.pictures(list(keys), longest_side)
+        return {keys[key]: picture for key, picture in found.items()}
+
+    def video(self, name: str, viewer: str) -> bytes | None:
+        return self._supervisor.worker.video(self._key(name), viewer)
+
+    def _key(self, name: str) -> int:
+        return self._registry.named(name).assignment.key

@@ -1,0 +1,92 @@
+"""Which view of which stream each row holds, and choosing among them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from streamseek.common.errors import NotFound
+from streamseek.common.text import quoted, several
+from streamseek.config.specs import StreamSpec
+from streamseek.ingest.health import StreamHealth
+from streamseek.worker.interface import Assignment
+
+REMEMBERED_SELECTIONS = 2000
+
+
+@dataclass(eq=False)
+class Stream:
+    spec: StreamSpec
+    assignment: Assignment
+    row: int
+    health: StreamHealth = field(default_factory=StreamHealth)
+    health_at: float = 0.0  # when its state last changed
+    was_live: bool = False
+
+
+@dataclass(frozen=True)
+class View:
+    """A stream's whole frame, or one zone of it."""
+
+    key: int
+    row: int
+    stream: Stream
+    zone: str | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Streams with any of these names and any of these tags, seen through these zones. Empty means all."""
+
+    streams: frozenset[str] = frozenset()
+    tags: frozenset[str] = frozenset()
+    zones: frozenset[str] = frozenset()
+
+    def require_known(self, streams: list[Stream]) -> None:
+        """For a question that stays open, where a misspelling would pass for nothing showing."""
+        specs = [stream.spec for stream in streams]
+        for what, unknown in (
+            ("stream", self.streams - {spec.name for spec in specs}),
+            ("tag", self.tags.difference(*(spec.tags for spec in specs))),
+            ("zone", self.zones.difference(*(spec.zones for spec in specs))),
+        ):
+            if unknown:
+                raise NotFound(f"There is no {what} named {quoted(min(unknown))}.")
+
+    def holds(self, view: View) -> bool:
+        spec = view.stream.spec
+        return (
+            (not self.streams or spec.name in self.streams)
+            and (not self.tags or not self.tags.isdisjoint(spec.tags))
+            and (not self.zones or view.zone in self.zones)
+        )
+
+
+class Layout:
+    """Never changes: an edit to any stream makes a new one."""
+
+    def __init__(self, views: list[View], size: int) -> None:
+        self.views = {view.row: view for view in views}
+        self.rows = {view.stream.spec.name: view.row for view in views if view.zone is None}
+        self.keys = np.full(size, -1)
+        self.owners = np.arange(size)
+        self.keys[list(self.views)] = [view.key for view in views]
+        self.owners[list(self.views)] = [view.stream.row for view in views]
+        self._masks = {Selection(): self.keys >= 0}
+
+    def mask(self, selection: Selection) -> np.ndarray:
+        if (mask := self._masks.get(selection)) is None:
+            mask = np.zeros(len(self.keys), bool)
+            mask[[row for row, view in self.views.items() if selection.holds(view)]] = True
+            if len(self._masks) < REMEMBERED_SELECTIONS:
+                self._masks[selection] = mask
+        return mask
+
+
+def selection_of(streams: Iterable[str] = (), tags: Iterable[str] = (), zones: Iterable[str] = ()) -> Selection:
+    lower_tags = frozenset(tag.lower() for tag in several(tags, "tags"))
+    return Selection(frozenset(several(streams, "streams")), lower_tags, frozenset(several(zones, "zones")))
+
+
+def rows_of(views: list[View]) -> np.ndarray:
+    return np.array([view.row for view in views])

@@ -1,0 +1,103 @@
+import time
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from streamseek import InvalidInput
+from streamseek.alerts.triggers import Triggers, rules_of
+from streamseek.config.specs import WatchRule
+from streamseek.search.views import best_of_views
+
+LEVELS = {"!": 0.95, "#": 0.7, "+": 0.3, ".": 0.01, "_": 0.01, "?": -1}  # at "_" the camera is blind
+
+
+def happenings(timeline, **rule):
+    """Each character is half a second at one of the `LEVELS`. Gives (start, end) pairs."""
+    triggers = Triggers()
+    rules = rules_of([WatchRule(**rule)])
+    found = []
+    triggers.rearrange([None])
+    for step, mark in enumerate(timeline):
+        now = np.full((1, 1), 100 + step / 2)
+        score = np.full((1, 1), LEVELS[mark])
+        blind = np.full((1, 1), mark == "_")
+        started, ended = triggers.step(rules, score, now, np.full((1, 1), step), np.array([True]), now.item(), blind)
+        start, end = (seconds - 100 for seconds in triggers.span(0, 0))
+        if ended.any():
+            found[-1] = (found[-1][0], end)
+        if started.any():
+            found.append((start, None))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("timeline", "rule", "expected"),
+    [
+        ("..####....", {}, [(1, 2.5)]),
+        ("..#.......", {}, []),
+        ("..!.......", {}, [(1, 1)]),
+        ("..!.......", {"min_seconds": 1}, []),
+        ("..#.......", {"min_seconds": 0}, [(1, 1)]),
+        ("##++++##.##....", {}, [(0, 5)]),
+        ("##______##....", {}, [(0, 4.5)]),
+        ("##______##", {"kind": "disappears", "min_seconds": 1}, []),
+        ("##..__..__..", {"kind": "disappears", "min_seconds": 2}, [(1, None)]),
+        ("##....##....", {}, [(0, 0.5), (3, 3.5)]),
+        ("##....##....##", {"cooldown_seconds": 3}, [(0, 0.5), (6, None)]),
+        ("####....######", {"min_seconds": 2}, [(4, None)]),
+        ("++++....", {}, []),
+        ("++++....", {"sensitivity": 0.8}, [(0, 1.5)]),
+        ("##" + "?" * 20 + "##....", {}, [(0, 11.5)]),
+        ("##" + "?" * 70, {}, [(0, 0.5)]),
+        ("........", {"kind": "disappears", "min_seconds": 1}, []),
+        ("##......####", {"kind": "disappears", "min_seconds": 1}, [(1, 3.5)]),
+        ("##.++++++.++", {"kind": "disappears", "min_seconds": 1}, []),
+        ("##....+++...##", {"kind": "disappears", "min_seconds": 1}, [(1, None)]),
+        ("##??????????", {"kind": "disappears", "min_seconds": 1}, []),
+    ],
+)
+def test_timelines(timeline, rule, expected):
+    assert happenings(timeline, **rule) == expected
+
+
+@given(st.text("#+.?", max_size=60), st.sampled_from([0, 0.4, 2]), st.sampled_from([0, 3]))
+def test_alerts_never_overlap_and_never_outnumber_the_matching_runs(timeline, min_seconds, cooldown):
+    found = happenings(timeline + "....", min_seconds=min_seconds, cooldown_seconds=cooldown)
+    times = [seconds for pair in found for seconds in pair]
+    assert None not in times and times == sorted(times)
+    assert len(found) <= f".{timeline}".replace("+", "").replace("?", ".").count(".#")
+
+
+def test_two_looks_at_one_frame_do_not_confirm_each_other():
+    triggers = Triggers()
+    triggers.rearrange([None])
+
+    def starts(frame, looked_at, now):
+        look = (np.full((1, 1), value) for value in (LEVELS["#"], looked_at, frame))
+        return triggers.step(rules_of([WatchRule()]), *look, np.array([True]), now)[0].item()
+
+    # A glance, a careful look whose time differs by the jitter between two clocks, and then another frame.
+    assert [starts(7, 100.0, 100.1), starts(7, 100.002, 100.6), starts(8, 100.7, 100.8)] == [False, False, True]
+
+
+def test_hours_may_cross_midnight():
+    def at(hour):
+        return time.mktime((2027, 1, 5, hour, 30, 0, 0, 0, -1))
+
+    assert [WatchRule(hours="22:00-6").allows(at(hour)) for hour in (21, 22, 5, 6)] == [False, True, True, False]
+    assert [WatchRule(hours="9:45 – 17:00").allows(at(hour)) for hour in (9, 10, 17)] == [False, True, False]
+    with pytest.raises(InvalidInput, match="22:00-06:00"):
+        WatchRule(hours="evenings")
+
+
+def test_hours_are_in_the_watchs_time_zone():
+    noon_in_greenwich = 1_800_014_400
+    rules = [WatchRule(hours="20:00-22:00", time_zone=zone) for zone in ("asia/tokyo", "UTC")]
+    assert [rule.allows(noon_in_greenwich) for rule in rules] == [True, False] and rules[0].time_zone == "Asia/Tokyo"
+
+
+def test_a_stream_takes_its_best_view():
+    scores, sources = best_of_views(np.array([[0.1, 0.7], [0.2, 0.2], [0.9, 0.1]]), np.array([0, 1, 0]))
+    assert scores.tolist() == [[0.9, 0.7], [0.2, 0.2], [-1, -1]] and sources[0].tolist() == [2, 0]

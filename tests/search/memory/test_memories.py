@@ -1,0 +1,97 @@
+from typing import get_args
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.vectors import noisy
+
+from streamseek.common.arrays import unit
+from streamseek.config.choices import MemoryName
+from streamseek.config.settings import Method
+from streamseek.search.memory import registry
+from streamseek.search.memory.base import MemoryBank
+from streamseek.search.memory.frame import CurrentFrame
+from streamseek.search.memory.pooling import MaxOfAll, MeanOfAll, WindowMax, WindowMean
+from streamseek.search.memory.prediction import PredictionError
+from streamseek.search.memory.scene import SceneMean
+from streamseek.search.memory.welling import Welling
+from streamseek.search.pipeline import Pipeline
+
+GATE = Pipeline(Method(memory="future")).memory
+MEMORIES = [
+    CurrentFrame(),
+    SceneMean(),
+    MeanOfAll(),
+    MaxOfAll(),
+    WindowMean(),
+    WindowMax(),
+    Welling(),
+    GATE,
+    PredictionError(),
+]
+
+
+def outputs(memory, looks, seconds=None):
+    bank = MemoryBank(memory)
+    seconds = np.arange(len(looks)) / 2 if seconds is None else seconds
+    return np.concatenate([bank.update(np.array([0]), look[None], np.array([t])) for look, t in zip(looks, seconds)])
+
+
+@pytest.mark.parametrize("memory", MEMORIES, ids=lambda memory: type(memory).__name__)
+@given(seed=st.integers(0, 1000))
+def test_a_stream_is_unaffected_by_its_neighbours_and_by_its_rows_last_owner(memory, seed):
+    random = np.random.default_rng(seed)
+    looks = np.abs(noisy(np.ones(8), 30, 0.5, seed)).reshape(10, 3, 8)
+    seconds = random.exponential(1, 10).cumsum()
+    bank = MemoryBank(memory)
+    bank.update(np.array([4]), looks[-1, :1], np.array([-1.0]))
+    bank.forget(4)
+    together = [bank.update(np.array([4, 0, 2]), batch, np.full(3, t))[0] for batch, t in zip(looks, seconds)]
+    np.testing.assert_allclose(together, outputs(memory, looks[:, 0], seconds), atol=1e-5)
+
+
+def test_scene_mean_steadies_a_scene_and_restarts_at_a_cut():
+    first, second = np.eye(64)[:2]
+    looks = np.concatenate([noisy(first, 10, 0.03), noisy(second, 1, 0.03, 1)])
+    remembered = outputs(SceneMean(), looks)
+    assert 1 - remembered[9] @ first < (1 - looks[9] @ first) / 4
+    assert remembered[10] @ looks[10] > 0.999
+
+
+def test_scene_mean_follows_a_small_change_on_a_still_camera():
+    empty = np.eye(64)[0]
+    entered = unit(np.eye(64)[0] + 0.5 * np.eye(64)[1])
+    looks = np.concatenate([noisy(empty, 60, 0.005), noisy(entered, 2, 0.005)])
+    assert outputs(SceneMean(), looks)[-1] @ entered > 0.995
+
+
+def column(*values):
+    return np.array(values, np.float32)[:, None]
+
+
+@pytest.mark.parametrize(
+    ("memory", "expected"),
+    [
+        (MeanOfAll(), [0.8, 0.4, 0.4, 0.3]),
+        (MaxOfAll(), [0.8, 0.8, 0.8, 0.8]),
+        (WindowMean(1), [0.8, 0.4, 0.2, 0.2]),
+        (WindowMax(1), [0.8, 0.8, 0.4, 0.4]),
+        # m = 2 and β = 0.15: w = max(w / 2 + x / 2 - 0.15, 0)
+        (Welling(1, 0.15), [0.25, 0, 0.05, 0]),
+    ],
+)
+def test_the_2016_memories_by_hand(memory, expected):
+    assert outputs(memory, column(0.8, 0, 0.4, 0))[:, 0] == pytest.approx(expected)
+
+
+def test_horizons_are_in_seconds_and_not_in_looks():
+    steady = outputs(Welling(), column(0, 1, 1, 1, 1))
+    sparse = outputs(Welling(), column(0, 1), [0, 2])
+    assert steady[-1] == pytest.approx(sparse[-1])
+    assert outputs(WindowMax(5), column(1, 0.2, 0.1), [0, 4, 6])[:, 0] == pytest.approx([1, 1, 0.2])
+    assert outputs(MeanOfAll(), column(1, 0), [0, 1.5])[-1] == pytest.approx(0.25)
+
+
+def test_every_name_that_settings_take_has_a_memory():
+    assert set(get_args(MemoryName)) == set(registry.MEMORIES)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from streamseek.common.arrays import unit
+from streamseek.models.profile import CONCEPT_WORDS_PROFILE
+from streamseek.search.cuts import demoted
+from streamseek.search.following import ENTER, NOTHING, STAY, follow
+from streamseek.search.index import UNSEEN, SceneIndex
+from streamseek.search.memory.pooling import MaxOfAll
+from streamseek.search.memory.scene import SceneMean
+from streamseek.search.memory.welling import Welling
+from streamseek.search.queries.calibration import Calibration
+from streamseek.search.queries.probes import MATCH, Probe, Probes
+from streamseek.search.segments import segments
+
+CALIBRATION = Calibration(CONCEPT_WORDS_PROFILE)
+AXES = np.eye(4, dtype=np.float32)
+QUERIES = [Probe((CALIBRATION.text_term("", axis),)) for axis in AXES]
+
+
+@pytest.mark.parametrize("memory", [SceneMean(), Welling(), MaxOfAll()])
+@given(seed=st.integers(0, 1000))
+def test_a_score_does_not_depend_on_other_queries_or_on_when_it_is_first_asked(memory, seed):
+    looks = unit(np.random.default_rng(seed).normal(size=(6, 3, 4))).astype(np.float32)
+    busy = SceneIndex(memory, CALIBRATION)
+    quiet = SceneIndex(memory, CALIBRATION)
+    for step, batch in enumerate(looks):
+        busy.observe(np.arange(3), batch, np.full(3, step))
+        quiet.observe(np.array([0]), batch[:1], np.array([step]))
+        together = busy.scores(Probes(QUERIES), 3)
+    assert quiet.scores(Probes(QUERIES[2:3]), 1)[0, 0] == pytest.approx(together[0, 2], rel=1e-4, abs=1e-7)
+
+
+def test_max_acts_on_scores_and_forgets_with_its_stream():
+    index = SceneIndex(MaxOfAll(), CALIBRATION)
+    row = np.array([0])
+    index.observe(row, AXES[:1], np.array([0]))
+    index.observe(row, AXES[1:2], np.array([1]))
+    assert (index.scores(Probes(QUERIES), 1)[0] > 0.9).tolist() == [True, True, False, False]
+    index.forget(0)
+    assert (index.scores(Probes(QUERIES), 2) == UNSEEN).all()
+    index.observe(row, AXES[2:3], np.array([2]))
+    for probes in (Probes(QUERIES), Probes(QUERIES[:3])):
+        assert (index.scores(probes, 1)[0, :3] > 0.9).tolist() == [False, False, True]
+
+
+@given(st.lists(st.tuples(st.sampled_from([UNSEEN]) | st.floats(0, 1), st.floats(0, 1)), min_size=1))
+def test_a_cut_never_raises_a_score_or_changes_what_matches(pairs):
+    scores, cut_likelihoods = np.array(pairs, np.float32).T
+    after = demoted(scores, cut_likelihoods)
+    assert (
+        (after <= scores).all()
+        and ((after >= MATCH) == (scores >= MATCH)).all()
+        and ((after < 0) == (scores < 0)).all()
+    )
+
+
+def test_a_view_that_was_cut_ranks_below_one_that_was_not():
+    cut_match, match, cut_miss, miss = demoted(np.array([0.99, 0.8, 0.4, 0.2]), np.array([1, 0, 1, 0]))
+    assert match > cut_match > miss > cut_miss
+
+
+@pytest.mark.parametrize("held", [0.99, 0.46, 0.2])
+def test_following_stays_through_a_change_of_camera(held):
+    scores = np.array([[held], [held + 0.3]]).clip(0, 1)
+    assert follow(np.array([0]), scores, demoted(scores, np.array([[1], [0]]))) == [0]
+
+
+def test_following_stays_switches_and_idles():
+    weak = (STAY + ENTER) / 2
+    steps = [(weak, 0), (0.6, 0.5), (0.6, 0.99), (weak, 0), (weak, 0.99), (0.9, 0), (0.01, weak)]
+    shown = np.array([NOTHING])
+    path = []
+    for scores in steps:
+        shown = follow(shown, *[np.array(scores)[:, None]] * 2)
+        path += shown.tolist()
+    assert path == [NOTHING, 0, 0, 0, 1, 0, NOTHING]
+
+
+def test_segments():
+    assert segments(np.array([0, 0.25, 0.75, 0.25, 0, 0.25, 0, 1])) == [(7, 8, 1), (1, 4, 0.75)]
+    assert segments(np.array([0.01, 0.125, 0.1, 0.01])) == [(1, 3, 0.125)]
