@@ -31,12 +31,17 @@ def doctor(
     passed: list[str] = []
     try:
         for line in _checks(sources or [], config, headers or [], verify_tls):
-            passed.append(line) if as_json else print(line, flush=True)
+            passed.append(line)
+            if not as_json:
+                print(line, flush=True)
     except StreamseekError as error:
         if as_json:
             print_json({"passed": passed, "error": str(error)})
         raise
-    print_json({"passed": passed, "error": None}) if as_json else print("All is well.")
+    if as_json:
+        print_json({"passed": passed, "error": None})
+    else:
+        print("All is well.")
 
 
 def _checks(sources: list[str], config: Path | None, headers: list[str], verify_tls: bool) -> Iterator[str]:

@@ -74,7 +74,10 @@ def follow(
     asking = given(q=query) | refining.given() | example.uploaded(server)
     for switch in events(server, "follow", asking | filters.given()):
         shown = f"{switch['stream']}  {switch['score']:.2f}" if switch["stream"] else "(nothing shows that)"
-        print_json(switch) if as_json else print(f"{local_time(None)}  {shown}", flush=True)
+        if as_json:
+            print_json(switch)
+        else:
+            print(f"{local_time(None)}  {shown}", flush=True)
 
 
 def _moment_link(server: str, segment: dict[str, Any]) -> str | None:

@@ -9,9 +9,9 @@ import numpy as np
 
 from streamseek.history.moments import Moment, MomentStore, vectors_of
 
-BLOCK_COORDINATES = 6_000_000
-QUERY_BITS = 3
-FEW = 200
+BLOCK_COORDINATES = 6_000_000  # larger blocks search faster, and take more memory while they are made
+QUERY_BITS = 3  # each makes the shortlist more exact, and costs one more pass
+FEW = 200  # fewer new moments than this wait for others, and are scored exactly meanwhile
 
 
 @dataclass(frozen=True)

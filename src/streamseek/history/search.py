@@ -12,10 +12,10 @@ from streamseek.search.queries.calibration import Calibration
 from streamseek.search.queries.probes import MATCH, Probe, Probes
 from streamseek.search.segments import edge_of
 
-LONGEST_MOMENT_SECONDS = 600.0
-SHORTLIST = 1000
-JOINING_SECONDS = 1.0
-MOST_NEIGHBOURS = 500
+LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
+SHORTLIST = 1000  # moments that are scored exactly. More misses fewer, and takes longer
+JOINING_SECONDS = 1.0  # moments further apart are separate segments
+MOST_NEIGHBOURS = 500  # by which a segment grows on each side. This bounds a search's time
 
 
 @dataclass(frozen=True)

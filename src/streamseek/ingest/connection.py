@@ -13,7 +13,7 @@ from av.container import InputContainer
 from streamseek.common.errors import InvalidInput
 from streamseek.ingest.failures import NOT_VIDEO, video_stream
 
-SILENCE_SECONDS = 4.0
+SILENCE_SECONDS = 4.0  # shorter notices a dead camera sooner, and drops more that only stutter
 # An MPEG-TS stream fills a buffer of `probesize`, 5 MB by default, long after it has been probed.
 PROBING = {"analyzeduration": "500000", "probesize": "750000", "fpsprobesize": "0", "formatprobesize": "131072"}
 # Formats that hold their own video, unlike a playlist or a script, which can name any other file.

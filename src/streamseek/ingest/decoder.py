@@ -15,12 +15,12 @@ from streamseek.ingest.surges import SurgeDetector
 from streamseek.ingest.threads import start_thread
 
 EAGER_SECONDS = 0.1  # between bursts, each of which costs a cold start and a sketch
-FIXED_CAMERA_SECONDS = 0.2
-JITTER_SECONDS = 0.01
-LULL_SECONDS = 0.3
+FIXED_CAMERA_SECONDS = 0.2  # the same where there are no cuts to catch
+JITTER_SECONDS = 0.01  # so that a packet which is a little early does not cost a whole frame's wait
+LULL_SECONDS = 0.3  # without packets, after which what is waiting is decoded
 THRIFTY_SECONDS = 4.0  # at the most, for a stream whose keyframes are further apart than that
 AFTER_SURGE_SECONDS = 0.25  # long enough for a reordered frame to come out
-LATE_SECONDS = 0.5
+LATE_SECONDS = 0.5  # a decoder this far behind skips to the next keyframe
 DAMAGE_SECONDS = 5.0  # pictures built on a damaged one are held back until a keyframe, or for this long
 MAX_BACKLOG_BYTES = 64_000_000
 # Hundreds of decoders that all want to run would leave the encoder no time at all.

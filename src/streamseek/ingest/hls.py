@@ -19,9 +19,9 @@ from streamseek.ingest.playlists import MediaSegment, Playlist, Rendition, is_hl
 from streamseek.ingest.web import WebClient
 
 MAX_PLAYLIST_BYTES = 8_000_000
-MOST_RENDITIONS = 8
+MOST_RENDITIONS = 8  # that are tried, cheapest first
 MOST_MISSING = 6  # segments in a row, after which a rendition is dead
-MOST_MISSING_WITH_CHOICE = 3
+MOST_MISSING_WITH_CHOICE = 3  # the same where another rendition can take over
 RETRY_SECONDS = 0.3  # for the newest segment, which may be listed before it is there
 LONGEST_RETRY_SECONDS = 3.0
 MOST_BEHIND_SECONDS = 20.0  # or three segments. Further from the live edge, playback jumps there

@@ -4,11 +4,11 @@ from collections import deque
 
 from streamseek.ingest.decoder import DAMAGE_SECONDS
 
-KEPT_GAPS = 8
-KNOWN_AFTER_GAPS = 3
+KEPT_GAPS = 8  # between pictures, from which a camera's own pace is judged
+KNOWN_AFTER_GAPS = 3  # fewer would take one stall for the pace
 BURST_SECONDS = 0.25  # of packets that come within this time, only the longest gap counts
 GAPS_OF_SILENCE = 2.5  # so that one picture can go missing
-LONGEST_GAP_SECONDS = 70.0
+LONGEST_GAP_SECONDS = 70.0  # a slower camera counts as dropping out
 UNDECODABLE_SECONDS = DAMAGE_SECONDS + 1  # one damaged frame costs less than this
 
 

@@ -18,8 +18,8 @@ from streamseek.ingest.attempt import Attempt
 from streamseek.ingest.connection import Part, Parts
 from streamseek.ingest.failures import NOT_VIDEO, video_stream
 
-SNAPSHOT_SECONDS = 1.0
-MOST_FAILED_SNAPSHOTS = 3
+SNAPSHOT_SECONDS = 1.0  # between requests for a still picture
+MOST_FAILED_SNAPSHOTS = 3  # in a row, before the stream counts as down
 LONGEST_WAIT_SECONDS = 70.0  # for the next picture of a camera whose pace is not known yet
 MAX_PICTURE_BYTES = 50_000_000
 JPEG_START = b"\xff\xd8\xff"

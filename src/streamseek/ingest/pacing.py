@@ -1,8 +1,8 @@
 """Playing at the speed of real time what can be read faster: files, and HLS segments."""
 
-LONGEST_FRAME_SECONDS = 10.0
-LONGEST_CATCH_UP_SECONDS = 0.5
-USUAL_FRAME_SECONDS = 0.04
+LONGEST_FRAME_SECONDS = 10.0  # a longer step between timestamps is a jump, and is not waited for
+LONGEST_CATCH_UP_SECONDS = 0.5  # more lost time than this is not won back
+USUAL_FRAME_SECONDS = 0.04  # until the timestamps say otherwise
 
 
 class Pacer:

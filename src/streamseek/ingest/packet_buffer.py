@@ -12,8 +12,8 @@ import av
 
 from streamseek.ingest.pacing import LONGEST_FRAME_SECONDS, USUAL_FRAME_SECONDS
 
-KEPT_SECONDS = 15.0
-KEPT_BYTES = 20_000_000
+KEPT_SECONDS = 15.0  # how far back a clip can start
+KEPT_BYTES = 20_000_000  # for each stream, which shortens that at high bit rates
 SHORTEST_GROUP_SECONDS = 1.9  # so that frequent keyframes do not make tiny files
 
 

@@ -34,8 +34,8 @@ from streamseek.ingest.pacing import Pacer
 from streamseek.ingest.packet_buffer import PacketBuffer
 from streamseek.ingest.threads import start_thread
 
-PATIENT_SECONDS = 15.0
-LONGEST_RETRY_SECONDS = 30.0
+PATIENT_SECONDS = 15.0  # the wait for a camera that may be slow to start
+LONGEST_RETRY_SECONDS = 30.0  # how late a camera that was gone for long may be found again
 KEYFRAME_SECONDS = 120.0  # the longest wait for a connection's first
 # Slightly fast, so that time lost to a stall is won back and playback stays at the live edge.
 LIVE_EDGE_SPEED = 1.05

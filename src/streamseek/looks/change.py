@@ -7,9 +7,12 @@ from streamseek.common.arrays import unit
 SKETCH_WIDTH = 32
 SKETCH_HEIGHT = 18
 SKETCH_VALUES = SKETCH_WIDTH * SKETCH_HEIGHT * 3
-NOISE_LEVELS = 14
+NOISE_LEVELS = 14  # of 255. Lower notices fainter subjects, and takes more noise for movement
 # What a step must exceed, on top of the view's usual motion, to look like a cut: in levels, and in pattern.
 CUT_FLOORS = np.array([15.0, 0.2], np.float32)
+CUT_ONSET = 0.9  # of that, where a cut's likelihood starts to rise. Lower finds softer cuts, and false ones
+RISING_WEIGHT = 0.35  # of a larger step in the usual one. Higher gets used to shake sooner
+FALLING_WEIGHT = 0.2  # and of a smaller one. Higher is sooner ready for a cut after shake
 
 
 def changed_share(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -25,12 +28,12 @@ def step_size(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 def cut_likelihood(step: np.ndarray, usual_step: np.ndarray, floors: np.ndarray = CUT_FLOORS) -> np.ndarray:
     """From 0 to 1. A shaking camera takes large steps all the time; a new scene takes one out of the ordinary."""
-    surprise = np.sqrt(np.maximum(step / (usual_step + floors), 0).prod(axis=1))
-    return np.clip(surprise - 0.9, 0, 1)
+    excess = np.sqrt(np.maximum(step / (usual_step + floors), 0).prod(axis=1))
+    return np.clip(excess - CUT_ONSET, 0, 1)
 
 
 def updated_usual_step(step: np.ndarray, usual_step: np.ndarray) -> np.ndarray:
     """Quick to rise and slow to fall, since shake comes in bursts. Capped, so that one cut does not hide the next."""
-    return usual_step + np.where(step > usual_step, 0.35, 0.2) * (
+    return usual_step + np.where(step > usual_step, RISING_WEIGHT, FALLING_WEIGHT) * (
         np.minimum(step, 2 * usual_step + CUT_FLOORS) - usual_step
     )

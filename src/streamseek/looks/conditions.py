@@ -5,18 +5,18 @@ from typing import Literal
 import numpy as np
 
 Condition = Literal["black", "frozen"]
-BLACK_LEVEL = 24  # a clock or a logo may stay lit
-BLACK_SHARE = 0.97
+BLACK_LEVEL = 24  # a brighter value is lit
+BLACK_SHARE = 0.97  # of the picture that must be unlit; a clock or a logo may stay lit
 # A clock that is drawn over the picture ticks on when the picture has stopped. All sizes are in a sketch's cells.
-EDGE_ROWS = 3  # along the top and the bottom, text of up to this share is passed over
-OVERLAY_SHARE = 0.07
-DIGITS_ROWS = 3  # and elsewhere, one spot of this size
-DIGITS_COLUMNS = 6
+EDGE_ROWS = 3  # along the top and the bottom,
+OVERLAY_SHARE = 0.07  # text of up to this share of the picture is passed over
+DIGITS_ROWS = 3  # and elsewhere, one spot this high
+DIGITS_COLUMNS = 6  # and this wide
 FROZEN_LEVELS = 2  # each keyframe rounds a frozen picture a little differently
-FROZEN_SECONDS = 3.0
+FROZEN_SECONDS = 3.0  # shorter calls a pause in a programme frozen
 # What a decoder paints where it has no data.
 FILL_LEVELS = (128, 131)
-FILL_SHARE = 0.25
+FILL_SHARE = 0.25  # a frame with this much of it is not looked at
 
 
 def is_broken(sketch: np.ndarray) -> bool:

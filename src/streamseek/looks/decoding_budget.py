@@ -2,8 +2,8 @@
 
 import numpy as np
 
-IDLE_SHARE = 0.6  # of the cores for decoding, when the encoder is idle and when it is flat out
-BUSY_SHARE = 0.05
+IDLE_SHARE = 0.6  # of the cores for decoding while the encoder is idle
+BUSY_SHARE = 0.05  # and while it is flat out. More sees cuts sooner, and leaves less time to look at them
 THRIFTY_COST = 0.3  # of the cost of decoding every frame
 
 

@@ -11,6 +11,7 @@ from streamseek.looks import change
 SPACING_SECONDS = 0.28  # at least, between the three sketches. Longer finds slower dissolves, and finds all later
 LONGEST_SPAN_SECONDS = 1.5  # sketches that lie further apart say nothing about what came between them
 LEAST_SHARE = 0.25  # of each end in the blend. With less it is a plain cut, which has been seen already
+LEAST_LIKELIHOOD = 0.3  # less counts as none, since lively video is often a little like a dissolve
 FLOORS = 0.6 * change.CUT_FLOORS  # since the three sketches span only a part of the dissolve
 MISFIT_WEIGHT = 2.5  # of what the blend does not explain. Lower finds dissolves of livelier scenes, and false ones
 
@@ -21,7 +22,7 @@ class Dissolves:
         self._kept_at = np.zeros((0, 2))
 
     def likelihoods(
-        self, rows: np.ndarray, sketches: np.ndarray, seconds: np.ndarray, is_new: np.ndarray
+        self, rows: np.ndarray, sketches: np.ndarray, seconds: np.ndarray, is_new: np.ndarray, usual_steps: np.ndarray
     ) -> np.ndarray:
         """Take the newest sketch of each of these views. From 0 to 1, whether it is well into a dissolve."""
         self._kept = grown(self._kept, rows.max() + 1)
@@ -32,7 +33,9 @@ class Dissolves:
         likelihoods = np.zeros(len(rows), np.float32)
         if (is_tested := is_due & (seconds - older_at <= LONGEST_SPAN_SECONDS)).any():
             kept = self._kept[rows[is_tested]].astype(np.float32)
-            likelihoods[is_tested] = _blend_likelihood(kept[:, 0], kept[:, 1], sketches[is_tested])
+            likelihoods[is_tested] = _blend_likelihood(
+                kept[:, 0], kept[:, 1], sketches[is_tested], usual_steps[is_tested]
+            )
         due = rows[is_due]
         for kept, newest in ((self._kept, sketches), (self._kept_at, seconds)):
             kept[due, 0] = kept[due, 1]
@@ -40,8 +43,11 @@ class Dissolves:
         return likelihoods
 
 
-def _blend_likelihood(first: np.ndarray, middle: np.ndarray, last: np.ndarray) -> np.ndarray:
+def _blend_likelihood(first: np.ndarray, middle: np.ndarray, last: np.ndarray, usual_step: np.ndarray) -> np.ndarray:
     whole = last - first
     share = np.vecdot(middle - first, whole) / np.maximum(np.vecdot(whole, whole), 1)
-    blend = first + np.clip(share, LEAST_SHARE, 1 - LEAST_SHARE)[:, None] * whole
-    return change.cut_likelihood(change.step_size(first, last), MISFIT_WEIGHT * change.step_size(blend, middle), FLOORS)
+    blend = first + share[:, None] * whole
+    misfit = MISFIT_WEIGHT * change.step_size(blend, middle)
+    likelihood = change.cut_likelihood(change.step_size(first, last), np.maximum(misfit, usual_step), FLOORS)
+    is_blend = (np.minimum(share, 1 - share) >= LEAST_SHARE) & (likelihood >= LEAST_LIKELIHOOD)
+    return likelihood * is_blend

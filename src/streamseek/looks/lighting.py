@@ -5,11 +5,11 @@ import numpy as np
 from streamseek.common.arrays import unit
 
 BLIND_SECONDS = 8.0  # light that stays for longer is simply how the view looks now
-HABIT_SECONDS = 3.0
+HABIT_SECONDS = 3.0  # how soon a gradual change of light becomes the usual
 LIGHT_LEVELS = 30  # a cell that is this much brighter or darker than usual has changed
 OPPOSITE_SHARE = 0.04  # light only adds or only takes away. With more cells changed the other way, the scene has
-GLARE_LEVEL = 225
-GLARE_SHARE = 0.02
+GLARE_LEVEL = 225  # a cell that has become this bright is glare
+GLARE_SHARE = 0.02  # and this much of it may dazzle. Lower keeps more alerts open through a passing light
 SAME_PATTERN = 0.5  # a correlation
 DARK_CONTRAST = 0.45  # of the usual
 

@@ -2,7 +2,8 @@
 
 import math
 
-LOAD_SECONDS = 3.0
+LOAD_SECONDS = 3.0  # over which it is averaged. Shorter reacts to each burst of cuts
+COST_WEIGHT = 0.2  # of the newest look in `careful_cost`
 
 
 class EncoderLoad:
@@ -17,7 +18,7 @@ class EncoderLoad:
         self._share = self.share(now) + cost_seconds / LOAD_SECONDS
         self._at = now
         if careful:
-            self.careful_cost += 0.2 * (cost_seconds - self.careful_cost)
+            self.careful_cost += COST_WEIGHT * (cost_seconds - self.careful_cost)
 
     def share(self, now: float) -> float:
         """Of the encoder's time, that recent looks took."""

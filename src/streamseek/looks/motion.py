@@ -47,7 +47,7 @@ class Motion:
             views["moved_at"][is_new] = seconds[is_new]
             self._latest[rows[is_new]] = sketches[is_new]
         before = self._latest[rows]
-        dissolves = self._dissolves.likelihoods(rows, sketches, seconds, is_new)
+        dissolves = self._dissolves.likelihoods(rows, sketches, seconds, is_new, views["usual_step"][:, 0])
         self._note_cuts(views, change.step_size(before, sketches), dissolves, seconds)
         self._note_movement(views, change.changed_share(before, sketches), seconds)
         views["drift"] = change.changed_share(self._looked[rows], sketches)

@@ -5,8 +5,8 @@ import numpy as np
 from streamseek.looks import change
 from streamseek.looks.config import DEFAULT_POLICY
 
-MOVING_SAMPLES = 3
-STILL_SAMPLES = 16
+MOVING_SAMPLES = 3  # more is faster, and misses briefer things
+STILL_SAMPLES = 16  # the same for a still picture, where only a slow change can be missed
 
 
 class Skimmer:

@@ -20,7 +20,7 @@ BANK = Model(
     files=("model.safetensors",),
     converter="streamseek.models.networks.convert:concept_bank",
 )
-TOP_CONCEPTS = 15
+TOP_CONCEPTS = 15  # as in the papers
 
 
 def concept_names() -> list[str]:

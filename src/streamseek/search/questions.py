@@ -27,7 +27,7 @@ from streamseek.streams.layout import Selection, selection_of
 from streamseek.worker.supervisor import Supervisor
 
 ImageInput = Picture | bytes | str | os.PathLike[str]
-KEPT_EXAMPLES = 256
+KEPT_EXAMPLES = 256  # an older one has to be added again
 EXAMPLE_OPTIONS = ("image", "example", "like")
 FILTERS = ("streams", "tags", "zones")
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from streamseek.search.queries.probes import MATCH
 
-EDGE = 0.2
+EDGE = 0.2  # lower gives longer stretches, and joins neighbours
 
 
 def edge_of(peak: float) -> float:

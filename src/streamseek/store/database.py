@@ -19,7 +19,7 @@ from streamseek.store.salvage import is_damage, looks_damaged, salvage
 # The journal and the reserve count towards the size cap, so a small cap gets small ones.
 JOURNAL_BYTES = 2_000_000
 JOURNAL_SHARE = 0.01
-PROBE_BYTES = 256_000
+PROBE_BYTES = 256_000  # a write this large shows that the disk has room again
 DAMAGED = "The store is damaged. Restart streamseek to repair it."
 
 Result = TypeVar("Result")

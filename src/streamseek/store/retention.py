@@ -14,7 +14,7 @@ from streamseek.store.media import MediaStore
 
 HEADROOM = 0.03  # of the cap, for what arrives between two checks
 ROWS_A_TRANSACTION = 200  # so that other writes get their turn
-TURN_SECONDS = 2.0
+TURN_SECONDS = 2.0  # of deleting at a time, so that closing never waits long
 VACUUMED_PAGES = 200  # at a time, which fits in the journal on a full disk
 
 

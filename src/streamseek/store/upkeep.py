@@ -12,7 +12,7 @@ from streamseek.store.database import Database
 from streamseek.store.media import MediaStore
 from streamseek.store.retention import Retention
 
-UPKEEP_SECONDS = 2.0
+UPKEEP_SECONDS = 2.0  # longer lets the folder pass its cap by more
 KIND_NAMES = {
     "history": "searchable history",
     "history_pictures": "history pictures",

@@ -27,7 +27,7 @@ from streamseek.streams.registry import Registry
 from streamseek.worker.interface import Assignment, Report
 from streamseek.worker.supervisor import Supervisor
 
-FIRST_LOOK_SECONDS = 2.0
+FIRST_LOOK_SECONDS = 2.0  # a stream that waits longer says that the machine is busy
 AWAITS_LOOK = "Video arrives, and waits for its first look. The machine is busy."
 # What a stream's body holds beside the fields of its spec.
 NOTES = ("confined", "headers_origin", "from_web_list")

@@ -26,9 +26,9 @@ try:
 except ImportError:
     raise MissingExtra("`--ray`", "ray") from None
 
-ANSWER_SECONDS = 5.0
-HEAD_SECONDS = 0.1
-LOCAL_STORE_BYTES = 200_000_000
+ANSWER_SECONDS = 5.0  # a node that is silent for longer loses its streams
+HEAD_SECONDS = 0.1  # for which a survey holds up the reports
+LOCAL_STORE_BYTES = 200_000_000  # Ray's own default is a large share of the machine's memory
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-TIDY_SECONDS = 15.0
+TIDY_SECONDS = 15.0  # shorter frees memory sooner, and pauses the worker more often
 
 
 def _tidy() -> None:

@@ -20,7 +20,7 @@ from streamseek.worker.actor import Head, Node, connect, wait_for_any
 from streamseek.worker.interface import ROUTINGS, Assignment, Report, Routing, WorkerLost
 from streamseek.worker.remote import RemoteWorker
 
-SURVEY_SECONDS = 1.0
+SURVEY_SECONDS = 1.0  # how soon a node that joins or dies is noticed
 MOVES_A_SURVEY = 8  # a moved stream is away for a moment, so only a few move at once
 MOVING = StreamHealth(StreamState.RECONNECTING, "It is moving to another node.")
 

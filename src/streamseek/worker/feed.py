@@ -23,7 +23,7 @@ from streamseek.looks.lighting import Lighting
 from streamseek.looks.sketch import Sketcher
 from streamseek.worker.interface import Assignment
 
-PUSH_SILENCE_SECONDS = 10.0
+PUSH_SILENCE_SECONDS = 10.0  # after which a pushed stream leaves the results
 KEPT_SECONDS = 4.0  # for the pictures of looks, apart from each view's newest
 KEPT_FRAMES = 2  # the newest, and the one just before a cut
 BROKEN_SECONDS = 10.0  # grey for longer than this is really what the camera sees

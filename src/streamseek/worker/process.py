@@ -21,8 +21,8 @@ from streamseek.models.space import Space
 from streamseek.worker.interface import WorkerLost
 from streamseek.worker.remote import RemoteWorker
 
-START_SECONDS = 300.0
-ANSWER_SECONDS = 15.0
+START_SECONDS = 300.0  # for loading the model
+ANSWER_SECONDS = 15.0  # a worker that takes longer over any call is replaced
 # The child's own threads fill the cores, and hundreds of threads would each grow a heap.
 CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "4"}
 

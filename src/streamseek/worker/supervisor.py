@@ -10,9 +10,9 @@ from typing import NamedTuple, Protocol
 from streamseek.common.errors import StreamseekError, Unavailable
 from streamseek.worker.interface import Assignment, Report, Worker, WorkerLost
 
-REPORT_SECONDS = 0.25
-LONGEST_RESTART_SECONDS = 10.0
-SET_ASIDE_SECONDS = 2.0
+REPORT_SECONDS = 0.25  # the longest wait for news, and so for the engine to close
+LONGEST_RESTART_SECONDS = 10.0  # between workers that keep failing
+SET_ASIDE_SECONDS = 2.0  # for a stream's first crash
 LONGEST_SET_ASIDE_SECONDS = 3600.0
 FADING_SECONDS = 3600.0
 CRASHED = "Its video crashed the decoder. It is set aside for a while, so that other streams are not disturbed."

@@ -12,7 +12,7 @@ from streamseek.ingest.reader import Reader
 from streamseek.ingest.remux import Playback
 from streamseek.worker.feed import Feed
 
-IDLE_SECONDS = 10.0
+IDLE_SECONDS = 10.0  # a viewer that has not asked for this long is forgotten
 
 
 @dataclass

@@ -10,7 +10,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 
-AT_ONCE = 4
+AT_ONCE = 4  # messages to one host. More is faster in a burst, and overwhelms small receivers
 ACCEPTED_SECONDS = 0.08  # a request this old has left the host's queue, so a slow one holds up nothing for longer
 REMEMBERED_HOSTS = 4096
 

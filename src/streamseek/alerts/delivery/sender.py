@@ -13,10 +13,10 @@ from streamseek.alerts.delivery.outbox import Delivery, Outbox, Route
 from streamseek.alerts.delivery.refusals import NoReceiver, Refused
 from streamseek.common.errors import StreamseekError, Unavailable
 
-FIRST_RETRY_SECONDS = 1.0
-LONGEST_RETRY_SECONDS = 60.0
+FIRST_RETRY_SECONDS = 1.0  # doubled at each failure
+LONGEST_RETRY_SECONDS = 60.0  # how late a receiver that is back may hear
 MOST_LOADED = 500  # of one queue. Further ones wait in the store
-MORE_WHEN_BLOCKED = 20
+MORE_WHEN_BLOCKED = 20  # further messages that get a chance while all those loaded are refused
 MOST_REFUSALS = 3  # of one message, by a receiver that takes others
 SUSPECT_AFTER_FAILURES = 6  # by then the message itself may be the cause, whatever the receiver says
 THREAD_NAME = "streamseek sender"

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-OUTLIER_RATIO = 3.0
-MAX_OUTLIERS = 64
+OUTLIER_RATIO = 3.0  # a channel that peaks this far above the typical one stays in float
+MAX_OUTLIERS = 64  # in a layer. More is more exact, and slower
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from streamseek.search.queries.probes import MATCH
 Scorer = Callable[[np.ndarray], Replayed]  # a layout's scores
 Rule = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 MOST_SHUFFLES = 8
-STEPS_OVER_ALL_SHUFFLES = 30_000
+STEPS_OVER_ALL_SHUFFLES = 30_000  # a larger data set gets fewer shuffles, which bounds the time
 
 
 @dataclass(frozen=True)

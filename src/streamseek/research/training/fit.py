@@ -13,9 +13,9 @@ from streamseek.search.memory.future import GATE_INPUTS, STEPS, Form, FutureMemo
 
 UNITS = {"gate": 16, "paper": 256}
 LEARNING_RATES = {"gate": 0.02, "paper": 0.003}
-SEQUENCES = 32
-LENGTH = 32
-WIDEST_SPACE = 4096
+SEQUENCES = 32  # in a batch. More gives steadier steps, and slower ones
+LENGTH = 32  # looks in each, which bounds how far back the memory learns to use
+WIDEST_SPACE = 4096  # a wider one is refused, since its weights would take too long to learn
 
 
 def require_torch() -> ModuleType:

@@ -4,8 +4,8 @@ import numpy as np
 
 from streamseek.common.arrays import unit
 
-MOST_MEMBERS = 20
-SWITCH_CHANCE = 0.02
+MOST_MEMBERS = 20  # terms that are mixed into one subject
+SWITCH_CHANCE = 0.02  # of a new subject at each step
 
 
 def synthetic_tracks(members: np.ndarray, count: int, length: int, noise: float, seed: int = 0) -> list[np.ndarray]:

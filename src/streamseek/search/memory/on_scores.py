@@ -13,8 +13,8 @@ from streamseek.common.arrays import grown
 from streamseek.search.memory.base import Memory, MemoryBank
 from streamseek.search.queries.probes import Probe, Probes, Scenes
 
-KEPT_LOOKS = 4096
-KEPT_QUERIES = 256
+KEPT_LOOKS = 4096  # how much past a new query has. More makes its first answer slower
+KEPT_QUERIES = 256  # an older one starts afresh
 
 Batch = tuple[np.ndarray, Scenes, np.ndarray]  # rows, scenes, seconds
 

@@ -15,7 +15,7 @@ from streamseek.search.memory.base import Memory, MemoryState, or_one_step, zero
 from streamseek.search.memory.future import lstm_cell
 
 PROJECTED = 64  # coordinates. More measure the error more exactly, and take more memory for each stream
-UNITS = 15
+UNITS = 15  # of the LSTM. More can learn longer patterns, and take more memory
 LEARNING_SECONDS = 120.0  # how long something new takes to become usual
 
 

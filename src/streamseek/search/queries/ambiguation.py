@@ -6,13 +6,13 @@ import numpy as np
 
 from streamseek.common.arrays import unit
 
-POSITIVES = 128
+POSITIVES = 128  # simulated points. More make the classifier steadier, and a new query slower
 NEGATIVES = 512
 NOISE = 0.3  # β: the length of each point's random perturbation
 TERM_CHANCE = 0.5  # of being in a point's subset
-RELATED_CHANCE = 0.2
+RELATED_CHANCE = 0.2  # the same for a related term. Higher widens the query
 LEXICON_PER_RELATED = 700  # a larger lexicon has more entries close to a query
-RIDGE = 0.005
+RIDGE = 0.005  # higher keeps the classifier nearer to the difference of the two means
 
 
 class Classifier(NamedTuple):

@@ -16,8 +16,8 @@ from streamseek.search.queries.probes import Probe, Probes, Term
 from streamseek.search.queries.query import Query
 from streamseek.search.queries.vocabulary import general_vocabulary
 
-REMEMBERED = 2048
-MAX_TERMS = 12
+REMEMBERED = 2048  # queries that are not encoded again
+MAX_TERMS = 12  # words that ambiguation encodes one by one, which bounds its time
 FILLERS = {"a", "an", "the", "of", "in", "on", "at", "to", "and", "with", "is", "are"}
 
 log = logging.getLogger(__name__)

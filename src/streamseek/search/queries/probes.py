@@ -14,9 +14,9 @@ RIVAL = 0
 NO_THING = 1
 FIRST_THING = 2
 # Something excluded counts on less evidence than a match needs, and then counts sharply.
-EXCLUSION_LEAD = 3.0
-EXCLUDED_THING_LEAD = 1.5
-EXCLUSION_SLOPE = -3.0
+EXCLUSION_LEAD = 3.0  # in log-odds. Higher excludes more
+EXCLUDED_THING_LEAD = 1.5  # the same for an everyday thing
+EXCLUSION_SLOPE = -3.0  # steeper leaves scores alone until the exclusion holds
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from streamseek.common.errors import Busy, Unavailable
 from streamseek.common.limits import MAX_WAITING_QUERIES
 from streamseek.models.space import TextEncoder
 
-SHARE_OF_A_CORE = 0.4
-BURST_SECONDS = 5.0
+SHARE_OF_A_CORE = 0.4  # more answers a flood of new queries sooner, at the streams' cost
+BURST_SECONDS = 5.0  # of encoding, before that limit applies
 CLOSING_SECONDS = 10.0
 LONGEST_JOB_SECONDS = 1.0  # a longer one is the model loading, or a stall of the machine
 

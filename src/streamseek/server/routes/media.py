@@ -14,7 +14,7 @@ from streamseek.server.routes import TheEngine
 
 router = APIRouter(tags=["media"])
 Size = Annotated[int, Query(ge=16, le=1920, description="The most pixels on the longer side.")]
-VIDEO_SECONDS = 0.1
+VIDEO_SECONDS = 0.1  # between pieces of live video, which adds to a player's delay
 
 
 @router.get("/picture", response_class=Response)

@@ -19,7 +19,7 @@ from streamseek.server.listeners import OpenReply
 from streamseek.server.routes import TheEngine
 
 router = APIRouter(tags=["search"])
-KEEP_ALIVE_SECONDS = 10
+KEEP_ALIVE_SECONDS = 10  # so that a proxy does not close a quiet connection
 
 
 class Filters(BaseModel):

@@ -17,7 +17,7 @@ from streamseek.search.memory.frame import CurrentFrame
 from streamseek.search.memory.pooling import WindowMean
 
 AXES = ("Δt in seconds", "Mean cosine to the future")
-MOST_VIDEOS = 300
+MOST_VIDEOS = 300  # more narrows the intervals, and takes longer
 SYNTHETIC_NOISE = 0.3
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from streamseek.research.evaluation.metrics import mean_of_defined
 
-RESAMPLES = 500
+RESAMPLES = 500  # more makes an interval's ends steadier
 
 
 @dataclass(frozen=True)
