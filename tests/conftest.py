@@ -17,21 +17,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # Three lanes run side by side: two that mostly wait for video, and one that computes in the time that they leave.
-COMPUTING = (
-    "datasets",
-    "evaluation",
-    "history",
-    "looks",
-    "memory",
-    "queries",
-    "recordings",
-    "retrieval",
-    "spaces",
-    "training",
-    "test_wheel.py",
-    "test_papers_live.py",
-)
-SECOND_LANE = ("sources", "delivery", "worker", "test_manual.py")
+COMPUTING = ("files", "history", "looks", "models", "research", "search", "test_wheel.py", "test_papers_live.py")
+SECOND_LANE = ("ingest", "delivery", "worker", "test_manual.py")
 
 
 def lane_of(path):

@@ -22,8 +22,10 @@ from streamseek.alerts.table import Alert, AlertFilter
 from streamseek.alerts.watches import WatchInfo, question_of
 from streamseek.analysers.observation import Observation
 from streamseek.analysers.picture import PictureAnalyser
-from streamseek.common.errors import InvalidInput
+from streamseek.analysers.registry import analyser_kinds
+from streamseek.common.errors import InvalidInput, NotFound
 from streamseek.common.limits import MAX_RESULTS
+from streamseek.common.text import quoted
 from streamseek.common.times import When, span_of
 from streamseek.config.settings import Settings, checked
 from streamseek.config.specs import StreamSpec, WatchRule, WatchSpec
@@ -132,6 +134,8 @@ class Engine:
 
     def observations(self, analyser: str = PictureAnalyser.name) -> Iterator[tuple[str, Observation]]:
         """What an analyser finds, each with its stream's name: from the first `next` until the engine closes."""
+        if analyser not in (names := analyser_kinds()):
+            raise NotFound(f"There is no analyser named {quoted(analyser)}. There are: {', '.join(names)}.")
         return Subscription(analyser).read(self._registry, self._closed)
 
     # Now

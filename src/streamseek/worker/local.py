@@ -10,7 +10,7 @@ import numpy as np
 
 from streamseek.analysers.observation import LookId, Observation
 from streamseek.analysers.picture import PictureAnalyser
-from streamseek.analysers.registry import load_analysers
+from streamseek.analysers.registry import analyser_kinds
 from streamseek.common.processors import lower_thread_priority, usable_cores
 from streamseek.ingest.hardware import shared_device
 from streamseek.ingest.health import StreamHealth, StreamState
@@ -35,7 +35,7 @@ class LocalWorker:
         if space.hardware_decoder:
             shared_device(space.hardware_decoder)
         self._space = space
-        self._analysers = load_analysers(space)
+        self._analysers = {name: kind(space) for name, kind in analyser_kinds().items()}
         self._encoder = cast(PictureAnalyser, self._analysers[PictureAnalyser.name]).encoder
         self._cores = usable_cores()
         self._scheduler = LookScheduler(space.profile)
