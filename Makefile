@@ -1,5 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := install --quiet --constraint constraints.txt
+
+# The tests start Python hundreds of times, and each start would compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint
 
@@ -8,7 +12,7 @@ demo: .venv/demo.installed
 
 test: .venv/dev.installed
 	$(BIN)/python scripts/install_test_tools.py
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+	$(BIN)/pytest --numprocesses 5 --dist loadgroup
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -19,6 +23,12 @@ lint: .venv/dev.installed
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/%.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+.venv/demo.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip $(INSTALL) --editable '.[demo]'
+	touch $@
+
+# uv is many times faster. PyTorch is left to pip, whose configuration may name a build without CUDA.
+.venv/dev.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip $(INSTALL) --no-deps --no-compile uv torch
+	$(BIN)/uv pip $(INSTALL) --python $(BIN)/python --editable '.[dev]'
 	touch $@

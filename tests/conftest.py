@@ -1,6 +1,8 @@
+import copy
 import os
 import shutil
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
@@ -8,22 +10,34 @@ from playwright.sync_api import sync_playwright
 from support import CLIPS, FOOTAGE, ROOT, ffmpeg
 from support.peers import Processes
 from support.server import Server
+from threadpoolctl import threadpool_limits
 
 from streamseek import Engine
 from streamseek.models.progress_bar import prepare_with_bar
 from streamseek.models.siglip import Siglip
 
+# Threads that spin while they wait for each other would take the cores from the other lanes.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+threadpool_limits(1)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-# Three lanes run side by side: two that mostly wait for video, and one that computes in the time that they leave.
-COMPUTING = ("files", "history", "looks", "models", "research", "search", "test_wheel.py", "test_papers_live.py")
-SECOND_LANE = ("ingest", "delivery", "worker", "test_manual.py")
+# The lanes run side by side. Those that compute take the time that the others leave while they wait for video.
+# Each lane imports every test file, so those import PyTorch and its like only inside their functions.
+# A test is in the first lane that names its file or one of its folders.
+LANES = {
+    "computing models": {"models", "files", "test_wheel.py"},
+    "computing research": {"research", "search", "looks", "history", "test_papers_live.py"},
+    "sources": {"ingest"},
+    "servers": {"server", "cli", "test_migration.py"},
+    "engines": {"tests"},
+}
 
 
 def lane_of(path):
     parts = set(path.relative_to(ROOT).parts)
-    return "computing" if parts & set(COMPUTING) else "second" if parts & set(SECOND_LANE) else "first"
+    return next(lane for lane, names in LANES.items() if parts & names)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -33,14 +47,24 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_runtest_setup(item):
-    if "PYTEST_XDIST_WORKER" in os.environ and lane_of(item.path) == "computing":
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0)) if sys.platform == "linux" else os.nice(19)
+    if "PYTEST_XDIST_WORKER" in os.environ and lane_of(item.path).startswith("computing"):
+        if sys.platform == "linux":
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        else:
+            os.nice(19)
 
 
 @pytest.fixture(scope="session")
 def space():
     prepare_with_bar(Siglip())
     return Siglip()
+
+
+@pytest.fixture(scope="session")
+def space_without_glances(space):
+    careful = copy.copy(space)
+    careful.profile = replace(space.profile, glance=None)
+    return careful
 
 
 @pytest.fixture(scope="session")
@@ -72,11 +96,22 @@ def engine(shared_engine):
         shared_engine.remove_watch(watch.name)
 
 
+@pytest.fixture(scope="session")
+def calm_clips(tmp_path_factory):
+    """One shot of each sample clip, slowly forwards and back, so that playing it all the time takes few looks."""
+    folder = tmp_path_factory.mktemp("calm")
+    loop = "scale=480:-2,setpts=6*PTS,fps=25,split[forth][rest];[rest]reverse[back];[forth][back]concat"
+    for name, start in {"rabbit": 3, "street": 9, "car": 0.5}.items():
+        ffmpeg("-ss", start, "-t", 0.4, "-i", CLIPS[name], "-lavfi", loop, "-an", "-g", 25, folder / f"{name}.mp4")
+    return {name: folder / f"{name}.mp4" for name in CLIPS}
+
+
 @pytest.fixture(scope="module")
-def server(space, tmp_path_factory):
+def server(space, calm_clips, tmp_path_factory):
     """A real server that plays the three sample clips."""
     with Processes() as running:
-        started = Server(running, tmp_path_factory.mktemp("server"), *(f"{n}={clip}" for n, clip in CLIPS.items()))
+        sources = (f"{name}={clip}" for name, clip in calm_clips.items())
+        started = Server(running, tmp_path_factory.mktemp("server"), *sources)
         started.await_live(*CLIPS)
         yield started
 

@@ -18,6 +18,7 @@ from streamseek.worker.interface import Report
 from streamseek.worker.supervisor import LONGEST_SET_ASIDE_SECONDS, SET_ASIDE_SECONDS, Penalty
 
 SMALL = ["-vf", "scale=160:90"]
+NULL_PACKET = b"\x47\x1f\xff\x10".ljust(188, b"\xff")
 OTHER_SERVICE = ["-mpegts_start_pid", "0x300", "-mpegts_pmt_start_pid", "0x1100", "-mpegts_service_id", "7"]
 
 
@@ -47,12 +48,20 @@ def test_an_advert_with_other_pids_over_http(tmp_path):
         assert channel.health.reconnects == 0
 
 
+def is_bound(port):
+    """A datagram that nothing takes is refused at once, on loopback."""
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.connect(("127.0.0.1", port))
+        probe.send(NULL_PACKET)
+        return not probe.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+
+
 def test_an_advert_of_another_service_and_codec_over_udp(processes, tmp_path):
     programme = transport_stream(tmp_path, "rabbit", seconds=1)
     port = free_port()
     advert = transport_stream(tmp_path, "car", *SMALL, *OTHER_SERVICE, "-c:v", "mpeg2video", seconds=1)
     with watching(f"udp://127.0.0.1:{port}") as channel, socket.socket(type=socket.SOCK_DGRAM) as sender:
-        time.sleep(0.3)
+        eventually(lambda: is_bound(port))
         for part in (programme, advert, programme):
             for at in range(0, len(part), 1316):
                 sender.sendto(part[at : at + 1316], ("127.0.0.1", port))

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
-import torch
 from support import CLIPS
-from transformers import AutoModel, AutoTokenizer
 
 from streamseek import InvalidInput
 from streamseek.common.arrays import unit
@@ -32,14 +30,19 @@ def test_a_picture_is_its_top_fifteen_concepts_weighted_into_the_word_space(pict
     np.testing.assert_allclose(ConceptWords().image_encoder().encode([picture])[0], expected, atol=1e-4)
 
 
-@torch.inference_mode()
 def test_a_query_is_the_mean_of_its_word_vectors(picture):
-    model, tokenizer = (
-        kind.from_pretrained(MINILM.repo, revision=MINILM.revision) for kind in (AutoModel, AutoTokenizer)
-    )
-    words = [model(**tokenizer(word, return_tensors="pt"))[0][0].mean(0).numpy() for word in ("playing", "accordion")]
-    ours = ConceptWords().text_encoder().encode("Playing accordion!")
-    np.testing.assert_allclose(ours, unit(unit(np.stack(words)).mean(axis=0)), atol=1e-4)
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    with torch.inference_mode():
+        model, tokenizer = (
+            kind.from_pretrained(MINILM.repo, revision=MINILM.revision) for kind in (AutoModel, AutoTokenizer)
+        )
+        words = [
+            model(**tokenizer(word, return_tensors="pt"))[0][0].mean(0).numpy() for word in ("playing", "accordion")
+        ]
+        ours = ConceptWords().text_encoder().encode("Playing accordion!")
+        np.testing.assert_allclose(ours, unit(unit(np.stack(words)).mean(axis=0)), atol=1e-4)
 
 
 def test_a_users_word2vec_file_and_the_words_it_lacks(picture, tmp_path, caplog):

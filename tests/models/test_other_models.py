@@ -4,11 +4,9 @@ import json
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 from support import CLIPS, QUERIES, first_picture
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
-from transformers import CLIPConfig, CLIPModel, PreTrainedTokenizerFast
 
 from streamseek import Engine, InvalidInput, StreamseekError
 from streamseek.common.arrays import unit
@@ -25,28 +23,33 @@ def test_a_hub_model_searches_live(space):
         assert engine.search("a person")[0].match
 
 
-@torch.inference_mode()
 def test_a_clip_model_from_a_folder_uses_its_own_size_and_levels(tmp_path):
-    tower = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    text = tower | {"vocab_size": 4, "eos_token_id": 3, "bos_token_id": 0, "max_position_embeddings": 8}
-    model = CLIPModel(CLIPConfig(text_config=text, vision_config=tower | {"image_size": 32, "patch_size": 16})).eval()
-    model.save_pretrained(tmp_path)
-    words = Tokenizer(models.WordLevel({"?": 0, "dog": 1, "cat": 2, "end": 3}, "?"))
-    words.pre_tokenizer = pre_tokenizers.Whitespace()
-    words.post_processor = processors.TemplateProcessing("$A end", special_tokens=[("end", 3)])
-    PreTrainedTokenizerFast(tokenizer_object=words, pad_token="end").save_pretrained(tmp_path)
-    (tmp_path / "preprocessor_config.json").write_text(
-        json.dumps({"image_mean": [0.4, 0.5, 0.6], "image_std": [0.2, 0.3, 0.4]})
-    )
+    import torch
+    from transformers import CLIPConfig, CLIPModel, PreTrainedTokenizerFast
 
-    own = HubSpace(str(tmp_path), "cpu")
-    picture = model_picture(Image.fromarray(first_picture("car")), own.picture_side)
-    pixels = torch.tensor((picture / 255 - [0.4, 0.5, 0.6]) / [0.2, 0.3, 0.4]).permute(2, 0, 1)[None].float()
-    expected = model(input_ids=torch.tensor([[1, 3]]), pixel_values=pixels)
-    np.testing.assert_allclose(
-        own.image_encoder().encode([picture] * 3), unit(expected.image_embeds.numpy()).repeat(3, 0), atol=1e-4
-    )
-    np.testing.assert_allclose(own.text_encoder().encode("Dog"), unit(expected.text_embeds.numpy())[0], atol=1e-4)
+    with torch.inference_mode():
+        tower = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+        text = tower | {"vocab_size": 4, "eos_token_id": 3, "bos_token_id": 0, "max_position_embeddings": 8}
+        model = CLIPModel(
+            CLIPConfig(text_config=text, vision_config=tower | {"image_size": 32, "patch_size": 16})
+        ).eval()
+        model.save_pretrained(tmp_path)
+        words = Tokenizer(models.WordLevel({"?": 0, "dog": 1, "cat": 2, "end": 3}, "?"))
+        words.pre_tokenizer = pre_tokenizers.Whitespace()
+        words.post_processor = processors.TemplateProcessing("$A end", special_tokens=[("end", 3)])
+        PreTrainedTokenizerFast(tokenizer_object=words, pad_token="end").save_pretrained(tmp_path)
+        (tmp_path / "preprocessor_config.json").write_text(
+            json.dumps({"image_mean": [0.4, 0.5, 0.6], "image_std": [0.2, 0.3, 0.4]})
+        )
+
+        own = HubSpace(str(tmp_path), "cpu")
+        picture = model_picture(Image.fromarray(first_picture("car")), own.picture_side)
+        pixels = torch.tensor((picture / 255 - [0.4, 0.5, 0.6]) / [0.2, 0.3, 0.4]).permute(2, 0, 1)[None].float()
+        expected = model(input_ids=torch.tensor([[1, 3]]), pixel_values=pixels)
+        np.testing.assert_allclose(
+            own.image_encoder().encode([picture] * 3), unit(expected.image_embeds.numpy()).repeat(3, 0), atol=1e-4
+        )
+        np.testing.assert_allclose(own.text_encoder().encode("Dog"), unit(expected.text_embeds.numpy())[0], atol=1e-4)
 
 
 def test_a_wrong_model_is_named(tmp_path):
@@ -56,6 +59,8 @@ def test_a_wrong_model_is_named(tmp_path):
 
 
 def test_a_device_is_used_or_said_to_be_missing(space):
+    import torch
+
     if torch.cuda.is_available():
         picture = model_picture(Image.fromarray(first_picture("car")), 224)
         assert np.vecdot(*(s.image_encoder().encode([picture]) for s in (space, HubSpace(space.id, "cuda")))) > 0.98

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from huggingface_hub import snapshot_download
 from PIL import Image
 from support import CLIPS, QUERIES
-from transformers import AutoModel, AutoTokenizer
 
 from streamseek import Unavailable
 from streamseek.common.arrays import unit
@@ -29,14 +27,17 @@ def frames():
 
 
 @pytest.fixture(scope="module")
-@torch.inference_mode()
 def reference(frames):
-    model = AutoModel.from_pretrained(MODEL.repo, revision=MODEL.revision).eval()
-    tokenizer = AutoTokenizer.from_pretrained(MODEL.repo, revision=MODEL.revision)
-    pictures = np.stack([frame.to_image().resize((224, 224), Image.Resampling.BILINEAR) for frame in frames])
-    tokens = tokenizer(TEXTS, padding="max_length", truncation=True, max_length=64, return_tensors="pt")
-    images = model.vision_model(torch.from_numpy(pictures).permute(0, 3, 1, 2) / 127.5 - 1)
-    return unit(images.pooler_output.numpy()), unit(model.text_model(tokens.input_ids).pooler_output.numpy())
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    with torch.inference_mode():
+        model = AutoModel.from_pretrained(MODEL.repo, revision=MODEL.revision).eval()
+        tokenizer = AutoTokenizer.from_pretrained(MODEL.repo, revision=MODEL.revision)
+        pictures = np.stack([frame.to_image().resize((224, 224), Image.Resampling.BILINEAR) for frame in frames])
+        tokens = tokenizer(TEXTS, padding="max_length", truncation=True, max_length=64, return_tensors="pt")
+        images = model.vision_model(torch.from_numpy(pictures).permute(0, 3, 1, 2) / 127.5 - 1)
+        return unit(images.pooler_output.numpy()), unit(model.text_model(tokens.input_ids).pooler_output.numpy())
 
 
 @pytest.fixture(scope="module", params=["this processor", "a processor without VNNI"])

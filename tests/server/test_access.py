@@ -26,7 +26,7 @@ DEAD = f"127.0.0.1:{free_port()}"
 
 
 @pytest.fixture(scope="module")
-def locked(space, tmp_path_factory):
+def locked(space, calm_clips, tmp_path_factory):
     """A server that needs a token, with a media folder, and with secrets planted in every place that takes one."""
     folder = tmp_path_factory.mktemp("locked")
     (folder / "media").mkdir()
@@ -37,7 +37,7 @@ def locked(space, tmp_path_factory):
         f"[[watches]]\nname = 'visit'\nquery = 'a person'\nwebhook = 'http://{DEAD}/PLANTED'\nnotify = ['json://me:PLANTED@{DEAD}']\n"
     )
     sources = [
-        f"car={CLIPS['car']}",
+        f"car={calm_clips['car']}",
         f"rtmp://{DEAD}/live/PLANTED",
         f"http://{DEAD}/live/bob/PLANTED/news.m3u8",
         f"http://john.doe:PLANTED@{DEAD}/a.m3u8?token=PLANTED",

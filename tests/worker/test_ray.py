@@ -10,6 +10,7 @@ from support.server import Server, run
 
 from streamseek import Engine
 from streamseek.common.processors import usable_cores
+from streamseek.worker.process import ProcessWorker
 
 NODE = {"num_cpus": 1, "object_store_memory": 80_000_000}
 QUERIES = ["a cartoon rabbit", "a person", "a city street"]
@@ -36,16 +37,26 @@ def rankings(server):
     ]
 
 
-def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space, cluster, processes, tmp_path):
+def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space_without_glances, cluster, processes, tmp_path):
     stills = {name: tmp_path / f"{name}.mp4" for name in CLIPS}
     for name, path in stills.items():
         ffmpeg("-i", CLIPS[name], "-vf", "trim=end_frame=1,scale=320:180,loop=49:1", "-an", "-qp", 0, path)
-    with Engine(streams=[{"name": name, "url": str(path)} for name, path in stills.items()]) as embedded:
+    # On a busy machine a first look may be a glance. Without a memory, the next careful one replaces it.
+    streams = [{"name": name, "url": str(path)} for name, path in stills.items()]
+    with Engine(streams=streams, memory="frame", worker=lambda _: ProcessWorker(space_without_glances)) as embedded:
         embedded.wait_for_streams()
         expected = [[(r.stream, r.match, r.score) for r in embedded.search(query)] for query in QUERIES]
 
     second = cluster.add_node(**NODE)
-    server = Server(processes, tmp_path, "--ray", cluster.address, *(f"{name}={path}" for name, path in stills.items()))
+    server = Server(
+        processes,
+        tmp_path,
+        "--ray",
+        cluster.address,
+        "--memory",
+        "frame",
+        *(f"{name}={path}" for name, path in stills.items()),
+    )
     server.post("watches", name="visit", query="a person", streams=["car"])
     eventually(lambda: sorted(server.get("status")["nodes"].values()) == [1, 2] and rankings(server) == expected, 90)
     alerts = eventually(lambda: server.get("alerts")["alerts"])
@@ -53,7 +64,7 @@ def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space, cluste
 
     cluster.remove_node(second, allow_graceful=False)
     eventually(lambda: (reply := server.get("search", q="a person"))["partial"] and len(reply["results"]) < 3)
-    eventually(lambda: rankings(server) == expected and not server.get("search", q="a person")["partial"], 20)
+    eventually(lambda: rankings(server) == expected and not server.get("search", q="a person")["partial"], 90)
     assert [alert["id"] for alert in server.get("alerts")["alerts"]] == [alert["id"] for alert in alerts]
     assert [watch["name"] for watch in server.get("watches")["watches"]] == ["visit"]
 

@@ -52,7 +52,7 @@ from streamseek.streams.registry import Registry
 from streamseek.streams.reports import Reports
 from streamseek.streams.streams import StreamInfo, Streams
 from streamseek.streams.subscription import Subscription
-from streamseek.worker.forms import start_worker
+from streamseek.worker.forms import worker_form
 from streamseek.worker.interface import Worker
 from streamseek.worker.supervisor import Supervisor
 
@@ -77,7 +77,7 @@ class Engine:
         self._closed = threading.Event()
         self._open_parts = ExitStack()
         try:
-            self._join_parts(self.settings, worker or functools.partial(start_worker, ray=self.settings.ray))
+            self._join_parts(self.settings, worker or worker_form(self.settings.ray))
             self._start_parts()
             if wait and self._loader.done.wait() and self._loader.failure:
                 raise self._loader.failure

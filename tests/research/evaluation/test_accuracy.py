@@ -1,6 +1,5 @@
 """Floors on the sample clips, which every clone has: from decoding to `match`, with the real model."""
 
-import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,11 +30,9 @@ def test_ranking_and_matching_do_not_get_worse(corpus):
     assert figures["match_precision"] >= 0.87 and figures["match_recall"] >= 0.5
 
 
-def test_a_budget_is_replayed_with_glances(corpus):
-    careful_only = copy.copy(corpus.space)
-    careful_only.profile = replace(corpus.space.profile, glance=None)
+def test_a_budget_is_replayed_with_glances(corpus, space_without_glances):
     shipped, without = (
-        figures_of(replace(corpus, space=own), looks_per_second=2) for own in (corpus.space, careful_only)
+        figures_of(replace(corpus, space=own), looks_per_second=2) for own in (corpus.space, space_without_glances)
     )
     assert shipped["tap"] > without["tap"] > 0.7
     assert 0.85 < np.vecdot(corpus.glances, corpus.vectors, dtype=np.float32).mean() < 0.99

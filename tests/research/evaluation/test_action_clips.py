@@ -1,8 +1,9 @@
-"""Figures that must not drop. They replay the published reference vectors, so nothing has to be embedded."""
+"""Figures that must not drop. They replay the published reference vectors, so nothing has to be embedded.
 
-import copy
+Those have no glances.
+"""
+
 import csv
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,17 +15,21 @@ from streamseek.search.pipeline import Pipeline
 
 
 @pytest.fixture(scope="module")
-def score(space, footage):
+def score(space_without_glances, footage):
     reference = np.load(footage / "actions/reference.npz")
     clips = list(csv.DictReader((footage / "actions/clips.csv").read_text().splitlines()))
     labels = reference["labels"]
     clip = reference["clip"]
     truth = np.array([row["label"] for row in clips])[clip, None] == labels
     paths = [footage / "actions" / row["video"] for row in clips]
-    careful_only = copy.copy(space)  # the reference has no glances
-    careful_only.profile = replace(space.profile, glance=None)
     corpus = Corpus(
-        careful_only, tuple(labels.tolist()), paths, np.bincount(clip), reference["frames"], truth, truth.any(axis=1)
+        space_without_glances,
+        tuple(labels.tolist()),
+        paths,
+        np.bincount(clip),
+        reference["frames"],
+        truth,
+        truth.any(axis=1),
     )
     return lambda memory, **protocol: evaluate_corpus(
         corpus, Pipeline(Method(memory=memory)), EvaluationProtocol(**protocol)

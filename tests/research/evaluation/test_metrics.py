@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import average_precision_score
 
 from streamseek.research.evaluation.metrics.accuracy import is_right
 from streamseek.research.evaluation.metrics.average_precision import average_precision
@@ -16,6 +15,8 @@ from streamseek.search.following import NOTHING
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.booleans()), min_size=1).filter(lambda items: any(r for _, r in items)))
 def test_average_precision_agrees_with_scikit_learn_on_ties(items):
+    from sklearn.metrics import average_precision_score
+
     scores, relevant = (np.array(values) for values in zip(*items))
     ours = average_precision(scores[:, None] / 4, relevant[:, None])
     assert ours == pytest.approx([average_precision_score(relevant, scores)])

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-import torch
 from support.server import refusal, run
 
 from streamseek.common.arrays import unit
@@ -14,19 +13,21 @@ from streamseek.search.memory.frame import CurrentFrame
 from streamseek.search.memory.future import lstm_cell
 
 
-@torch.inference_mode()
 def test_the_cell_is_a_standard_lstm():
-    reference = torch.nn.LSTMCell(3, 3)
-    (inputs, hidden, cell) = torch.randn(3, 2, 3)
-    order = np.r_[3:6, 0:3, 9:12, 6:9]  # forget, input, output, candidate
-    parts = {
-        "input": reference.weight_ih,
-        "recurrent": reference.weight_hh,
-        "bias": reference.bias_ih + reference.bias_hh,
-    }
-    weights = {name: part.numpy()[order].T for name, part in parts.items()}
-    ours = lstm_cell(np, weights, inputs.numpy(), hidden.numpy(), cell.numpy())
-    np.testing.assert_allclose(ours, torch.stack(reference(inputs, (hidden, cell))), atol=1e-5)
+    import torch
+
+    with torch.inference_mode():
+        reference = torch.nn.LSTMCell(3, 3)
+        (inputs, hidden, cell) = torch.randn(3, 2, 3)
+        order = np.r_[3:6, 0:3, 9:12, 6:9]  # forget, input, output, candidate
+        parts = {
+            "input": reference.weight_ih,
+            "recurrent": reference.weight_hh,
+            "bias": reference.bias_ih + reference.bias_hh,
+        }
+        weights = {name: part.numpy()[order].T for name, part in parts.items()}
+        ours = lstm_cell(np, weights, inputs.numpy(), hidden.numpy(), cell.numpy())
+        np.testing.assert_allclose(ours, torch.stack(reference(inputs, (hidden, cell))), atol=1e-5)
 
 
 @pytest.mark.parametrize("form", ["gate", "paper"])
