@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 from support import CLIPS, QUERIES, eventually, first_picture, showing
 
-from streamseek import InvalidInput, StreamseekError
+from streamseek import Engine, InvalidInput, StreamseekError
+from streamseek.worker.process import ProcessWorker
 
 RABBIT = first_picture("rabbit")
 CAR = first_picture("car")
@@ -101,8 +102,9 @@ def test_observations_say_which_frame_and_part_they_are_of(engine):
     assert 0.5 < whole.vector @ left.vector < 0.99 and whole.words is None
 
 
-def test_rewind_and_preview(engine):
-    with showing(engine, door=RABBIT) as shown:
+def test_rewind_and_preview(space_without_glances):
+    # A glance whose careful look comes late is a moment of its own, so the count would depend on the machine's load.
+    with Engine(worker=lambda _: ProcessWorker(space_without_glances)) as engine, showing(engine, door=RABBIT) as shown:
         for picture in (CAR, RABBIT, CAR, RABBIT):
             shown["door"] = picture
             looks = engine.streams()[0].looks
@@ -116,8 +118,7 @@ def test_rewind_and_preview(engine):
         assert engine.preview_watch("a person", streams=["door"]).count == 2
         assert engine.preview_watch("a person", streams=["door"], min_seconds=60).count == 0
         assert engine.history("a person", until="1h") == []
-    (count,) = engine._database.read("SELECT count(*) FROM moments WHERE stream = 'door'")[0]
-    assert 5 <= count <= 7
+        assert engine._database.read("SELECT count(*) FROM moments")[0][0] == 5
 
 
 def test_live_video_is_remuxed(engine):

@@ -161,10 +161,13 @@ def test_alerts_are_stored_on_a_disk_that_is_really_full(space, small_disk, proc
     fill()
     eventually(lambda: server.http.get("/healthz").status_code == 503)
     statuses = set()
-    while len(server.get("alerts")["alerts"]) < 80:
+
+    def has_all_alerts():
         fill()
         statuses.add(server.http.get("/healthz").status_code)
-        time.sleep(0.05)
+        return len(server.get("alerts")["alerts"]) >= 80
+
+    eventually(has_all_alerts, 60)
     server.process.terminate()
     assert server.process.wait(30) == 0 and statuses == {503} and server.log.count("The store") == 1
     fill()
