@@ -49,6 +49,27 @@ def test_a_cut_is_looked_at_at_once_and_reported_until_then():
     assert policy.cut_likelihoods[0] == 0
 
 
+def test_the_delay_after_a_cut_runs_until_its_look_is_done_and_is_forgotten_in_time():
+    policy = LookPolicy(WITHOUT_GLANCES)
+
+    def show(number, now):
+        policy.observe(np.array([0]), scene(number)[None], np.array([now]))
+
+    for number in range(40):
+        start = 3.0 * number
+        for tick in range(30):
+            show(number, start + tick * TICK)
+            if tick == 10:
+                assert policy.choose(start + 1)
+            if tick == 20:
+                policy.finish(0, np.ones(1), start + 2, 0)
+    assert 1.2 < policy.cut_delay_seconds < 2
+    show(39, 600)
+    assert policy.choose(600)
+    policy.finish(0, np.ones(1), 600, 0)
+    assert policy.cut_delay_seconds < 0.01
+
+
 def test_a_small_subject_entering_a_still_view_is_noticed():
     def view(now):
         sketch = scene(0)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from streamseek.common.arrays import unit
 from streamseek.models.profile import CONCEPT_WORDS_PROFILE
-from streamseek.search.cuts import demoted
+from streamseek.search.cuts import EarlierScenes, PendingCuts
 from streamseek.search.following import ENTER, NOTHING, STAY, follow
 from streamseek.search.index import UNSEEN, SceneIndex
 from streamseek.search.memory.pooling import MaxOfAll
@@ -46,8 +46,37 @@ def test_max_acts_on_scores_and_forgets_with_its_stream():
         assert (index.scores(probes, 1)[0, :3] > 0.9).tolist() == [False, False, True]
 
 
+def demoted(scores, cut_likelihoods):
+    cuts = PendingCuts(cut_likelihoods.ravel(), delay_seconds=0.2)
+    return EarlierScenes().demoted(Probes(QUERIES[:1]), scores.reshape(-1, 1), cuts).reshape(scores.shape)
+
+
+@pytest.mark.parametrize(
+    ("shots", "delay_seconds", "keeps_match"),
+    [
+        ([0], 2, True),
+        ([1, 0, 0], 2, True),
+        ([0, 1, 2, 0], 2, True),
+        ([1, 2, 0], 0.2, True),
+        ([1, 2, 0], 2, False),
+        ([0, 1, 2, 3, 0], 2, False),
+    ],
+    ids=["first shot", "change of camera", "cutaways", "prompt look", "unrelated clips", "long ago"],
+)
+def test_a_match_outlasts_a_cut_unless_the_look_is_late_and_the_subject_is_new(shots, delay_seconds, keeps_match):
+    index = SceneIndex(SceneMean(), CALIBRATION)
+    row = np.array([0])
+    for seconds, shot in enumerate(shots):
+        index.end_scenes(row, np.ones(1))
+        index.observe(row, AXES[[shot]], np.array([seconds]))
+    probes = Probes(QUERIES[:1])
+    scores = index.scores(probes, 1)
+    assert scores > 0.9
+    assert (index.demoted(probes, scores, PendingCuts(np.ones(1), delay_seconds)) >= MATCH) == keeps_match
+
+
 @given(st.lists(st.tuples(st.sampled_from([UNSEEN]) | st.floats(0, 1), st.floats(0, 1)), min_size=1))
-def test_a_cut_never_raises_a_score_or_changes_what_matches(pairs):
+def test_a_cut_never_raises_a_score_and_with_a_prompt_look_changes_no_match(pairs):
     scores, cut_likelihoods = np.array(pairs, np.float32).T
     after = demoted(scores, cut_likelihoods)
     assert (

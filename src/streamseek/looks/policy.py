@@ -5,6 +5,7 @@ urgency a look needs, so routine looks thin out and leave room for the next cut.
 gets a glance, which a careful look follows when there is time.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from streamseek.models.profile import ModelProfile
 
 LONGEST_AGE_SECONDS = 1000.0  # what a view that was never looked at counts as
 DELAY_WEIGHT = 0.1  # of the newest cut in `cut_delay_seconds`
+DELAY_FADE_SECONDS = 60.0  # how soon that is forgotten where there are no more cuts
 MOST_SLOWDOWN = 4.0  # by which one uneventful look can lengthen a view's pace
 
 LOOKS = np.dtype(
@@ -25,6 +27,7 @@ LOOKS = np.dtype(
         ("looked_at", np.float64),
         ("careful_at", np.float64),
         ("cut_in_hand", np.float32),  # likelihood of a cut before the look in progress
+        ("cut_at", np.float64),  # when that cut was seen
         ("pace_seconds", np.float32),  # between looks while it moves
         ("uneventful_looks", np.float32),  # a fading count of the looks since one found a large change
         ("active", bool),
@@ -50,6 +53,7 @@ class LookPolicy:
         self.load = EncoderLoad()
         self._profile = profile
         self._config = config
+        self._finished_at = 0.0
         self._motion = Motion(config)
         self._looks = np.zeros(0, LOOKS)
         self._vectors: dict[int, np.ndarray] = {}
@@ -92,9 +96,7 @@ class LookPolicy:
         config = self._config
         view = self._looks[row]
         self.load.add(now, cost_seconds, careful=not view["glanced"])
-        if view["cut_in_hand"] >= config.likely_cut:
-            delay = now - float(self._motion.views["cut_at"][row])
-            self.cut_delay_seconds += DELAY_WEIGHT * (delay - self.cut_delay_seconds)
+        self._note_delay(view, now)
         view["busy"] = False
         view["cut_in_hand"] = 0
         if not view["active"]:
@@ -117,6 +119,12 @@ class LookPolicy:
     def cut_likelihoods(self) -> np.ndarray:
         """For each row, how likely it is that the scene changed since its last finished look."""
         return np.maximum(self._motion.views["cut_likelihood"], self._looks["cut_in_hand"]) * self._looks["active"]
+
+    def _note_delay(self, view: np.void, now: float) -> None:
+        self.cut_delay_seconds *= math.exp(min(self._finished_at - now, 0) / DELAY_FADE_SECONDS)
+        self._finished_at = now
+        if view["cut_in_hand"] >= self._config.likely_cut:
+            self.cut_delay_seconds += DELAY_WEIGHT * (now - float(view["cut_at"]) - self.cut_delay_seconds)
 
     def _bar(self, now: float) -> float:
         """The urgency that a look needs."""
@@ -147,4 +155,5 @@ class LookPolicy:
             view["careful_at"] = now
         view["looked_at"] = motion["seen_at"]
         view["cut_in_hand"] = motion["cut_likelihood"]
+        view["cut_at"] = motion["cut_at"]
         self._motion.looked(choice.row)

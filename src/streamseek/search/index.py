@@ -4,6 +4,7 @@ import numpy as np
 
 from streamseek.common.arrays import grown, unit
 from streamseek.models.descriptions import things_in
+from streamseek.search.cuts import LIKELY_CUT, EarlierScenes, PendingCuts
 from streamseek.search.memory.base import Memory, MemoryBank
 from streamseek.search.memory.frame import CurrentFrame
 from streamseek.search.memory.on_scores import ScoreMemory
@@ -24,6 +25,13 @@ class SceneIndex:
         self._non_negative = non_negative
         self._scenes: Scenes | None = None
         self._seen = np.zeros(0, bool)
+        self._earlier = EarlierScenes()
+
+    def end_scenes(self, rows: np.ndarray, cut_likelihoods: np.ndarray) -> None:
+        """Call this before observing these rows, with the likelihood that each was cut since its last look."""
+        for row in rows[cut_likelihoods >= LIKELY_CUT].tolist():
+            if self._scenes and self._seen[row : row + 1].any():
+                self._earlier.add(row, Scenes(self._scenes.vectors[[row]], self._scenes.evidence[[row]]))
 
     def observe(
         self, rows: np.ndarray, vectors: np.ndarray, seconds: np.ndarray, things: np.ndarray | None = None
@@ -44,6 +52,7 @@ class SceneIndex:
 
     def forget(self, row: int) -> None:
         self._bank.forget(row)
+        self._earlier.forget(row)
         self._seen[row : row + 1] = False
         if self._score_memory:
             self._score_memory.forget(row)
@@ -62,3 +71,7 @@ class SceneIndex:
                 known = probes.scores(Scenes(self._scenes.vectors[:size], self._scenes.evidence[:size]))
             np.copyto(scores[:size], known, where=self._seen[:size, None])
         return scores
+
+    def demoted(self, probes: Probes, scores: np.ndarray, cuts: PendingCuts) -> np.ndarray:
+        """These `scores` as they rank while some views wait for the look after a cut."""
+        return self._earlier.demoted(probes, scores, cuts)

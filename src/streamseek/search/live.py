@@ -7,6 +7,7 @@ import numpy as np
 from streamseek.analysers.observation import Observations
 from streamseek.common.arrays import grown
 from streamseek.common.errors import Unavailable
+from streamseek.search.cuts import PendingCuts
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.probes import Probes
 from streamseek.search.surprise import Surprise
@@ -41,6 +42,13 @@ class LiveScores(Consumer):
             self._surprise_scores = grown(self._surprise_scores, size)
             return Scored(snapshot.layout, snapshot.rows, self._surprise_scores[:size].copy(), scores)
 
+    def with_ranking(self, probes: Probes) -> tuple[Scored, np.ndarray]:
+        """A snapshot, and its scores as demoted after cuts."""
+        with self._registry.lock:
+            snapshot = self.snapshot(probes)
+            cuts = PendingCuts(snapshot.rows["cut_likelihood"], snapshot.rows["cut_delay_seconds"])
+            return snapshot, self._index.demoted(probes, snapshot.scores, cuts)
+
     def vector(self, name: str) -> np.ndarray:
         with self._registry.lock:
             stream = self._registry.named(name)
@@ -50,6 +58,7 @@ class LiveScores(Consumer):
 
     def observe(self, observations: Observations, views: list[View]) -> None:
         rows = rows_of(views)
+        self._index.end_scenes(rows, self._registry.cut_likelihoods(rows))
         self._index.observe(rows, observations.vector, observations.seconds, observations.things)
         surprise = self._surprise.update(rows, observations.vector, observations.seconds, observations.quality)
         self._surprise_scores = grown(self._surprise_scores, rows.max() + 1)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.search.cuts import demoted
 from streamseek.search.following import NOTHING, follow
 from streamseek.search.index import UNSEEN
 from streamseek.search.live import LiveScores, Scored
@@ -44,8 +43,8 @@ class Switch:
 
 
 def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Results:
-    snapshot = live.snapshot(Probes([question.probe]))
-    scores = demoted(snapshot.scores[:, 0], snapshot.rows["cut_likelihood"])
+    snapshot, ranking = live.with_ranking(Probes([question.probe]))
+    scores = ranking[:, 0]
     if question.like:
         scores[snapshot.layout.owners == snapshot.layout.rows.get(question.like)] = UNSEEN
     results = _ranked(snapshot, scores, question.selection, limit)
@@ -76,7 +75,7 @@ class Follower:
         """The first call always gives a switch; later ones only when the stream to show has changed."""
         is_first = self._version is None
         self._version = self._live.version
-        switch = self._choose(self._live.snapshot(self._probes))
+        switch = self._choose(*self._live.with_ranking(self._probes))
         has_changed = switch.stream != self._shown
         self._shown = switch.stream
         return switch if is_first or has_changed else None
@@ -87,10 +86,9 @@ class Follower:
                 yield switch
             closed.wait(FOLLOW_SECONDS)
 
-    def _choose(self, snapshot: Scored) -> Switch:
-        view_scores = snapshot.scores[:, 0]
-        scores, _ = _by_stream(snapshot, view_scores, self._selection)
-        ranking, sources = _by_stream(snapshot, demoted(view_scores, snapshot.rows["cut_likelihood"]), self._selection)
+    def _choose(self, snapshot: Scored, view_ranking: np.ndarray) -> Switch:
+        scores, _ = _by_stream(snapshot, snapshot.scores[:, 0], self._selection)
+        ranking, sources = _by_stream(snapshot, view_ranking[:, 0], self._selection)
         shown = np.array([snapshot.layout.rows.get(self._shown or "", NOTHING)])
         row = int(follow(shown, scores[:, None], ranking[:, None])[0])
         if row == NOTHING:

@@ -24,6 +24,7 @@ ROW = np.dtype(
         ("looked_at", np.float64),
         ("looks", np.int64),
         ("cut_likelihood", np.float32),  # since the last look
+        ("cut_delay_seconds", np.float32),  # how long its worker was taking from a cut to its look
         ("black", bool),
         ("frozen", bool),
     ],
@@ -67,6 +68,9 @@ class Registry:
 
     def row_of(self, stream: Stream) -> np.void:
         return self._rows[stream.row]
+
+    def cut_likelihoods(self, rows: np.ndarray) -> np.ndarray:
+        return self._rows["cut_likelihood"][rows]
 
     def snapshot(self) -> Snapshot:
         with self.lock:
@@ -115,6 +119,7 @@ class Registry:
             for key, likelihood in report.cut_likelihoods.items():
                 if view := self._views.get(key):
                     self._rows["cut_likelihood"][view.row] = likelihood
+                    self._rows["cut_delay_seconds"][view.row] = report.cut_delay_seconds
             self.version += bool(report.health or report.observations or report.cut_likelihoods)
 
     def lose(self, keys: list[int], cause: str) -> None:

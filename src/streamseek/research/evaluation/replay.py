@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamseek.common.arrays import grown
 from streamseek.files.tracks import SKETCHES_A_STEP
 from streamseek.looks.policy import LookPolicy
 from streamseek.research.evaluation.corpus import Corpus
 from streamseek.research.evaluation.protocols import ENDED
-from streamseek.search.cuts import demoted
+from streamseek.search.cuts import PendingCuts
 from streamseek.search.index import UNSEEN, SceneIndex
 from streamseek.search.memory.base import STEP_SECONDS
 from streamseek.search.queries.probes import Probes
@@ -38,26 +39,27 @@ def replay(
 ) -> Replayed:
     steps = _within_budget(corpus, layout, index, looks_per_second) if looks_per_second else _all(corpus, layout, index)
     scores = np.empty((*layout.shape, len(probes)), np.float32)
-    cut_likelihoods = np.zeros((*layout.shape, 1), np.float32)
-    for step, (rows, likelihoods) in enumerate(zip(layout, steps)):
+    ranking = np.empty_like(scores) if looks_per_second else scores
+    for step, (rows, cuts) in enumerate(zip(layout, steps)):
         scores[step] = index.scores(probes, len(rows))
         scores[step, (rows == ENDED) | ~corpus.scored[rows]] = 2 * UNSEEN
-        cut_likelihoods[step, : len(likelihoods), 0] = likelihoods[: len(rows)]
-    return Replayed(demoted(scores, cut_likelihoods) if looks_per_second else scores, scores)
+        if cuts:
+            ranking[step] = index.demoted(probes, scores[step], cuts)
+    return Replayed(ranking, scores)
 
 
-def _all(corpus: Corpus, layout: np.ndarray, index: SceneIndex) -> Iterator[np.ndarray]:
+def _all(corpus: Corpus, layout: np.ndarray, index: SceneIndex) -> Iterator[None]:
     """Every stream gets a careful look at every step, so no cut is ever waiting for one."""
     for step, rows in enumerate(layout):
         live = np.flatnonzero(rows != ENDED)
         index.observe(live, corpus.vectors[rows[live]].astype(np.float32), np.full(len(live), step * STEP_SECONDS))
-        yield np.zeros(0)
+        yield None
 
 
-def _within_budget(corpus: Corpus, layout: np.ndarray, index: SceneIndex, rate: float) -> Iterator[np.ndarray]:
+def _within_budget(corpus: Corpus, layout: np.ndarray, index: SceneIndex, rate: float) -> Iterator[PendingCuts]:
     """The policy drives one encoder that takes 1 / `rate` for a careful look, and less for a glance.
 
-    Gives the streams' cut likelihoods in the middle of each step, which is when scores are taken.
+    Gives the pending cuts in the middle of each step, which is when scores are taken.
     """
     glance = corpus.space.profile.glance
     policy = LookPolicy(corpus.space.profile)
@@ -73,12 +75,14 @@ def _within_budget(corpus: Corpus, layout: np.ndarray, index: SceneIndex, rate: 
         policy.observe(live, corpus.sketches[rows[live], moment], np.full(len(live), now))
         while running and running[0].done_at <= now + TICK_SECONDS / 2:
             look = running.popleft()
+            looked = np.array([look.stream])
+            index.end_scenes(looked, policy.cut_likelihoods[looked])
             policy.finish(look.stream, look.vector, look.done_at, look.cost_seconds)
-            index.observe(np.array([look.stream]), look.vector[None], np.array([look.seen_at]))
+            index.observe(looked, look.vector[None], np.array([look.seen_at]))
         while free_at < now + TICK_SECONDS and (choice := policy.choose(now)):
             vector = (corpus.glances if choice.glance else corpus.vectors)[rows[choice.row]].astype(np.float32)
             cost_seconds = (glance.cost if glance and choice.glance else 1) / rate
             free_at = max(free_at, now) + cost_seconds
             running.append(LookInProgress(free_at, choice.row, vector, now, cost_seconds))
         if moment == SKETCHES_A_STEP // 2:
-            yield policy.cut_likelihoods
+            yield PendingCuts(grown(policy.cut_likelihoods, len(rows))[: len(rows)], policy.cut_delay_seconds)
