@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from streamseek.common.arrays import unit
 from streamseek.models.profile import CONCEPT_WORDS_PROFILE
 from streamseek.search.cuts import EarlierScenes, PendingCuts
-from streamseek.search.following import ENTER, NOTHING, STAY, follow
+from streamseek.search.following import ENTER, NOTHING, STAY, Lingering, follow
 from streamseek.search.index import UNSEEN, SceneIndex
 from streamseek.search.memory.pooling import MaxOfAll
 from streamseek.search.memory.scene import SceneMean
@@ -106,6 +106,26 @@ def test_following_stays_switches_and_idles():
         shown = follow(shown, *[np.array(scores)[:, None]] * 2)
         path += shown.tolist()
     assert path == [NOTHING, 0, 0, 0, 1, 0, NOTHING]
+
+
+@pytest.mark.parametrize(
+    ("settled_seconds", "choices", "expected"),
+    [
+        (60, [NOTHING, NOTHING, 0, NOTHING], [0, 0, 0, 0]),
+        (60, [NOTHING] * 4, [0, 0, 0, NOTHING]),
+        (60, [NOTHING, 1, NOTHING], [0, 1, NOTHING]),
+        (5, [NOTHING], [NOTHING]),
+    ],
+    ids=["brief cutaway", "it has ended", "another stream", "a mere clip"],
+)
+def test_a_settled_viewer_sits_out_a_cutaway(settled_seconds, choices, expected):
+    lingering = Lingering(1)
+    shown = lingering.update(np.array([NOTHING]), np.array([0]), 0)
+    path = []
+    for step, chosen in enumerate(choices):
+        shown = lingering.update(shown, np.array([chosen]), settled_seconds + 0.8 * step)
+        path += shown.tolist()
+    assert path == expected and lingering.is_waiting == (choices[-1] != expected[-1])
 
 
 def test_segments():

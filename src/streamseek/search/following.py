@@ -6,6 +6,8 @@ NOTHING = -1
 ENTER = 0.45  # the score at which a stream is chosen. Lower shows more, and more that is wrong
 STAY = 0.08  # and down to which it is kept. Higher leaves sooner, and switches more
 CLEARLY_BETTER = 0.45  # the lead with which another takes over from a stream that is only being kept
+LINGER_SECONDS = 2.0  # before nothing is shown. Longer sits out longer cutaways, and shows more that is wrong
+SETTLED_SECONDS = 12.0  # a stream earns that by being shown this long. Shorter also lingers after mere clips
 
 
 def best_stream(shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray) -> np.ndarray:
@@ -26,3 +28,24 @@ def follow(shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray) -> np.nda
     offered = ranking[best, queries]
     stays = (held >= ENTER) | ((held >= STAY) & (offered < held + CLEARLY_BETTER))
     return np.where(stays, shown, np.where(offered >= ENTER, best, NOTHING))
+
+
+class Lingering:
+    """Keeps a settled viewer through a brief cutaway, unless another stream is worth showing."""
+
+    def __init__(self, queries: int) -> None:
+        self._shown_at = np.full(queries, np.inf)
+        self._lost_at = np.full(queries, np.inf)
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(np.isfinite(self._lost_at).any())
+
+    def update(self, shown: np.ndarray, chosen: np.ndarray, now: float) -> np.ndarray:
+        """What to show in place of what `follow` has chosen."""
+        is_lost = (chosen == NOTHING) & (shown != NOTHING)
+        self._lost_at = np.where(is_lost, np.minimum(self._lost_at, now), np.inf)
+        lingers = is_lost & (now < self._lost_at + LINGER_SECONDS) & (now >= self._shown_at + SETTLED_SECONDS)
+        self._lost_at[~lingers] = np.inf
+        self._shown_at[(chosen != shown) & ~lingers] = now
+        return np.where(lingers, shown, chosen)

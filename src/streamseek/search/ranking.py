@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.search.following import NOTHING, follow
+from streamseek.search.following import NOTHING, Lingering, follow
 from streamseek.search.index import UNSEEN
 from streamseek.search.live import LiveScores, Scored
 from streamseek.search.queries.probes import MATCH, Probes
@@ -66,10 +66,11 @@ class Follower:
         self._selection = question.selection
         self._version: int | None = None
         self._shown: str | None = None
+        self._lingering = Lingering(1)
 
     @property
     def is_stale(self) -> bool:
-        return self._version != self._live.version
+        return self._version != self._live.version or self._lingering.is_waiting
 
     def poll(self) -> Switch | None:
         """The first call always gives a switch; later ones only when the stream to show has changed."""
@@ -89,8 +90,10 @@ class Follower:
     def _choose(self, snapshot: Scored, view_ranking: np.ndarray) -> Switch:
         scores, _ = _by_stream(snapshot, snapshot.scores[:, 0], self._selection)
         ranking, sources = _by_stream(snapshot, view_ranking[:, 0], self._selection)
-        shown = np.array([snapshot.layout.rows.get(self._shown or "", NOTHING)])
-        row = int(follow(shown, scores[:, None], ranking[:, None])[0])
+        row = snapshot.layout.rows.get(self._shown or "", NOTHING)
+        shown = np.array([row if row != NOTHING and scores[row] >= 0 else NOTHING])
+        chosen = follow(shown, scores[:, None], ranking[:, None])
+        row = int(self._lingering.update(shown, chosen, time.monotonic())[0])
         if row == NOTHING:
             return Switch(None, None, None)
         view = snapshot.layout.views[int(sources[row])]

@@ -38,7 +38,7 @@ class EvaluationProtocol(BaseModel, extra="forbid", frozen=True):
         count = int(minutes / self.stream_minutes) if self.stream_minutes else self.streams
         if not 2 <= count <= len(corpus.vectors):
             raise InvalidInput(
-                f"{minutes:.1f} minutes of video cannot be cut into those streams, and ranking takes at least two. "
+                f"{minutes:.1f} minutes of video cannot be cut into {count} streams, and ranking takes at least two. "
                 "Try --streams with a small number, or --protocol videos."
             )
         return count

@@ -14,7 +14,8 @@ from streamseek.research.evaluation.metrics.within_video import within_video_pre
 from streamseek.research.evaluation.metrics.zap_precision import zap_precision
 from streamseek.research.evaluation.protocols import by_video, concurrent, joined, truth_of
 from streamseek.research.evaluation.replay import Replayed
-from streamseek.search.following import NOTHING, best_stream, follow
+from streamseek.search.following import NOTHING, Lingering, best_stream, follow
+from streamseek.search.memory.base import STEP_SECONDS
 from streamseek.search.queries.probes import MATCH
 
 Scorer = Callable[[np.ndarray], Replayed]  # a layout's scores
@@ -86,6 +87,7 @@ def as_videos(corpus: Corpus, scorer: Scorer) -> tuple[StreamResults, VideoResul
 
 def _shown(run: Replayed, rule: Rule) -> np.ndarray:
     shown = [np.full(run.scores.shape[2], NOTHING)]
-    for before_cuts, scores in zip(run.before_cuts, run.scores):
-        shown.append(rule(shown[-1], before_cuts, scores))
+    lingering = Lingering(len(shown[0]))
+    for step, (before_cuts, scores) in enumerate(zip(run.before_cuts, run.scores)):
+        shown.append(lingering.update(shown[-1], rule(shown[-1], before_cuts, scores), step * STEP_SECONDS))
     return np.stack(shown[1:])
