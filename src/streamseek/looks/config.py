@@ -13,7 +13,7 @@ class PolicyConfig:
     overdue_seconds: float = 20.0  # a view that has waited this long is as pressing as a cut
 
     # Urgencies, where 1 is a routine look that is due. The higher goes first.
-    cut_urgency: float = 40.0
+    cut_urgency: float = 80.0
     follow_up_urgency: float = 12.0  # of the careful look after a glance
     event_urgency: float = 6.0
     highest_bar: float = 12.0  # what a look needs when the encoder is flat out. Higher keeps more room for cuts
