@@ -12,7 +12,7 @@ demo: .venv/demo.installed
 
 test: .venv/dev.installed
 	$(BIN)/python scripts/install_test_tools.py
-	$(BIN)/pytest --numprocesses 5 --dist loadgroup
+	$(BIN)/pytest --numprocesses 6 --dist loadgroup
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
