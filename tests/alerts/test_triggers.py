@@ -50,7 +50,11 @@ def happenings(timeline, **rule):
         ("++++....", {}, []),
         ("++++....", {"sensitivity": 0.8}, [(0, 1.5)]),
         ("##" + "?" * 20 + "##....", {}, [(0, 11.5)]),
+        ("##????__##....", {}, [(0, 4.5)]),
+        ("##????++##....", {}, [(0, 4.5)]),
+        ("##????......", {}, [(0, 0.5)]),
         ("##" + "?" * 70, {}, [(0, 0.5)]),
+        ("##" + "?" * 70 + "+##....", {}, [(0, 0.5), (36.5, 37)]),
         ("........", {"kind": "disappears", "min_seconds": 1}, []),
         ("##......####", {"kind": "disappears", "min_seconds": 1}, [(1, 3.5)]),
         ("##.++++++.++", {"kind": "disappears", "min_seconds": 1}, []),
@@ -68,6 +72,19 @@ def test_alerts_never_overlap_and_never_outnumber_the_matching_runs(timeline, mi
     times = [seconds for pair in found for seconds in pair]
     assert None not in times and times == sorted(times)
     assert len(found) <= f".{timeline}".replace("+", "").replace("?", ".").count(".#")
+
+
+def test_a_resumed_happening_waits_for_every_view_to_be_seen():
+    triggers = Triggers()
+    triggers.rearrange([None])
+    triggers.resume(0, 0, since=90, last_on=95)
+
+    def ends(now, score, blind):
+        arrays = [np.full((1, 1), value) for value in (score, now, now)]
+        return triggers.step(rules_of([WatchRule()]), *arrays, np.array([True]), now, np.full((1, 1), blind))[1].any()
+
+    assert not ends(100, -1, False) and not ends(101, 0.01, True) and not ends(102, 0.7, False)
+    assert ends(104, 0.01, False) and triggers.span(0, 0) == (90, 102)
 
 
 def test_two_looks_at_one_frame_do_not_confirm_each_other():

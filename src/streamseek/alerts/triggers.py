@@ -88,21 +88,23 @@ class Triggers:
         begins = on & ~pending & ~active
         np.copyto(since, looked_at, where=begins)
         np.copyto(first_frame, frames, where=begins)
-        pending[:] = (pending | on) & known & ~off
-        np.copyto(last_on, now, where=pending)
+        # A happening under way sits out an outage, so the first look afterwards has to clear only the lower threshold.
+        pending[:] = (pending | on) & (known | active) & ~off
+        np.copyto(last_on, now, where=pending & known)
         # One odd frame is not a happening: another frame has to agree, unless the first leaves no doubt.
         confirmed = ((frames != first_frame) & (since <= now - rules.min_seconds)) | (rules.min_seconds == 0)
         confirmed |= (scores >= SURE) & (rules.min_seconds < ONE_LOOK_SECONDS)
         started = on & ~active & allowed & confirmed & (quiet_until <= now)
         ended = active & (last_on < np.where(known, now - GONE_SECONDS, now - UNKNOWN_SECONDS))
         active ^= started | ended
+        pending &= ~ended
         np.copyto(quiet_until, now + rules.cooldown_seconds, where=ended)
         return started, ended
 
     def resume(self, row: int, column: int, since: float, last_on: float) -> None:
         """Carry on with a happening that began before this state existed."""
         self._make_room(row + 1)
-        for name, value in {"since": since, "last_on": last_on, "active": True, "armed": True}.items():
+        for name, value in {"since": since, "last_on": last_on, "pending": True, "active": True, "armed": True}.items():
             self._state[name][row, column] = value
 
     def arm(self, row: int, column: int) -> None:
