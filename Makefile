@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := install --quiet --constraint constraints.txt
 
@@ -27,8 +27,8 @@ $(BIN)/pip:
 	$(BIN)/pip $(INSTALL) --editable '.[demo]'
 	touch $@
 
-# uv is many times faster. PyTorch is left to pip, whose configuration may name a build without CUDA.
+# uv is many times faster, which matters for PyTorch.
 .venv/dev.installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip $(INSTALL) --no-deps --no-compile uv torch
+	$(BIN)/pip $(INSTALL) uv
 	$(BIN)/uv pip $(INSTALL) --python $(BIN)/python --editable '.[dev]'
 	touch $@

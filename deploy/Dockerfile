@@ -3,7 +3,7 @@
 #   docker run -d --name streamseek -p 8620:8620 -v streamseek:/data streamseek
 #   docker exec streamseek cat /data/store/token
 # For a configuration, mount it and add the command: -v ./site.toml:/site.toml:ro streamseek serve --config /site.toml
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY pyproject.toml constraints.txt README.md LICENSE LICENSE-APACHE-2.0 NOTICE /build/
 COPY src /build/src
 RUN pip install --no-cache-dir --constraint /build/constraints.txt '/build[sites]' \

@@ -46,7 +46,6 @@ def test_a_query_is_the_mean_of_its_word_vectors(picture):
 
 
 def test_a_users_word2vec_file_and_the_words_it_lacks(picture, tmp_path, caplog):
-    pytest.importorskip("gensim", reason="gensim has no wheel for this Python")
     (tmp_path / "words.txt").write_text("3 2\ndog 1 0\ncar 0 1\nParis 1 1\n")
     pipeline = Pipeline(Method(space="concepts", words=tmp_path / "words.txt"))
     np.testing.assert_allclose(pipeline.text_encoder.encode("dog car"), pipeline.text_encoder.encode("paris"))

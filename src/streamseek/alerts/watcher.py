@@ -39,7 +39,7 @@ class Watch:
     probe: Probe | None
     query_digest: str = ""
 
-    def continues(self, other: "Watch") -> bool:
+    def continues(self, other: Watch) -> bool:
         """An edit to the sensitivity or the receivers leaves open alerts open."""
         return (self.spec.name, self.spec.kind, self.probe) == (other.spec.name, other.spec.kind, other.probe)
 

@@ -64,7 +64,7 @@ def _address(server: str) -> str:
 
 
 @contextlib.contextmanager
-def _reply(server: str, method: str, path: str, **request: Any) -> Iterator["httpx.Response"]:
+def _reply(server: str, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
     import httpx
 
     # Not STREAMSEEK_TOKEN: a server started from the same shell would take that as its own, and keep an old one alive.
@@ -87,6 +87,6 @@ def _reply(server: str, method: str, path: str, **request: Any) -> Iterator["htt
             if reply.is_error:
                 raise StreamseekError(json.loads(reply.read())["detail"])
             yield reply
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError):
+    except httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError:
         shown = url.rpartition("@")[2]
         raise Unavailable(f"No streamseek server answers at {shown}. Start one with `streamseek serve`.") from None

@@ -15,7 +15,6 @@ EXTRAS = {
     "sites": "streamlink",
     "research": "matplotlib",
     "torch": "transformers",
-    "word2vec": "gensim",
     "ray": "ray",
 }
 

@@ -23,7 +23,7 @@ def print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], when_
     columns = [column for column in columns if any(_cell(row[column]) for row in rows)]
     lines = [[column.replace("_", " ") for column in columns], *([_cell(row[c]) for c in columns] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines)]
-    print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines), flush=True)
+    print("\n".join("  ".join(map(str.ljust, line, widths, strict=False)).rstrip() for line in lines), flush=True)
 
 
 def with_local_times(rows: Sequence[Mapping[str, Any]], *columns: str) -> list[dict[str, Any]]:

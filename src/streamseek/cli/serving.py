@@ -82,7 +82,7 @@ def _run(sources: list[str], config: Path | None, first_query: str | None, **giv
             serving.serve(engine, listener, tokens, stop)
 
 
-def _invitation(address: str, tokens: "Tokens", settings: "Settings") -> str:
+def _invitation(address: str, tokens: Tokens, settings: Settings) -> str:
     if tokens.local_pass and sys.stderr.isatty():  # others may be able to read a log
         return f"Open {address}/?pass={tokens.local_pass} (Ctrl-C stops)."
     needs_token = tokens.local_pass or not tokens.trusts_own_account

@@ -33,7 +33,7 @@ def date_of(when: When, now: float, default: float) -> float:
         return now - sum(float(count) * UNITS[unit[0]] for count, unit in re.findall(SPAN, text.lower()))
     try:
         return datetime.fromisoformat(text).timestamp()
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise InvalidInput(
             f"{text[:40]!r} is not a time. Write 90s, 30m, 2h, 7d, or a date such as 2027-01-31T18:00."
         ) from None

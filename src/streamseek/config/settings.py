@@ -2,7 +2,7 @@
 
 import difflib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import platformdirs
 from pydantic import BaseModel, Field, ValidationError
@@ -13,8 +13,6 @@ from streamseek.common.masking import masked_text
 from streamseek.common.wording import cause_of
 from streamseek.config.choices import DeviceName, MemoryName, QueryForm, SpaceName
 from streamseek.config.specs import StreamSpec, WatchSpec
-
-Checked = TypeVar("Checked", bound=BaseModel)
 
 
 class Method(BaseModel, extra="forbid"):
@@ -56,7 +54,7 @@ class Settings(Method, BaseSettings):
 ENTRIES: dict[str, type[BaseModel]] = {"streams": StreamSpec, "watches": WatchSpec}
 
 
-def checked(kind: type[Checked], /, **values: Any) -> Checked:
+def checked[Checked: BaseModel](kind: type[Checked], /, **values: Any) -> Checked:
     """Build a model from the values that are not None. A mistake is one line, which never repeats a value."""
     try:
         return kind(**{name: value for name, value in values.items() if value is not None})

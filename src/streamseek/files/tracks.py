@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import av
 import numpy as np
@@ -26,7 +25,6 @@ from streamseek.search.memory.base import STEP_SECONDS
 
 SKETCHES_A_STEP = 5
 EDITION = 2  # of the cache. Raise it when the same file would give another track
-Item = TypeVar("Item")
 
 
 class Embedder:
@@ -108,7 +106,7 @@ def sketch_track(video: Path) -> np.ndarray:
     return _cached(video, "sketches", sketch)
 
 
-def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+def with_progress[Item](items: Sequence[Item], description: str) -> Iterable[Item]:
     console = Console(stderr=True)
     return track(items, description, console=console, transient=True) if console.is_terminal else items
 

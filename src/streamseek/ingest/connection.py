@@ -29,7 +29,7 @@ class Part(NamedTuple):
     packets: Iterator[av.Packet]
 
 
-Parts = Generator[Part, None, None]
+Parts = Generator[Part]
 
 
 @dataclass
@@ -63,7 +63,7 @@ def video_packets(packets: Iterable[av.Packet], stream: av.VideoStream) -> Itera
     return (packet for packet in packets if packet.stream_index == index and packet.size)
 
 
-def demuxed(chunks: Iterable[Labelled], open_container: Callable[["ChunkFile"], InputContainer]) -> Parts:
+def demuxed(chunks: Iterable[Labelled], open_container: Callable[[ChunkFile], InputContainer]) -> Parts:
     """A part for each run of one label. A run without video is passed over, unless no run before it had any."""
     has_played = False
     for _, run in itertools.groupby(chunks, lambda chunk: chunk[0]):

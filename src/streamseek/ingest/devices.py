@@ -25,7 +25,7 @@ def _open(device: str, device_format: str) -> InputContainer:
     for options in others:
         try:
             return av.open(device, "r", device_format, options)
-        except (OSError, av.FFmpegError):
+        except OSError, av.FFmpegError:
             continue
     return av.open(device, "r", device_format, last)
 

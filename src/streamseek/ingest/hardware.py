@@ -20,7 +20,7 @@ def shared_device(kind: str) -> HWDevice | None:
     """
     try:
         return HWDevice(kind, options=dict(SHARING.get(kind, {})))
-    except (av.FFmpegError, ValueError):
+    except av.FFmpegError, ValueError:
         log.warning("Video is decoded in software, since FFmpeg finds no %s device.", kind)
         return None
 

@@ -95,7 +95,7 @@ def _apply(entry: ListEntry, directive: str, value: str) -> None:
     elif directive == "#EXTHTTP":
         try:
             entry.add_headers(json.loads(value).items())
-        except (ValueError, AttributeError, RecursionError):
+        except ValueError, AttributeError, RecursionError:
             entry.fault = "Its #EXTHTTP line is not a JSON object of headers."
 
 

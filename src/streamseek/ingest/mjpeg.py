@@ -31,7 +31,7 @@ JPEG_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd8-\xfe]")
 START_OF_IMAGE = 0xD8
 END_OF_IMAGE = 0xD9
 
-Fetch = Callable[[], Generator[bytes, None, None]]  # the body of a new reply
+Fetch = Callable[[], Generator[bytes]]  # the body of a new reply
 
 
 def split_pictures(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -101,7 +101,7 @@ def pictures_at(fetch: Fetch, first: Iterable[bytes], is_still: bool, attempt: A
                 snapshot = next(split_pictures(chunks), None)
             if not snapshot:
                 raise InvalidInput(NOT_VIDEO)
-        except (InvalidInput, httpx.HTTPError, av.FFmpegError):
+        except InvalidInput, httpx.HTTPError, av.FFmpegError:
             if (failures := failures + 1) >= MOST_FAILED_SNAPSHOTS:
                 raise
         else:

@@ -58,7 +58,7 @@ def connect_network(source: Source, attempt: Attempt, with_pictures: bool = True
     return connection
 
 
-def raw_chunks(source: Source, timeout_seconds: float) -> Generator[bytes, None, None]:
+def raw_chunks(source: Source, timeout_seconds: float) -> Generator[bytes]:
     """The bytes as they arrive."""
     with _open(source, timeout_seconds, "data", {"raw_packet_size": "65536", "probesize": "32"}) as raw:
         try:
@@ -132,7 +132,7 @@ def _open(source: Source, timeout_seconds: float, demuxer: str | None, options: 
     hardware = accelerator(source.hardware_decoder)
     try:
         return av.open(source.url, "r", demuxer, options, hwaccel=hardware, timeout=(OPEN_SECONDS, None))
-    except (av.InvalidDataError, av.ArgumentError, EOFError):
+    except av.InvalidDataError, av.ArgumentError, EOFError:
         # FFmpeg reports an RTSP server's silence as invalid data.
         silent = source.url.startswith("rtsp") and time.monotonic() - started >= timeout_seconds
         raise (TimeoutError() if silent else InvalidInput(NOT_VIDEO)) from None

@@ -53,7 +53,7 @@ def resolve_page(source: Source, timeout_seconds: float) -> Site:
         return _site(source, getattr(chosen, "substreams", [chosen])[0])  # the video, where the sound is separate
     except NoPluginError:
         raise InvalidInput(NOT_VIDEO) from None
-    except (StreamlinkError, TypeError):
+    except StreamlinkError, TypeError:
         raise InvalidInput(
             "Streamlink found no playable stream on the page. Try `streamlink URL` to see why."
         ) from None

@@ -80,7 +80,7 @@ def read_picture(data: bytes) -> Image.Image:
         return ImageOps.exif_transpose(picture).convert("RGB")
     except Image.DecompressionBombError:
         raise TooLarge(f"The picture has more than {MAX_PIXELS // 10**6} million pixels.") from None
-    except (OSError, ValueError, SyntaxError):
+    except OSError, ValueError, SyntaxError:
         raise InvalidInput(
             f"This is not a whole picture in one of these formats: {', '.join(PICTURE_FORMATS)}."
         ) from None

@@ -49,7 +49,7 @@ class WebClient:
             url = urljoin(str(reply.url), reply.headers["Location"])
         raise InvalidInput("The address redirects in a circle.")
 
-    def chunks(self, url: str) -> Generator[bytes, None, None]:
+    def chunks(self, url: str) -> Generator[bytes]:
         with contextlib.closing(self.get(url)) as reply:
             yield from reply.iter_bytes()
 

@@ -24,7 +24,7 @@ BATCH_SIZES = {"cpu": 4, "cuda": 32, "mps": 8}
 class HubImages:
     threads = 1  # PyTorch spreads a batch over the device by itself
 
-    def __init__(self, space: "HubSpace") -> None:
+    def __init__(self, space: HubSpace) -> None:
         import torch
         from transformers import ImageProcessingMixin
 
@@ -50,7 +50,7 @@ class HubImages:
 class HubTexts:
     """On the CPU: a query is short, and the device stays the worker's."""
 
-    def __init__(self, space: "HubSpace") -> None:
+    def __init__(self, space: HubSpace) -> None:
         from transformers import AutoTokenizer
 
         self._model = _load(space.name, without="vision_model")

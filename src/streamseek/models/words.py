@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from streamseek.common.arrays import unit
-from streamseek.common.errors import InvalidInput, MissingExtra
+from streamseek.common.errors import InvalidInput
 from streamseek.models.published import Model
 from streamseek.models.runtime import Network
+from streamseek.models.word2vec import read_word2vec
 
 MINILM = Model(
     repo="sentence-transformers/all-MiniLM-L6-v2",
@@ -64,16 +65,9 @@ class HubWords(WordVectors):
 
 class Word2Vec(WordVectors):
     def __init__(self, path: Path) -> None:
-        try:
-            from gensim.models import KeyedVectors
-        except ImportError:
-            raise MissingExtra("A word2vec file", "word2vec") from None
-        try:
-            self._table = KeyedVectors.load_word2vec_format(str(path), binary=".bin" in path.suffixes)
-        except (ValueError, EOFError, OSError) as error:
-            raise InvalidInput(f"{path} is not a word2vec file (text, or binary named .bin): {error}") from None
+        self._rows, self._table = read_word2vec(path)
 
     def lookup(self, words: Sequence[str]) -> dict[str, np.ndarray]:
         # Some tables keep the capitals of names.
-        forms = {word: next((form for form in (word, word.title()) if form in self._table), None) for word in words}
-        return {word: unit(self._table[form]) for word, form in forms.items() if form}
+        forms = {word: next((form for form in (word, word.title()) if form in self._rows), None) for word in words}
+        return {word: unit(self._table[self._rows[form]]) for word, form in forms.items() if form}

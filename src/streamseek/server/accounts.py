@@ -22,7 +22,7 @@ def is_own(client: Endpoint, server: Endpoint) -> bool:
         return False
     try:
         return _owner(client, server) == os.geteuid()
-    except (OSError, struct.error):
+    except OSError, struct.error:
         return False
 
 

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -22,7 +22,6 @@ JOURNAL_SHARE = 0.01
 PROBE_BYTES = 256_000  # a write this large shows that the disk has room again
 DAMAGED = "The store is damaged. Restart streamseek to repair it."
 
-Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
@@ -70,7 +69,7 @@ class Database:
             with self._writer:
                 yield self._writer
 
-    def write_urgently(self, job: Callable[[sqlite3.Connection], Result]) -> Result:
+    def write_urgently[Result](self, job: Callable[[sqlite3.Connection], Result]) -> Result:
         """One transaction, which on a full disk may use the reserve."""
         while True:
             try:

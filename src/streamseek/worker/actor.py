@@ -44,7 +44,7 @@ def connect(address: str) -> None:
         if head.port:  # Ray itself would keep trying for many minutes
             socket.create_connection((head.hostname, head.port), ANSWER_SECONDS).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **(local if address == "local" else {}))
-    except (ConnectionError, TimeoutError):
+    except ConnectionError, TimeoutError:
         raise Unavailable(
             f"No Ray cluster answers at {address!r}. Start one with `ray start --head`, or use `--ray local`."
         ) from None
@@ -83,7 +83,7 @@ class Head:
         ray.shutdown()
 
 
-def wait_for_any(nodes: list["Node"], seconds: float) -> "Node | None":
+def wait_for_any(nodes: list[Node], seconds: float) -> Node | None:
     """The node with a report to take that has waited longest."""
     waiting = {node.next_report: node for node in sorted(nodes, key=lambda node: node.heard_at)}
     if not waiting:

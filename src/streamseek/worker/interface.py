@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from streamseek.ingest.address import Source
 from streamseek.ingest.health import StreamHealth
 from streamseek.ingest.pictures import Box
 from streamseek.ingest.remux import VideoSegment
-
-Declared = TypeVar("Declared", bound=Callable[..., Any])
 
 
 class WorkerLost(Unavailable):
@@ -59,7 +57,7 @@ class Routing(Enum):
     ANY = "to the least loaded node"
 
 
-def routed(routing: Routing) -> Callable[[Declared], Declared]:
+def routed[Declared: Callable[..., Any]](routing: Routing) -> Callable[[Declared], Declared]:
     def declare(method: Declared) -> Declared:
         ROUTINGS[method.__name__] = routing
         return method

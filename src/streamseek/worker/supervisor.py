@@ -33,7 +33,7 @@ class Penalty(NamedTuple):
     seconds: float = 0.0
     until: float = 0.0
 
-    def after_crash(self, now: float) -> "Penalty":
+    def after_crash(self, now: float) -> Penalty:
         faded = self.seconds * 0.1 ** (max(now - self.until, 0) / FADING_SECONDS)
         seconds = min(max(10 * faded, SET_ASIDE_SECONDS), LONGEST_SET_ASIDE_SECONDS)
         return Penalty(seconds, now + seconds)

@@ -23,7 +23,7 @@ PHRASES = {
 }
 
 
-def service(url: str) -> "apprise.Apprise":
+def service(url: str) -> apprise.Apprise:
     import apprise
 
     # It logs addresses, keys included. Its warnings are still made, as only they tell a service's answer.

@@ -46,7 +46,7 @@ class Corpus:
         sketches = np.concatenate([_fitted(sketch_track(path), length * SKETCHES_A_STEP) for path, length in videos])
         return sketches.reshape(len(self.vectors), SKETCHES_A_STEP, -1)
 
-    def split(self, which: str) -> "Corpus":
+    def split(self, which: str) -> Corpus:
         """Keep only the `validation` or the `test` queries: 40 and 60 in a hundred, as in AN-L."""
         order = np.random.default_rng(0).permutation(len(self.labels))
         edge = max(round(VALIDATION_SHARE * len(order)), 1)

@@ -71,7 +71,7 @@ class FutureMemory(Memory):
         path.write_bytes(save(self.weights, {"format": "1", "form": self.form, "space": space_id}))
 
     @classmethod
-    def load(cls, path: Path, space_id: str) -> "FutureMemory":
+    def load(cls, path: Path, space_id: str) -> FutureMemory:
         try:
             with safe_open(path, "np") as file:
                 about = file.metadata() or {}

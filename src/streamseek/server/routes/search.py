@@ -64,7 +64,7 @@ class Ranking(BaseModel):
     partial: bool
 
     @classmethod
-    def of(cls, results: Results) -> "Ranking":
+    def of(cls, results: Results) -> Ranking:
         return cls(results=results, unknown_words=results.unknown_words, partial=results.partial)
 
 
