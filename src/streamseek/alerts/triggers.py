@@ -43,7 +43,7 @@ class Triggers:
     """State for each pair of a stream (row) and a watch (column)."""
 
     def __init__(self) -> None:
-        self._state = {name: np.zeros((0, 0), dtype) for name, dtype in PAIR.items()}
+        self._state: dict[str, np.ndarray] = {name: np.zeros((0, 0), dtype) for name, dtype in PAIR.items()}
 
     def rearrange(self, columns: list[int | None]) -> None:
         """For each new column, the old one that it continues, or None to start afresh."""

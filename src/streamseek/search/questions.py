@@ -111,7 +111,7 @@ class Questions:
         if isinstance(image, str | os.PathLike):
             image = read_bytes(Path(image))
         content = image if isinstance(image, bytes) else as_rgb(image)
-        id = hashlib.sha256(content).hexdigest()[:24]  # type: ignore[arg-type]
+        id = hashlib.sha256(content).hexdigest()[:24]
         if id not in self._examples:
             with self._throttle.turn():
                 picture = read_picture(content) if isinstance(content, bytes) else Image.fromarray(content)
