@@ -14,6 +14,12 @@ export function setText(element, ...parts) {
   if (element.textContent !== text) element.replaceChildren(...parts);
 }
 
+/** Voice control goes by the words that are shown, so a control's name has to hold them. */
+export function setLabel(control, label) {
+  const shown = [...control.childNodes].map((part) => part.textContent).join(" ").trim();
+  control.ariaLabel = label.includes(shown) ? label : `${label}, ${shown}`;
+}
+
 export const strong = (text) => el("strong", {}, text);
 
 /** One child for each item, kept between calls. `create` returns an element with an `update(item)`. */

@@ -1,6 +1,6 @@
 // The search box and its refinements.
 
-import { $, action, el, syncList } from "./dom.js";
+import { $, action, el, setLabel, syncList } from "./dom.js";
 import { exampleCopy, useExample } from "./example.js";
 import { ask, asked, hasQuery, on, server } from "./state.js";
 
@@ -17,8 +17,9 @@ function submit() {
 }
 
 function chip({ label, text, picture, toggles, press }) {
-  const button = el("button", { type: "button", className: toggles ? "chip" : "chip on", ariaLabel: label, onclick: press });
+  const button = el("button", { type: "button", className: toggles ? "chip" : "chip on", onclick: press });
   button.append(...(picture ? [el("img", { src: picture, alt: "" })] : []), el("span", { className: "cut" }, text), toggles ? "" : "×");
+  setLabel(button, label);
   return Object.assign(button, { update: ({ pressed }) => toggles && (button.ariaPressed = pressed) });
 }
 

@@ -1,6 +1,6 @@
 // One stream as a moving tile.
 
-import { $, action, el, setText } from "./dom.js";
+import { $, action, el, setLabel, setText } from "./dom.js";
 import { useExample } from "./example.js";
 import { livePicture, pictureOf } from "./pictures.js";
 import { link } from "./state.js";
@@ -11,7 +11,7 @@ const STATES = { connecting: "Connecting…", reconnecting: "Reconnecting…", e
 /** Its `update` takes `{stream, result, dim}`: the stream's state, and its place in a ranking if there is one. */
 export function tile({ stream: { name } }) {
   const [badge, notice, score] = ["badge", "notice", "score"].map((className) => el("span", { className }));
-  const screen = el("a", { className: "screen", ariaLabel: `Watch ${name}` }, livePicture(name), notice, badge);
+  const screen = el("a", { className: "screen" }, livePicture(name), notice, badge);
   const like = el("button", { className: "chip like", ariaLabel: `More like this: ${name}` }, "More like this");
   like.onclick = action(async () => useExample(await pictureOf(name, 672)));
   const chart = $("svg", el("div", { innerHTML: '<svg viewBox="0 0 39 18" preserveAspectRatio="none" aria-hidden="true"><polyline/></svg>' }));
@@ -27,6 +27,7 @@ export function tile({ stream: { name } }) {
     like.hidden = !live;
     setText(notice, live ? "" : (stream.error ?? STATES[stream.state]));
     setText(badge, result?.match ? `Match${result.zone ? ` · ${result.zone}` : ""}` : "");
+    setLabel(screen, `Watch ${name}`);
     setText(score, result ? percent(result.score) : "");
     chart.style.display = result ? "" : "none";
     const points = result?.history.map((value, at) => `${at},${17 - 16 * value}`);

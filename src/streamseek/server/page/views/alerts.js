@@ -1,7 +1,7 @@
 // Alerts as they arrive.
 
 import { address, get, repeat } from "../api.js";
-import { $, el, setText, showLarge, syncList } from "../dom.js";
+import { $, el, setLabel, setText, showLarge, syncList } from "../dom.js";
 import { asked, server } from "../state.js";
 import { clock, duration, percent, reach } from "../words.js";
 import { refreshWatches } from "./watches.js";
@@ -34,10 +34,10 @@ function card(alert) {
     alert = latest;
     const open = alert.ended_at === null;
     if (alert.has_picture && image.getAttribute("src") !== pictureOf(alert)) image.src = pictureOf(alert);
-    screen.ariaLabel = `${alert.has_clip ? "Play" : "View"} ${alert.watch} on ${alert.stream}`;
     element.classList.toggle("match", open);
     setText(badge, [open && "Now", alert.has_clip && "▶ Clip"].filter(Boolean).join(" · "));
     setText(notice, alert.has_picture ? "" : "No picture");
+    setLabel(screen, `${alert.has_clip ? "Play" : "View"} ${alert.watch} on ${alert.stream}`);
     setText(score, ["appears", "unusual"].includes(alert.kind) ? percent(alert.score) : "");
     setText(details, [alert.stream, alert.zone, clock(alert.started_at), !open && duration(alert.ended_at - alert.started_at)].filter(Boolean).join(" · "));
   };

@@ -1,7 +1,7 @@
 // Past matches on a timeline for each stream.
 
 import { address, repeat } from "../api.js";
-import { $, el, setText, showLarge, strong, syncList } from "../dom.js";
+import { $, el, setLabel, setText, showLarge, strong, syncList } from "../dom.js";
 import { search } from "../example.js";
 import { ask, asked, hasQuery, on, server, subject } from "../state.js";
 import { clock, duration, percent, plural, reach } from "../words.js";
@@ -15,7 +15,8 @@ const enlarge = (segment) => showLarge([segment.stream, segment.zone, clock(segm
 function moment(segment) {
   const [when, score] = [el("span", { className: "name cut" }), el("span", { className: "score" }, percent(segment.score))];
   const label = `${segment.stream} at ${clock(segment.start)}`;
-  const screen = el("button", { className: "screen", ariaLabel: label, onclick: () => enlarge(segment) }, pictureOf(segment));
+  const screen = el("button", { className: "screen", onclick: () => enlarge(segment) }, pictureOf(segment));
+  setLabel(screen, label);
   const details = el("p", { className: "details quiet cut" });
   const update = ({ start, end, zone }) => {
     setText(when, clock(start));
