@@ -8,6 +8,7 @@ import random
 import signal
 import socket
 import ssl
+import sys
 import threading
 import time
 from pathlib import Path
@@ -243,9 +244,24 @@ def test_a_page_is_resolved_again_when_its_signed_address_expires(space, process
     assert played[:2] == ["/video?signature=0&size=360p", "/video?signature=1&size=360p"]
 
 
+class MallocInfo(ctypes.Structure):
+    NAMES = ("arena", "ordblks", "smblks", "hblks", "hblkhd", "usmblks", "fsmblks", "uordblks", "fordblks", "keepcost")
+    _fields_ = tuple((name, ctypes.c_size_t) for name in NAMES)
+
+
+def allocated_bytes():
+    """What glibc has handed out. Resident memory also counts the free ends of threads' heaps, which vary by 20 MB."""
+    mallinfo2 = ctypes.CDLL(None).mallinfo2
+    mallinfo2.restype = MallocInfo
+    info = mallinfo2()
+    return info.uordblks + info.hblkhd
+
+
 def test_five_hundred_reconnects_leave_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "retry_delay", lambda _: 0)
-    monkeypatch.setattr(packet_buffer, "KEPT_SECONDS", 0.1)  # or these few seconds would all be kept for clips
+    # Or these few seconds, with hundreds of connections' packets, would all be kept for clips.
+    monkeypatch.setattr(packet_buffer, "KEPT_SECONDS", 0.1)
+    monkeypatch.setattr(packet_buffer, "SHORTEST_GROUP_SECONDS", 0.1)
     content = transport_stream(tmp_path, "car", seconds=0.2)
 
     def usage(reconnects):
@@ -254,12 +270,14 @@ def test_five_hundred_reconnects_leave_nothing_behind(tmp_path, monkeypatch):
         source.close()
         eventually(lambda: not any(thread.name.startswith("stream") for thread in threading.enumerate()))
         gc.collect()
-        return len(list(Path("/proc/self/fd").iterdir())), int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+        return len(list(Path("/proc/self/fd").iterdir())), allocated_bytes(), sys.getallocatedblocks()
 
     with WebServer(lambda request: reply(request, content)) as web:
-        (descriptors, memory) = usage(50)
-        (descriptors_after, memory_after) = usage(500)
-    assert descriptors_after <= descriptors + 2 and memory_after < memory + 10e6
+        (descriptors, memory, objects) = usage(50)
+        (descriptors_after, memory_after, objects_after) = usage(500)
+    assert descriptors_after <= descriptors + 2
+    assert memory_after < memory + 10e6
+    assert objects_after < objects + 10_000
 
 
 def test_things_that_are_not_video(engine, tmp_path):
