@@ -19,6 +19,7 @@ from streamseek.models.networks import siglip as towers
 from streamseek.models.networks.concepts import concept_bank
 from streamseek.models.networks.convert import CONCEPT_ACTIVATIONS, SIGLIP_ACTIVATIONS
 from streamseek.models.networks.graph import Graph
+from streamseek.models.pooling import token_masks
 from streamseek.models.runtime import Network, patches
 
 CLIPS = 64
@@ -79,7 +80,8 @@ def main(folder):
     tokenizer = SentencePieceProcessor(model_file=vocabulary)
     table = weights(towers.TOKENS)
     pictures = [middle_picture(path) for path in sorted(folder.glob("*.mp4"))[:CLIPS]]
-    images = [{"patches": patches(picture), "positions": weights(towers.POSITIONS)} for picture in pictures]
+    fixed = {"positions": weights(towers.POSITIONS), "masks": token_masks([], 14)}
+    images = [{"patches": patches(picture), **fixed} for picture in pictures]
     texts = [{"tokens": table[siglip.tokens(tokenizer, text)][None]} for text in TEXTS]
     layers = [*measure(towers.image_tower, weights, images), *measure(towers.text_tower, weights, texts)]
     save_file(dict(layers), SIGLIP_ACTIVATIONS)

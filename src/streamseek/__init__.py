@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from streamseek.config.settings import Settings
     from streamseek.engine import Engine
     from streamseek.files.search import classify, scan
+    from streamseek.research.calibration.calibrate import calibrate
     from streamseek.research.evaluation.evaluate import evaluate
     from streamseek.research.training.train import train
     from streamseek.search.queries.query import Query
@@ -23,6 +24,7 @@ __all__ = [
     "Settings",
     "StreamseekError",
     "Unavailable",
+    "calibrate",
     "classify",
     "evaluate",
     "scan",
@@ -34,6 +36,7 @@ _HOMES = {
     "Engine": "engine",
     "Query": "search.queries.query",
     "Settings": "config.settings",
+    "calibrate": "research.calibration.calibrate",
     "classify": "files.search",
     "evaluate": "research.evaluation.evaluate",
     "scan": "files.search",

@@ -14,6 +14,7 @@ from streamseek.alerts.media import AlertMedia, Window
 from streamseek.alerts.table import Alert, AlertStore
 from streamseek.common.periodic import PeriodicTask
 from streamseek.config.specs import WatchSpec
+from streamseek.ingest.pictures import Box
 from streamseek.store.clock import Clock
 from streamseek.streams.layout import View
 
@@ -24,6 +25,7 @@ class Evidence(NamedTuple):
     view: View
     frame: int
     score: float
+    box: Box | None = None
 
 
 @dataclass
@@ -70,15 +72,15 @@ class AlertLog:
         return open_alerts, min(self._clock.last_run_ended - offset, time.monotonic())
 
     def start(self, watch: WatchSpec, evidence: Evidence, since: float, lead: Window | None) -> OpenAlert:
-        view, frame, score = evidence
+        view, frame, score, box = evidence
         date = self._clock.date_of(since)
-        alert = Alert(uuid.uuid4().hex, watch.name, watch.kind, view.stream.spec.name, view.zone, date, None, score)
+        alert = Alert(uuid.uuid4().hex, watch.name, watch.kind, view.stream.spec.name, view.zone, date, None, score, box=box)
         self.media.begin(alert, view, frame, since, lead)
         self._note(alert, "start")
         return OpenAlert(alert, since)
 
     def improve(self, open_alert: OpenAlert, evidence: Evidence) -> None:
-        open_alert.alert = replace(open_alert.alert, score=evidence.score, zone=evidence.view.zone)
+        open_alert.alert = replace(open_alert.alert, score=evidence.score, zone=evidence.view.zone, box=evidence.box)
         self.media.take_picture(open_alert.alert, evidence.view, evidence.frame)
         self._note(open_alert.alert, None)
 

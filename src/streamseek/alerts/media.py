@@ -14,6 +14,7 @@ from streamseek.alerts.table import Alert
 from streamseek.analysers.observation import LookId
 from streamseek.common.errors import NotFound, StreamseekError, Unavailable
 from streamseek.common.periodic import PeriodicTask
+from streamseek.ingest.pictures import WHOLE, Box, with_box, within
 from streamseek.ingest.remux import joined
 from streamseek.store.files import Media, media_name
 from streamseek.store.media import Attachment, MediaStore
@@ -58,6 +59,7 @@ class WantedPicture(NamedTuple):
     stream_key: int
     look: LookId | None  # None for the stream's newest frame
     asked_at: float
+    box: Box | None  # to draw, in shares of that look's picture
 
 
 @dataclass
@@ -101,8 +103,10 @@ class AlertMedia:
     def take_picture(self, alert: Alert, view: View, frame: int) -> None:
         # A source's own fault shows in its newest frame, which may never have been looked at.
         look = None if alert.kind == "black" else LookId(view.key, frame)
+        assignment = view.stream.assignment
+        box = alert.box and within(alert.box, assignment.zones.get(view.key, WHOLE))
         with self._changed:
-            self._pictures[alert.id] = WantedPicture(view.stream.assignment.key, look, time.monotonic())
+            self._pictures[alert.id] = WantedPicture(assignment.key, look, time.monotonic(), box)
         self.tasks[0].wake()
 
     def note_stored(self, alerts: Iterable[str]) -> None:
@@ -141,13 +145,13 @@ class AlertMedia:
         return window
 
     def _do_pictures(self) -> None:
-        by_look: dict[tuple[int, LookId | None], dict[str, WantedPicture]] = defaultdict(dict)
+        by_look: dict[tuple[int, LookId | None, Box | None], dict[str, WantedPicture]] = defaultdict(dict)
         with self._changed:
             for alert, wanted in self._pictures.items():
-                by_look[wanted.stream_key, wanted.look][alert] = wanted
-        for (key, look), alerts in by_look.items():
+                by_look[wanted.stream_key, wanted.look, wanted.box][alert] = wanted
+        for (key, look, box), alerts in by_look.items():
             try:
-                picture = self._fetch_picture(key, look)
+                picture = self._fetch_picture(key, look, box)
             except StreamseekError:
                 too_old = time.monotonic() - RETRY_SECONDS
                 picture = None
@@ -162,9 +166,11 @@ class AlertMedia:
                 self._changed.notify_all()
         self._save("picture")
 
-    def _fetch_picture(self, key: int, look: LookId | None) -> bytes | None:
+    def _fetch_picture(self, key: int, look: LookId | None, box: Box | None) -> bytes | None:
         worker = self._supervisor.worker
         looked_at = worker.look_pictures([look], PICTURE_SIDE).get(look) if look else None
+        if looked_at and box:
+            return with_box(looked_at, box)
         return looked_at or worker.pictures([key], PICTURE_SIDE).get(key)
 
     def _do_clips(self, closing: bool = False) -> None:

@@ -40,7 +40,7 @@ def preview(history: History, question: Question, rule: WatchRule, since: When) 
     moments, scores = history.scored_moments(question.probe, scope, PREVIEWED_MOMENTS)
     found = replay_watch(moments, scores, rules_of([rule]), rule.allows)
     earliest = max(min(moment.started_at for moment in moments), scope.since) if moments else None
-    return Preview(len(found), earliest, history.with_picture_flags(found[:LISTED_ALERTS]))
+    return Preview(len(found), earliest, history.completed(question.probe, found[:LISTED_ALERTS]))
 
 
 def replay_watch(

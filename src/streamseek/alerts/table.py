@@ -1,5 +1,6 @@
 """Alerts as stored."""
 
+import json
 import math
 import sqlite3
 from collections.abc import Sequence
@@ -7,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from streamseek.alerts.delivery.outbox import Delivery, insert_deliveries
+from streamseek.ingest.pictures import Box
 from streamseek.store.database import Database
 
-FIELDS = ("id", "watch", "kind", "stream", "zone", "started_at", "ended_at", "score")
+FIELDS = ("id", "watch", "kind", "stream", "zone", "started_at", "ended_at", "score", "box")
 HAS_MEDIA = "EXISTS (SELECT 1 FROM alert_media WHERE alert = number AND alert_media.kind = '{}')"
 
 
@@ -26,6 +28,7 @@ class Alert:
     has_picture: bool = False
     has_clip: bool = False
     clip_offset_seconds: float | None = None  # how far into its clip the happening starts
+    box: Box | None = None  # of what matched at its highest score, in shares of the frame; None for the whole view
 
     def facts(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in FIELDS}
@@ -50,8 +53,9 @@ class AlertStore:
         def write(writer: sqlite3.Connection) -> None:
             writer.executemany(
                 f"INSERT INTO alerts ({', '.join(FIELDS)}) VALUES ({', '.join(f':{field}' for field in FIELDS)}) "
-                "ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, score = excluded.score, zone = excluded.zone",
-                [alert.facts() for alert in alerts],
+                "ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, score = excluded.score, "
+                "zone = excluded.zone, box = excluded.box",
+                [alert.facts() | {"box": alert.box and json.dumps(alert.box)} for alert in alerts],
             )
             insert_deliveries(writer, deliveries)
 
@@ -75,4 +79,7 @@ class AlertStore:
     def _select(self, condition: str, *values: Any) -> list[Alert]:
         columns = ", ".join([*FIELDS, HAS_MEDIA.format("picture"), HAS_MEDIA.format("clip"), "clip_offset_seconds"])
         rows = self._database.read(f"SELECT {columns} FROM alerts WHERE {condition}", *values)
-        return [Alert(*facts, bool(picture), bool(clip), offset) for *facts, picture, clip, offset in rows]  # type: ignore[call-arg]
+        return [
+            Alert(*facts, bool(picture), bool(clip), offset, box and tuple(json.loads(box)))  # type: ignore[call-arg]
+            for *facts, box, picture, clip, offset in rows
+        ]

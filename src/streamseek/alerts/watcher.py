@@ -28,6 +28,7 @@ MOST_OF_A_CORE = 0.15  # with very many watches and streams, checks thin out to 
 BETTER_BY = 0.02  # a score that is this much higher gives an open alert a new picture
 LEAD_IN_SECONDS = 1.5  # what has been undecided for this long has its start kept for a clip
 BY_THE_CLOCK = ("offline", "black", "frozen")
+SIGNALS = ("unusual", "black", "frozen", "offline")  # what is known of a view beside its scores
 
 Pair = tuple[int, int]  # a stream's row and a watch's column
 
@@ -104,7 +105,9 @@ class Watcher:
 
         def evidence(pair: Pair) -> Evidence:
             source = sources[pair]
-            return Evidence(snapshot.layout.views[source], int(looks["frame"][source]), float(scores[pair]))
+            shows_it = self._columns[pair[1]].spec.kind == "appears"
+            box = snapshot.box(source, self._signal_of_column[pair[1]] - len(SIGNALS)) if shows_it else None
+            return Evidence(snapshot.layout.views[source], int(looks["frame"][source]), float(scores[pair]), box)
 
         self._end(_pairs(ended))
         for pair, open_alert in self._open.items():
@@ -170,7 +173,7 @@ class Watcher:
         self._lead_ins = {(row, moved[old]): own for (row, old), own in self._lead_ins.items() if old in moved}
         self._triggers.rearrange(order)
         probes = list(dict.fromkeys(watch.probe for watch in watches if watch.probe))
-        signals = {signal: at for at, signal in enumerate(["unusual", "black", "frozen", "offline", *probes])}
+        signals = {signal: at for at, signal in enumerate([*SIGNALS, *probes])}
         self._signal_of_column = np.array([signals[watch.probe or watch.spec.kind] for watch in watches], int)
         self._by_the_clock = np.array([watch.spec.kind in BY_THE_CLOCK for watch in watches], bool)
         self._has_query = np.array([watch.spec.has_query for watch in watches], bool)

@@ -1,13 +1,14 @@
 """What an analyser is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from PIL import Image
 
 from streamseek.analysers.observation import Observation
+from streamseek.ingest.pictures import Source
 from streamseek.models.space import Space
 
 
@@ -17,6 +18,7 @@ class Look:
 
     picture: Image.Image  # of the view, upright and in RGB, with up to three times the model's resolution
     about: Observation  # where and when it is, with nothing found yet
+    source: Source  # the whole frame, for a closer look
 
     def observed(self, **found: Any) -> Observation:
         """An observation of this look. Give a `vector` or `words`, and any other field that differs."""
@@ -34,3 +36,6 @@ class Analyser(ABC):
     @abstractmethod
     def analyse(self, looks: Sequence[Look]) -> list[Observation]:
         """Any number for each look. Several threads call this at once, and its time counts as the encoder's."""
+
+    def forget(self, views: Iterable[int]) -> None:  # noqa: B027
+        """These views are gone or were interrupted. A view is never in two calls of `analyse` at once."""

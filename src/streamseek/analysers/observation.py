@@ -33,7 +33,7 @@ class Observation:
     blind: bool = False  # the camera was dazzled or in sudden dark, so what is missing may still be there
     subject: int = WHOLE_VIEW  # or a number for one thing in the view, which stays the same from look to look
     vector: np.ndarray | None = None
-    things: np.ndarray | None = None  # the log-odds of each everyday thing, with a picture's vector
+    parts: np.ndarray | None = None  # with a picture's vector: its subjects and regions, as in `parts.part_type`
     words: str | None = None
 
 
@@ -51,12 +51,12 @@ class Observations:
     blind: np.ndarray
     subject: np.ndarray
     vector: np.ndarray
-    things: np.ndarray
+    parts: np.ndarray
     words: np.ndarray
 
     @classmethod
     def of(cls, analyser: str, records: Sequence[Observation]) -> Self:
-        return cls(analyser, **{name: _column([getattr(record, name) for record in records]) for name in COLUMNS})
+        return cls(analyser, **{name: _column(name, records) for name in COLUMNS})
 
     def __len__(self) -> int:
         return len(self.view)
@@ -78,8 +78,9 @@ class Observations:
 COLUMNS = tuple(column.name for column in fields(Observation))
 
 
-def _column(values: list[Any]) -> np.ndarray:
-    if any(value is None or isinstance(value, str) for value in values):
+def _column(name: str, records: Sequence[Observation]) -> np.ndarray:
+    values = [getattr(record, name) for record in records]
+    if name == "parts" or any(value is None or isinstance(value, str) for value in values):
         return np.fromiter(values, object, len(values))
     return np.array(values)
 

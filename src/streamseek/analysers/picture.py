@@ -1,11 +1,10 @@
-"""The picture encoder: what a view shows, as a vector in the space of the queries."""
+"""The picture encoder: what a view and its parts show, as vectors in the space of the queries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from streamseek.analysers.base import Analyser, Look
 from streamseek.analysers.observation import Observation, Quality
-from streamseek.ingest.pictures import model_picture
-from streamseek.models.descriptions import things_in
+from streamseek.analysers.part_finder import PartFinder, Plan, encode_plans
 from streamseek.models.space import Space
 
 
@@ -17,13 +16,22 @@ class PictureAnalyser(Analyser):
     def __init__(self, space: Space) -> None:
         super().__init__(space)
         self.encoder = space.image_encoder()
+        self._finders: dict[int, PartFinder] = {}  # by view
 
     def analyse(self, looks: Sequence[Look]) -> list[Observation]:
-        vectors = self.encoder.encode([model_picture(look.picture, self._side(look)) for look in looks])
-        # Worked out here to spare an engine that has many workers.
-        things = things_in(vectors, self.space.profile)
-        return [look.observed(vector=vector, things=own) for look, vector, own in zip(looks, vectors, things)]
+        finders = [self._finders.get(look.about.view) or PartFinder(self.space) for look in looks]
+        self._finders.update((look.about.view, finder) for look, finder in zip(looks, finders))
+        plans = [*map(self._plan, looks, finders)]
+        return [
+            look.observed(vector=encoded[0][0], parts=finder.parts(plan, encoded))
+            for look, finder, plan, encoded in zip(looks, finders, plans, encode_plans(self.encoder, plans))
+        ]
 
-    def _side(self, look: Look) -> int:
+    def forget(self, views: Iterable[int]) -> None:
+        for view in views:
+            self._finders.pop(view, None)
+
+    def _plan(self, look: Look, finder: PartFinder) -> Plan:
         glance = self.space.profile.glance
-        return glance.side if glance and look.about.quality is Quality.GLANCE else self.space.picture_side
+        side = glance.side if glance and look.about.quality is Quality.GLANCE else self.space.picture_side
+        return finder.plan(look.picture, look.about.box, look.about.seconds, side, look.source)

@@ -45,6 +45,7 @@ for command in (
     watches.alerts,
     files.scan,
     files.classify,
+    research.calibrate,
     research.train,
     research.evaluate,
     research.reproduce,

@@ -36,8 +36,8 @@ def scan(
 
     curves = scores_over_time(videos, Query(query[0], **refining.given()), thorough, **method.given())
     found = [asdict(segment) for segment in segments_of(curves)]
-    print_result(as_json, found, found, ("video", "start", "end", "score", "match"), "")
-    for video, scores in curves.items() if plot else ():
+    print_result(as_json, found, found, ("video", "start", "end", "score", "match", "box"), "")
+    for video, (scores, _) in curves.items() if plot else ():
         typer.echo(f"\n{video}\n0 s |{_sparkline(scores.tolist())}| {len(scores) / 2:g} s", err=as_json)
 
 
@@ -57,7 +57,7 @@ def classify(
 
     choices = [*(label or ()), *(read_list(labels) if labels else ())]
     found = [asdict(result) for result in search.classify(videos, choices, thorough, **method.given())]
-    print_result(as_json, found, found, ("video", "label", "score"), "")
+    print_result(as_json, found, found, ("video", "label", "score", "box"), "")
 
 
 def _sparkline(scores: list[float]) -> str:

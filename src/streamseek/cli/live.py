@@ -11,8 +11,8 @@ from streamseek.cli.output import JsonOption, print_json, print_table, with_loca
 from streamseek.common.errors import InvalidInput
 from streamseek.common.text import local_time
 
-RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone")
-PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "picture")
+RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone", "box")
+PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "box", "picture")
 NONE_FITS = "No live stream fits those filters."
 Words = Annotated[str | None, typer.Argument(help="What to look for, in any words.")]
 
@@ -54,6 +54,10 @@ def search(
         print_table(results, RESULT_COLUMNS, NONE_FITS if filters.given() else "No stream is live.")
     if results and not results[0]["match"]:
         typer.echo("Nothing looks unusual." if unusual else "Nothing shows that.", err=True)
+    if (understood := reply.get("understood")) and understood.lower() != f"[{query}]".lower():
+        typer.echo(f"Understood as: {understood}", err=True)
+    for warning in reply.get("warnings", ()):
+        typer.echo(warning, err=True)
     if reply.get("unknown_words"):
         typer.echo(f"Unknown words were left out: {', '.join(reply['unknown_words'])}", err=True)
     if reply.get("partial"):
@@ -63,6 +67,9 @@ def search(
 @with_option_groups
 def follow(
     query: Words = None,
+    sensitivity: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Higher shows more, and 1 always the best.  [default: 0.5]")
+    ] = None,
     *,
     refining: RefiningOptions,
     example: ExampleOptions,
@@ -71,7 +78,7 @@ def follow(
     as_json: JsonOption = False,
 ) -> None:
     """Print the stream to watch, now and at each switch."""
-    asking = given(q=query) | refining.given() | example.uploaded(server)
+    asking = given(q=query, sensitivity=sensitivity) | refining.given() | example.uploaded(server)
     for switch in events(server, "follow", asking | filters.given()):
         shown = f"{switch['stream']}  {switch['score']:.2f}" if switch["stream"] else "(nothing shows that)"
         if as_json:
@@ -81,4 +88,5 @@ def follow(
 
 
 def _moment_link(server: str, segment: dict[str, Any]) -> str | None:
-    return link(server, f"moments/{segment['moment']}/picture") if segment["has_picture"] else None
+    drawn = f"?box={','.join(map(str, segment['box']))}" if segment["box"] else ""
+    return link(server, f"moments/{segment['moment']}/picture{drawn}") if segment["has_picture"] else None

@@ -21,16 +21,21 @@ def _one_of(names: Any) -> str:
     return f"One of: {default} (default), {', '.join(others)}."
 
 
+DeviceOption = Annotated[str | None, typer.Option(help=_one_of(choices.DeviceName))]
+ModelOption = Annotated[str | None, typer.Option(help="Another CLIP or SigLIP model: a hub name or a folder.")]
+
+
 @dataclass(frozen=True)
 class SpaceOptions(OptionGroup):
-    device: Annotated[str | None, typer.Option(help=_one_of(choices.DeviceName))] = None
-    model: Annotated[str | None, typer.Option(help="Another CLIP or SigLIP model: a hub name or a folder.")] = None
+    device: DeviceOption = None
+    model: ModelOption = None
     space: Annotated[str | None, typer.Option(help=_one_of(choices.SpaceName))] = None
     words: WordsOption = None
 
 
 @dataclass(frozen=True)
 class MethodOptions(SpaceOptions):
+    profile: Annotated[Path | None, typer.Option(help="From `streamseek calibrate`, for that model.")] = None
     memory: Annotated[str | None, typer.Option(help=f"{_one_of(choices.MemoryName)} Files default to frame.")] = None
     memory_seconds: Annotated[float | None, typer.Option(help="The memory's horizon or window.")] = None
     weights: Annotated[Path | None, typer.Option(help="From `streamseek train`, for --memory future.")] = None

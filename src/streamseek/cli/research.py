@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from streamseek.cli.groups import OptionGroup, with_option_groups
-from streamseek.cli.options import MethodOptions, SpaceOptions, WordsOption
+from streamseek.cli.options import DeviceOption, MethodOptions, ModelOption, SpaceOptions, WordsOption
 from streamseek.cli.output import JsonOption, print_result
 
 Data = Annotated[Path, typer.Argument(help="A data set: its folder, or its CSV or JSON file.")]
@@ -45,6 +45,21 @@ def train(
     from streamseek.research.training.train import train
 
     _print_figures(asdict(train(folder, out, form, gap, steps, **space.given())), as_json)
+
+
+def calibrate(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="Pictures or clips, and a captions.json about them.")
+    ],
+    out: Annotated[Path, typer.Option(help="The profile to write.")] = Path("profile.npz"),
+    model: ModelOption = None,
+    device: DeviceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit a model's scores on described pictures. Use the result with --profile."""
+    from streamseek.research.calibration.calibrate import calibrate
+
+    _print_figures(asdict(calibrate(folders, out, model=model, device=device)), as_json)
 
 
 @with_option_groups

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+UNPACKED = np.array([code * abs(code) for code in np.arange(256).astype(np.int8).tolist()], np.float32) / 127**2
+
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Scale the last axis to length one. A zero vector stays zero."""
@@ -10,6 +12,15 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 def sigmoid(values: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.maximum(values, -80)))
+
+
+def packed(vectors: np.ndarray) -> np.ndarray:
+    """Unit vectors, with a byte for each coordinate. The root spends the levels on the small values, which most are."""
+    return np.rint(127 * np.sign(vectors) * np.sqrt(np.abs(vectors))).astype(np.int8)
+
+
+def unpacked(codes: np.ndarray) -> np.ndarray:
+    return unit(UNPACKED.take(codes.view(np.uint8)))
 
 
 def grown(array: np.ndarray, rows: int) -> np.ndarray:

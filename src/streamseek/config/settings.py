@@ -18,6 +18,7 @@ from streamseek.config.specs import StreamSpec, WatchSpec
 class Method(BaseModel, extra="forbid"):
     space: SpaceName = "siglip"
     model: str | None = None
+    profile: Path | None = None
     device: DeviceName = "cpu"
     words: Path | None = None
     memory: MemoryName = "scene"

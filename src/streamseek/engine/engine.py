@@ -32,10 +32,11 @@ from streamseek.config.specs import StreamSpec, WatchRule, WatchSpec
 from streamseek.engine.loader import Loader
 from streamseek.engine.status import Monitor, Status
 from streamseek.history.history import History
-from streamseek.history.search import PastSegment
+from streamseek.history.search import PastResults
 from streamseek.ingest.health import StreamState
-from streamseek.ingest.pictures import Picture
+from streamseek.ingest.pictures import Box, Picture
 from streamseek.models.space import Space
+from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.live import LiveScores
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.questions import EXAMPLE_OPTIONS, FILTERS, Criteria, ImageInput, Questions, refuse_unknown
@@ -153,15 +154,18 @@ class Engine:
         results.partial = bool(self._supervisor.problem)
         return results
 
-    def follow(self, query: str | None = None, **criteria: Unpack[Criteria]) -> Iterator[Switch]:
-        """The stream to show: at once, and then at each switch, until the engine closes."""
-        return self.follower(query, **criteria).switches(self._closed)
+    def follow(self, query: str | None = None, sensitivity: float = DEFAULT_SENSITIVITY, **criteria: Unpack[Criteria]) -> Iterator[Switch]:
+        """The stream to show: at once, and then at each switch, until the engine closes.
 
-    def follower(self, query: str | None = None, **criteria: Unpack[Criteria]) -> Follower:
+        A higher `sensitivity` shows less certain streams, and 1 always shows the best.
+        """
+        return self.follower(query, sensitivity, **criteria).switches(self._closed)
+
+    def follower(self, query: str | None = None, sensitivity: float = DEFAULT_SENSITIVITY, **criteria: Unpack[Criteria]) -> Follower:
         """`follow` for callers with their own loop: `poll` never waits."""
         question = self._questions.ask(query, criteria)
         question.selection.require_known(self._registry.streams())
-        return Follower(self._live, question)
+        return Follower(self._live, question, sensitivity)
 
     def add_example(self, image: ImageInput) -> str:
         """Encode a picture once, for use as `example=` in many calls."""
@@ -176,13 +180,14 @@ class Engine:
         until: When = None,
         limit: int = 20,
         **criteria: Unpack[Criteria],
-    ) -> list[PastSegment]:
+    ) -> PastResults:
         """Past stretches, best first. Times are such as "2h" (ago), a date, or seconds since 1970."""
         limit = min(_checked_limit(limit) or MAX_RESULTS, MAX_RESULTS)
         return self._history.search(self._questions.ask(query, criteria), since, until, limit)
 
-    def moment_picture(self, moment: int) -> bytes:
-        return self._history.picture(moment)
+    def moment_picture(self, moment: int, box: Box | None = None) -> bytes:
+        """As a JPEG. Give a segment's `box` to have it drawn."""
+        return self._history.picture(moment, box)
 
     # Watches
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,16 @@ from streamseek.common.errors import InvalidInput
 from streamseek.common.masking import masked_text
 from streamseek.common.text import several
 from streamseek.config.settings import Method, checked
+from streamseek.files.looks import FileLook
 from streamseek.files.tracks import Embedder
 from streamseek.ingest.files import STILL_SUFFIXES, duration_seconds, files_in
+from streamseek.ingest.pictures import Box
+from streamseek.search.index import SceneIndex
 from streamseek.search.memory.base import STEP_SECONDS
 from streamseek.search.pipeline import Pipeline
-from streamseek.search.queries.probes import MATCH, Probes
+from streamseek.search.queries.probes import MATCH, Probe, Probes
 from streamseek.search.queries.query import Query
+from streamseek.search.queries.scenes import box_in
 from streamseek.search.segments import segments
 
 Videos = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -33,6 +37,7 @@ class Segment:
     end: float
     score: float
     match: bool
+    box: Box | None = None  # of what matched at the peak, in shares of the frame; None for the whole view
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,14 @@ class Classification:
     video: str
     label: str
     score: float
+    box: Box | None = None
+
+
+class Curve(NamedTuple):
+    """A value for every half second."""
+
+    scores: np.ndarray
+    boxes: list[Box | None]
 
 
 def scan(videos: Videos, query: str | Query, thorough: bool = False, **method: Any) -> list[Segment]:
@@ -47,37 +60,40 @@ def scan(videos: Videos, query: str | Query, thorough: bool = False, **method: A
     return segments_of(scores_over_time(videos, query, thorough, **method))
 
 
-def scores_over_time(
-    videos: Videos, query: str | Query, thorough: bool = False, **method: Any
-) -> dict[str, np.ndarray]:
-    """Each video's score at every half second."""
+def scores_over_time(videos: Videos, query: str | Query, thorough: bool = False, **method: Any) -> dict[str, Curve]:
     query = query if isinstance(query, Query) else Query(query)
     paths = _paths(videos)
     pipeline = _pipeline(method)
-    probes = Probes([pipeline.compiler.compile(query)])
-    return {video: scores[:, 0] for video, scores in _played(paths, pipeline, probes, thorough)}
+    probe = pipeline.compiler.compile(query)
+    for warning in probe.warnings:
+        log.warning(warning)
+    return {video: _curve(looks, pipeline, probe) for video, looks in _readable(paths, pipeline, thorough)}
 
 
-def segments_of(curves: dict[str, np.ndarray]) -> list[Segment]:
-    found = [
-        Segment(video, start * STEP_SECONDS, min(end * STEP_SECONDS, length), peak, peak >= MATCH)
-        for video, scores in curves.items()
-        for length in [max(duration_seconds(Path(video)), (len(scores) - 1) * STEP_SECONDS + 0.01)]
-        for start, end, peak in segments(scores)
-    ]
+def segments_of(curves: dict[str, Curve]) -> list[Segment]:
+    found = []
+    for video, (scores, boxes) in curves.items():
+        length = max(duration_seconds(Path(video)), (len(scores) - 1) * STEP_SECONDS + 0.01)
+        for start, end, peak in segments(scores):
+            box = boxes[start + int(scores[start:end].argmax())]
+            found.append(Segment(video, start * STEP_SECONDS, min(end * STEP_SECONDS, length), peak, peak >= MATCH, box))
     return sorted(found, key=lambda segment: -segment.score)
 
 
 def classify(videos: Videos, labels: Sequence[str], thorough: bool = False, **method: Any) -> list[Classification]:
-    """Equation 8: each video gets the label whose score peaks highest."""
+    """Equation 8: each video gets the label whose cosine peaks highest, and that label's best score."""
     if isinstance(labels, str) or not (labels := several(labels, "labels")):
         raise InvalidInput("Give a list of at least one label.")
     paths = _paths(videos)
     pipeline = _pipeline(method)
     compiler = pipeline.compiler_with(pipeline.method.query_form == "ambiguation", negatives=labels)
-    probes = Probes([compiler.compile(Query(label)) for label in labels])
-    peaks = ((video, scores.max(axis=0)) for video, scores in _played(paths, pipeline, probes, thorough))
-    return [Classification(video, labels[int(peak.argmax())], float(peak.max())) for video, peak in peaks]
+    probes = compiler.compile_labels(labels)
+    found = []
+    for video, looks in _readable(paths, pipeline, thorough):
+        best = 0
+        scores, boxes = _curve(looks, pipeline, probes.key[best])
+        found.append(Classification(video, labels[best], float(scores.max()), boxes[scores.argmax()]))
+    return found
 
 
 def _pipeline(method: dict[str, Any]) -> Pipeline:
@@ -85,19 +101,30 @@ def _pipeline(method: dict[str, Any]) -> Pipeline:
     return Pipeline(checked(Method, **(method | {"memory": method.get("memory") or "frame"})))
 
 
-def _played(paths: list[Path], pipeline: Pipeline, probes: Probes, thorough: bool) -> Iterator[tuple[str, np.ndarray]]:
-    row = np.zeros(1, int)
+def _curve(looks: list[FileLook], pipeline: Pipeline, probe: Probe) -> Curve:
+    probes = Probes([probe])
+    scores: list[float] = []
+    boxes: list[Box | None] = []
+    for look, index in _played(looks, pipeline.index()):
+        matches = index.matches(probes, 1)
+        scores += [matches.scores[0, 0]] * look.steps
+        boxes += [box_in(index.boxes(1)[0], matches.slots[0, 0])] * look.steps
+    return Curve(np.array(scores, np.float32), boxes)
+
+
+def _played(looks: list[FileLook], index: SceneIndex) -> Iterator[tuple[FileLook, SceneIndex]]:
+    """The memory sees the looks as it would live, and not the steps that were skimmed over."""
+    step = 0
+    for look in looks:
+        index.observe(np.zeros(1, int), look.vector[None], np.array([step * STEP_SECONDS]), [look.parts])
+        step += look.steps
+        yield look, index
+
+
+def _readable(paths: list[Path], pipeline: Pipeline, thorough: bool) -> Iterator[tuple[str, list[FileLook]]]:
     failures = list[str]()
-    for path, track in Embedder(pipeline.space, skim=not thorough).each_readable(paths, failures):
-        index = pipeline.index()
-        scores = np.empty((len(track), len(probes)), np.float32)
-        for step, look in enumerate(track):
-            if step and (look == track[step - 1]).all():  # skimmed over: the memory sees looks as it would live
-                scores[step] = scores[step - 1]
-            else:
-                index.observe(row, look[None].astype(np.float32), np.array([step * STEP_SECONDS]))
-                scores[step] = index.scores(probes, 1)
-        yield str(path), scores
+    for path, looks in Embedder(pipeline.space, skim=not thorough).each_readable(paths, failures):
+        yield str(path), list(looks)
     nothing_read = len(failures) == len(paths)
     for failure in failures[nothing_read:]:
         log.warning("Left out: %s", failure)

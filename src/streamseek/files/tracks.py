@@ -1,10 +1,9 @@
 """Video files as vectors, twice a second as in the papers, cached so that a long job can resume."""
 
 import itertools
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from pathlib import Path
 
 import av
@@ -12,10 +11,12 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
+from streamseek.analysers.part_finder import PartFinder, Plan, encode_plans
 from streamseek.common.cache import cached_array
 from streamseek.common.errors import InvalidInput
+from streamseek.files.looks import FileLook, as_rows, looks_in
 from streamseek.ingest.files import Unreadable, read_frames
-from streamseek.ingest.pictures import Scaler, model_picture
+from streamseek.ingest.pictures import WHOLE, Scaler, Source, upright_size
 from streamseek.looks.sketch import Sketcher
 from streamseek.looks.skimming import Skimmer
 from streamseek.models.profile import GlanceProfile
@@ -49,17 +50,16 @@ class Embedder:
         """In half precision."""
         return (_cached(video, self._kind, self._embed) for video in with_progress(videos, "Embedding videos"))
 
-    def each_readable(self, videos: Sequence[Path], failures: list[str]) -> Iterator[tuple[Path, np.ndarray]]:
-        """Adds what went wrong with each of the others to `failures`: one bad file should not end a long job."""
-        for video in with_progress(videos, "Embedding videos"):
-            try:
-                yield video, _cached(video, self._kind, self._embed)
-            except Unreadable as error:
-                failures.append(str(error))
+    def each_readable(self, videos: Sequence[Path], failures: list[str]) -> Iterator[tuple[Path, Iterator[FileLook]]]:
+        """Their looks, with subjects and regions. What went wrong with each of the others is added to `failures`."""
+        calibration = self._space.profile.calibration
+        kind = f"{self._kind} with parts {calibration and calibration.digest}"
+        for video, rows in _each_readable(videos, kind, lambda video: as_rows(self._looks(video, True)), failures):
+            yield video, looks_in(rows)
 
     def readable_tracks(self, videos: Sequence[Path]) -> tuple[dict[Path, np.ndarray], list[str]]:
         failures: list[str] = []
-        tracks = dict(self.each_readable(videos, failures))
+        tracks = dict(_each_readable(videos, self._kind, self._embed, failures))
         if not tracks:
             raise InvalidInput(failures[0] if failures else "There are no videos to read.")
         return tracks, failures
@@ -70,29 +70,39 @@ class Embedder:
         return self._space.image_encoder()
 
     def _embed(self, video: Path) -> np.ndarray:
-        encoder = self._encoder
-        taken_for = list[int]()
-        rows = []
-        pictures = self._pictures(video, taken_for)
-        running = deque[Future[np.ndarray]]()
-        with ThreadPoolExecutor(encoder.threads) as pool:
-            while batch := list(itertools.islice(pictures, encoder.batch_size)):
-                running.append(pool.submit(encoder.encode, batch))
-                if len(running) > 2 * encoder.threads:
-                    rows.append(running.popleft().result())
-        return np.concatenate([*rows, *(job.result() for job in running)], dtype=np.float16).repeat(taken_for, axis=0)
+        return np.stack([look.vector for look in self._looks(video, False) for _ in range(look.steps)], dtype=np.float16)
 
-    def _pictures(self, video: Path, taken_for: list[int]) -> Iterator[np.ndarray]:
-        """Fills `taken_for` with the number of steps that each picture stands for."""
+    def _looks(self, video: Path, with_parts: bool) -> Iterator[FileLook]:
+        encoder = self._encoder
+        finder = PartFinder(self._space, with_parts, remembers=False)
+        batches = itertools.batched(self._plans(video, finder), encoder.batch_size, strict=False)
+
+        def encode(batch: tuple[tuple[Plan, int], ...]) -> Iterable[tuple[tuple[Plan, int], list[np.ndarray]]]:
+            return zip(batch, encode_plans(encoder, [plan for plan, _ in batch]))
+
+        with ThreadPoolExecutor(encoder.threads) as pool:
+            for batch in pool.map(encode, batches, buffersize=2 * encoder.threads):
+                for (plan, steps), encoded in batch:
+                    yield FileLook(steps, encoded[0][0], finder.parts(plan, encoded))
+
+    def _plans(self, video: Path, finder: PartFinder) -> Iterator[tuple[Plan, int]]:
+        """Each with the number of steps that it stands for."""
         scaler = Scaler()
         sketcher = Sketcher()
         skimmer = Skimmer()
+        side = self._space.picture_side
+        plan = None
+        first_step = step = 0
         for frame, steps in _sampled(video, STEP_SECONDS):
-            if self._skim and not skimmer.wants(sketcher.sketches(frame, ())[0]):
-                taken_for[-1] += steps
-            else:
-                taken_for.append(steps)
-                yield model_picture(scaler.region(frame, self._space.picture_side), self._side)
+            if not self._skim or skimmer.wants(sketcher.sketches(frame, ())[0]):
+                if plan:
+                    yield plan, step - first_step
+                first_step = step
+                source = Source(upright_size(frame), partial(scaler.region, frame, side))
+                plan = finder.plan(scaler.region(frame, side), WHOLE, step * STEP_SECONDS, self._side, source)
+            step += steps
+        if plan:
+            yield plan, step - first_step
 
 
 def sketch_track(video: Path) -> np.ndarray:
@@ -118,6 +128,17 @@ def _sampled(video: Path, every_seconds: float) -> Iterator[tuple[av.VideoFrame,
         if (count := int(seconds / every_seconds + 1e-3) + 1 - taken) > 0:
             taken += count
             yield frame, count
+
+
+def _each_readable(
+    videos: Sequence[Path], kind: str, compute: Callable[[Path], np.ndarray], failures: list[str]
+) -> Iterator[tuple[Path, np.ndarray]]:
+    """One bad file should not end a long job."""
+    for video in with_progress(videos, "Embedding videos"):
+        try:
+            yield video, _cached(video, kind, compute)
+        except Unreadable as error:
+            failures.append(str(error))
 
 
 def _cached(video: Path, kind: str, compute: Callable[[Path], np.ndarray]) -> np.ndarray:

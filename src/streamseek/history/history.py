@@ -13,7 +13,9 @@ from streamseek.config.settings import Settings
 from streamseek.history.index import Scope
 from streamseek.history.moments import Moment, MomentStore
 from streamseek.history.recorder import Recorder
-from streamseek.history.search import MomentSearch, PastSegment
+from streamseek.history.search import MomentSearch, PastResults, PastSegment
+from streamseek.history.stored_parts import view_of
+from streamseek.ingest.pictures import Box, with_box, within
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.probes import Probe, Probes
 from streamseek.search.questions import Question
@@ -49,23 +51,33 @@ class History:
             PeriodicTask("history index", self._index, INDEX_SECONDS),
         )
 
-    def search(self, question: Question, since: When, until: When, limit: int) -> list[PastSegment]:
-        found = self._search.search(question.probe, self.scope(question.selection, since, until), limit)
-        return self.with_picture_flags(found)
+    def search(self, question: Question, since: When, until: When, limit: int) -> PastResults:
+        probe = question.probe
+        found = self._search.search(probe, self.scope(question.selection, since, until), limit)
+        results = PastResults(self.completed(probe, found))
+        results.understood = probe.understood
+        results.warnings = probe.warnings
+        return results
 
     def scored_moments(self, probe: Probe, scope: Scope, count: int) -> tuple[list[Moment], np.ndarray]:
         """The newest, whatever they score."""
         moments = self._search.select([], count, scope)
         return moments, self._search.scores(Probes([probe]), moments)
 
-    def picture(self, moment: int) -> bytes:
+    def picture(self, moment: int, box: Box | None) -> bytes:
         if not isinstance(moment, Integral):
             raise InvalidInput("Give the number that is a segment's `moment`.")
-        return self._store.picture(int(moment))
+        picture = self._store.picture(int(moment))
+        if box is None:
+            return picture
+        stored = next((each.parts for each in self._store.with_ids([int(moment)])), None)
+        return with_box(picture, within(_checked_box(box), view_of(stored)))
 
-    def with_picture_flags(self, segments: list[PastSegment]) -> list[PastSegment]:
+    def completed(self, probe: Probe, segments: list[PastSegment]) -> list[PastSegment]:
+        """With their boxes, and whether each still has its picture."""
         pictured = self._store.with_pictures([segment.moment for segment in segments])
-        return [replace(segment, has_picture=segment.moment in pictured) for segment in segments]
+        boxed = self._search.with_boxes(probe, segments)
+        return [replace(segment, has_picture=segment.moment in pictured) for segment in boxed]
 
     def scope(self, selection: Selection, since: When, until: When) -> Scope:
         dates = span_of(since, until, self._clock.now())
@@ -88,3 +100,11 @@ class History:
     def _index(self) -> None:
         if not self._search.index.catch_up(at_most=8):
             self.tasks[1].wake()
+
+
+def _checked_box(box: Box) -> Box:
+    with contextlib.suppress(TypeError, ValueError):
+        left, top, right, bottom = map(float, box)
+        if 0 <= left <= right <= 1 and 0 <= top <= bottom <= 1:
+            return left, top, right, bottom
+    raise InvalidInput("A box is its left, top, right and bottom, each from 0 to 1.")

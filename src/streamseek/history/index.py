@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.history.moments import Moment, MomentStore, vectors_of
+from streamseek.history.moments import Moment, MomentStore
+from streamseek.history.scenes import summaries_of
 
 BLOCK_COORDINATES = 6_000_000  # larger blocks search faster, and take more memory while they are made
 QUERY_BITS = 3  # each makes the shortlist more exact, and costs one more pass
@@ -110,7 +111,7 @@ class MomentIndex:
         return ids[np.argsort(-values)[:count]].tolist() + waiting
 
     def _block(self, moments: list[Moment], is_full: bool) -> IndexBlock:
-        vectors = vectors_of(moments)
+        vectors = summaries_of(moments)
         mean = vectors.mean(axis=0)
         vectors -= mean
         spread = np.sqrt(np.einsum("md,md->d", vectors, vectors) / len(vectors)) + 1e-9

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from streamseek.common.arrays import unit
+from streamseek.common.arrays import unpacked
 from streamseek.common.errors import NotFound
 from streamseek.store.database import Database
 
-COLUMNS = "id, stream, zone, started_at, ended_at, vector"
-DECODED = np.array([code * abs(code) for code in np.arange(256).astype(np.int8).tolist()], np.float32) / 127**2
+COLUMNS = "id, stream, zone, started_at, ended_at, vector, parts"
 
 
 class Moment(NamedTuple):
@@ -22,6 +21,7 @@ class Moment(NamedTuple):
     started_at: float
     ended_at: float
     vector: bytes
+    parts: bytes | None = None  # as in `stored_parts.py`
 
 
 @dataclass
@@ -34,17 +34,13 @@ class Draft:
     ended_at: float
     vector: bytes
     picture: bytes | None = None
+    parts: bytes | None = None
     id: int | None = None
-
-
-def packed(vectors: np.ndarray) -> np.ndarray:
-    """A byte for each coordinate. The square root spends the levels on the small values, which most are."""
-    return np.rint(127 * np.sign(vectors) * np.sqrt(np.abs(vectors))).astype(np.int8)
 
 
 def vectors_of(moments: Sequence[Moment]) -> np.ndarray:
     codes = np.frombuffer(b"".join(moment.vector for moment in moments), np.uint8).reshape(len(moments), -1)
-    return unit(DECODED.take(codes))
+    return unpacked(codes)
 
 
 class MomentStore:
@@ -58,12 +54,13 @@ class MomentStore:
         ids = []
         with self._database.writing() as writer:
             writer.executemany(
-                "UPDATE moments SET ended_at = ?, vector = ? WHERE id = ?",
-                [(draft.ended_at, draft.vector, draft.id) for draft in drafts if draft.id],
+                "UPDATE moments SET ended_at = ?, vector = ?, parts = ? WHERE id = ?",
+                [(draft.ended_at, draft.vector, draft.parts, draft.id) for draft in drafts if draft.id],
             )
             for draft in (new := [draft for draft in drafts if not draft.id]):
                 values = self._space, draft.stream, draft.zone, draft.started_at, draft.ended_at, draft.vector
-                ids.append(writer.execute("INSERT INTO moments VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid)
+                added = writer.execute("INSERT INTO moments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*values, draft.parts))
+                ids.append(added.lastrowid)
                 if draft.picture:
                     writer.execute("INSERT INTO moment_pictures VALUES (?, ?)", (ids[-1], draft.picture))
         for draft, id in zip(new, ids):

@@ -8,10 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from streamseek.analysers.observation import LookId, Observations
+from streamseek.common.arrays import packed
 from streamseek.common.errors import Unavailable
 from streamseek.history.changes import Change, SceneChanges
-from streamseek.history.moments import Draft, MomentStore, packed
+from streamseek.history.moments import Draft, MomentStore
 from streamseek.history.search import LONGEST_MOMENT_SECONDS
+from streamseek.history.stored_parts import to_bytes, worth_keeping
+from streamseek.models.descriptions import evidence_of
 from streamseek.models.profile import ModelProfile
 from streamseek.store.clock import Clock
 from streamseek.streams.consumer import Consumer
@@ -41,6 +44,7 @@ class Recorder(Consumer):
         self._clock = clock
         self._registry = registry
         self._supervisor = supervisor
+        self._profile = profile
         self._changes = SceneChanges(profile)
         self._lock = threading.Lock()
         self._saving = threading.Lock()
@@ -58,11 +62,15 @@ class Recorder(Consumer):
             changes = self._changes.update(rows_of(views), observations, must_start)
             changed = np.flatnonzero(changes)
             date_offset = self._clock.date_of(0)
-            for at, code in zip(changed.tolist(), packed(observations.vector[changed])):
+            vectors = observations.vector[changed]
+            for at, code, evidence in zip(changed.tolist(), packed(vectors), evidence_of(vectors, self._profile)):
                 if changes[at] == Change.NEW:
                     self._wanting_pictures[observations.look(at)] = self._begin(views[at], times[at], date_offset)
                 draft = self._open[views[at].row].draft
                 draft.vector = code.tobytes()
+                if calibration := self._profile.calibration:
+                    parts = worth_keeping(observations.vector[at], observations.parts[at])
+                    draft.parts = to_bytes(calibration.digest, observations.box[at], evidence, parts)
                 self._unsaved[id(draft)] = draft
 
     def save(self, refresh: bool = False) -> None:

@@ -7,13 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from streamseek.history.index import MomentIndex, Scope
-from streamseek.history.moments import Moment, MomentStore, vectors_of
+from streamseek.history.moments import Moment, MomentStore
+from streamseek.history.scenes import scenes_of
+from streamseek.ingest.pictures import Box
 from streamseek.search.queries.calibration import Calibration
 from streamseek.search.queries.probes import MATCH, Probe, Probes
+from streamseek.search.queries.scenes import box_in
 from streamseek.search.segments import edge_of
 
 LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
 SHORTLIST = 1000  # moments that are scored exactly. More misses fewer, and takes longer
+BATCH = 250  # of those at a time
 JOINING_SECONDS = 1.0  # moments further apart are separate segments
 MOST_NEIGHBOURS = 500  # by which a segment grows on each side. This bounds a search's time
 
@@ -28,6 +32,14 @@ class PastSegment:
     match: bool
     moment: int  # its best
     has_picture: bool = True  # false once the size cap has taken that moment's
+    box: Box | None = None  # of what matched in that moment, in shares of the frame; None for the whole view
+
+
+class PastResults(list[PastSegment]):
+    """Best first."""
+
+    understood: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 class MomentSearch:
@@ -38,8 +50,12 @@ class MomentSearch:
 
     def search(self, probe: Probe, scope: Scope, limit: int) -> list[PastSegment]:
         """Best first. Matches come first, and then the nearest misses."""
-        directions = [self._calibration.search_direction(term) for term in probe.wanted]
-        moments = self.select(directions, max(SHORTLIST, 5 * limit), scope)
+        count = max(SHORTLIST // len(probe.alternatives), 5 * limit)
+        shortlisted: dict[int, Moment] = {}
+        for together in probe.alternatives:
+            directions = [self._calibration.search_direction(phrase.term) for phrase in together]
+            shortlisted |= {moment.id: moment for moment in self.select(directions, count, scope)}
+        moments = list(shortlisted.values())
         probes = Probes([probe])
         scores = self.scores(probes, moments)
         found = []
@@ -68,12 +84,17 @@ class MomentSearch:
         return [moment for moment in self.store.with_ids(ids) if moment.ended_at >= scope.since]
 
     def scores(self, probes: Probes, moments: list[Moment]) -> np.ndarray:
-        parts = [np.zeros(0)]
-        for start in range(0, len(moments), SHORTLIST):
-            vectors = vectors_of(moments[start : start + SHORTLIST])
-            things = None if probes.needs_things else vectors[:, :0]
-            parts.append(probes.scores(self._calibration.scenes(vectors, things))[:, 0])
-        return np.concatenate(parts)
+        batches = (moments[start : start + BATCH] for start in range(0, len(moments), BATCH))
+        scores = (probes.scores(scenes_of(batch, self._calibration.profile))[:, 0] for batch in batches)
+        return np.concatenate([np.zeros(0), *scores])
+
+    def with_boxes(self, probe: Probe, segments: list[PastSegment]) -> list[PastSegment]:
+        if not (moments := self.store.with_ids([segment.moment for segment in segments])):
+            return segments
+        scenes = scenes_of(moments, self._calibration.profile)
+        slots = Probes([probe]).matches(scenes).slots[:, 0]
+        boxes = {moment.id: box_in(own, slot) for moment, own, slot in zip(moments, scenes.boxes, slots)}
+        return [replace(segment, box=boxes.get(segment.moment)) for segment in segments]
 
     def _run(
         self, peak: Moment, later: bool, probes: Probes, score: float, scope: Scope, taken: list[tuple[float, float]]

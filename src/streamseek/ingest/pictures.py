@@ -3,11 +3,13 @@
 import io
 import math
 import warnings
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from streamseek.common.errors import InvalidInput, TooLarge
 from streamseek.common.limits import MAX_PIXELS
@@ -18,6 +20,14 @@ PICTURE_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP")
 EXAMPLE_SIDE = 672
 WHOLE: Box = (0, 0, 1, 1)
 DETAIL_FOR_MODEL = 3  # times the model's own resolution
+BOX_COLOUR = (255, 214, 0)
+
+
+class Source(NamedTuple):
+    """The frame that a picture was made from."""
+
+    size: tuple[int, int]  # upright, in pixels
+    crop: Callable[[Box], Image.Image]  # at full detail
 
 
 class Scaler:
@@ -38,7 +48,7 @@ class Scaler:
 
     def fitted(self, frame: VideoFrame, longest_side: int) -> Image.Image:
         """The frame in its own proportions, never enlarged."""
-        width, height = (frame.height, frame.width) if _turn(frame) % 180 else (frame.width, frame.height)
+        width, height = upright_size(frame)
         scale = min(1, longest_side / max(width, height))
         return self.resized(frame, max(1, round(width * scale)), max(1, round(height * scale)))
 
@@ -46,6 +56,24 @@ class Scaler:
         """A part of the frame, with enough pixels to make a model picture of that `side` from."""
         share = max(box[2] - box[0], box[3] - box[1])
         return crop(self.fitted(frame, round(DETAIL_FOR_MODEL * side / share)), box)
+
+
+def upright_size(frame: VideoFrame) -> tuple[int, int]:
+    return (frame.height, frame.width) if _turn(frame) % 180 else (frame.width, frame.height)
+
+
+def within(box: Box, outer: Box) -> Box:
+    """The same box, in shares of `outer`."""
+    left, top, right, bottom = outer
+    width, height = right - left, bottom - top
+    return (box[0] - left) / width, (box[1] - top) / height, (box[2] - left) / width, (box[3] - top) / height
+
+
+def from_within(box: Box, outer: Box) -> Box:
+    """The reverse of `within`."""
+    left, top, right, bottom = outer
+    width, height = right - left, bottom - top
+    return left + box[0] * width, top + box[1] * height, left + box[2] * width, top + box[3] * height
 
 
 def crop(picture: Image.Image, box: Box) -> Image.Image:
@@ -91,6 +119,16 @@ def smaller_jpeg(data: bytes, longest_side: int) -> bytes:
     if max(picture.size) <= longest_side:
         return data
     picture.thumbnail((longest_side, longest_side), reducing_gap=1.0)
+    return jpeg(picture)
+
+
+def with_box(data: bytes, box: Box) -> bytes:
+    """A JPEG with a line just outside the box, so that it hides nothing of a small subject."""
+    picture = Image.open(io.BytesIO(data)).convert("RGB")
+    width = max(round(max(picture.size) / 240), 2)
+    corners = np.multiply(box, picture.size * 2) + np.multiply([-1, -1, 1, 1], width)
+    corners = np.clip(corners, 0, np.subtract(picture.size * 2, 1))
+    ImageDraw.Draw(picture).rectangle(corners.tolist(), outline=BOX_COLOUR, width=width)
     return jpeg(picture)
 
 

@@ -27,6 +27,7 @@ class PolicyConfig:
     activity_seconds: float = 5.0  # how soon steady movement becomes usual
     rest_seconds: float = 1.0  # stillness for this long is a rest, which only a fixed camera has
     entry_seconds: float = 3.0  # after a rest, for how long a large change counts as something coming
+    uncut_seconds: float = 12.0  # after this long without a cut, a view's moving subjects are followed closely
     exit_seconds: float = 0.3  # after this much stillness, it counts as something having gone
 
     # Glances. More of them keep more views fresh, at some cost in accuracy.

@@ -13,6 +13,7 @@ MOTION = np.dtype(
     [
         ("seen_at", np.float64),
         ("cut_at", np.float64),
+        ("uncut_since", np.float64),
         ("event_at", np.float64),  # when it last moved far more than usual
         ("moved_at", np.float64),
         ("rested_at", np.float64),  # when it had last been still for a while, as only a fixed camera is
@@ -45,6 +46,7 @@ class Motion:
             views[is_new] = 0
             views["rested_at"][is_new] = -np.inf
             views["moved_at"][is_new] = seconds[is_new]
+            views["uncut_since"][is_new] = -np.inf
             self._latest[rows[is_new]] = sketches[is_new]
         before = self._latest[rows]
         dissolves = self._dissolves.likelihoods(rows, sketches, seconds, is_new, views["usual_step"][:, 0])
@@ -67,6 +69,7 @@ class Motion:
         usual = np.maximum(views["usual_step"][by_gap], views["usual_step"][:, 0])
         likelihood = np.maximum(change.cut_likelihood(step, usual), dissolves)
         views["cut_at"] = np.where(views["cut_likelihood"] < self._config.likely_cut, seconds, views["cut_at"])
+        views["uncut_since"] = np.where(likelihood >= self._config.sure_cut, seconds, views["uncut_since"])
         views["cut_likelihood"] = np.maximum(views["cut_likelihood"], likelihood)
         views["usual_step"][by_gap] = change.updated_usual_step(step, usual)
 

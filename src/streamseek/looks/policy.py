@@ -34,7 +34,7 @@ LOOKS = np.dtype(
         ("busy", bool),
         ("glanced", bool),  # the last look was a glance
         ("glanced_before", bool),  # and the one before it
-        ("unsettled", bool),  # the last look found a large change, which the next should confirm
+        ("unsettled", bool),  # the last look found a large change or a moving subject, which the next should confirm
     ],
     align=True,
 )
@@ -92,7 +92,7 @@ class LookPolicy:
         self._begin(choice, now)
         return choice
 
-    def finish(self, row: int, vector: np.ndarray, now: float, cost_seconds: float) -> None:
+    def finish(self, row: int, vector: np.ndarray, now: float, cost_seconds: float, subjects_move: bool = False) -> None:
         config = self._config
         view = self._looks[row]
         self.load.add(now, cost_seconds, careful=not view["glanced"])
@@ -104,7 +104,9 @@ class LookPolicy:
         distance = 1 - float(vector @ self._vectors.get(row, 0 * vector))
         if view["glanced"] != view["glanced_before"]:
             distance -= self._profile.glance_distance
-        view["unsettled"] = distance > self._profile.large_distance
+        # A small subject hardly moves the view's vector. In edited video, looks are better spent on cuts.
+        is_uncut = now - self._motion.views["uncut_since"][row] >= config.uncut_seconds
+        view["unsettled"] = distance > self._profile.large_distance or (subjects_move and is_uncut)
         view["uneventful_looks"] = 0 if view["unsettled"] else view["uneventful_looks"] + 1
         slowdown = 1 / max(distance / self._profile.notable_distance, 1 / MOST_SLOWDOWN)
         view["pace_seconds"] = np.clip(view["pace_seconds"] * slowdown, config.brisk_seconds, config.steady_seconds)

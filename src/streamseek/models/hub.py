@@ -1,5 +1,6 @@
 """Any CLIP or SigLIP model, by hub name or folder, on any device that PyTorch has."""
 
+import math
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +14,8 @@ import numpy as np
 from streamseek.common.arrays import unit
 from streamseek.common.cache import fingerprint
 from streamseek.common.errors import InvalidInput, MissingExtra
+from streamseek.ingest.pictures import WHOLE, Box
+from streamseek.models.pooling import token_masks
 from streamseek.models.profile import CLIP_PROFILE, OTHER_SIGLIP_PROFILE, SIGLIP_PROFILE
 from streamseek.models.siglip import Siglip
 from streamseek.models.space import Space
@@ -42,9 +45,28 @@ class HubImages:
         import torch
 
         with torch.inference_mode():
-            pixels = torch.from_numpy(np.stack(pictures)).to(self._device).permute(0, 3, 1, 2).to(self._dtype)
-            output = self._model.get_image_features((pixels - self._mean) / self._deviation)
-            return unit(output.pooler_output.float().cpu().numpy())
+            return unit(self._features(pictures).pooler_output.float().cpu().numpy())
+
+    def encode_parts(self, pictures: Sequence[np.ndarray], boxes: Sequence[list[Box]]) -> list[np.ndarray]:
+        """For SigLIP, whose head is attention from one learned probe."""
+        import torch
+
+        head = self._model.vision_model.head
+        slots = 1 + max(map(len, boxes))
+        with torch.inference_mode():
+            tokens = self._features(pictures).last_hidden_state
+            padded = [own + [WHOLE] * (slots - 1 - len(own)) for own in boxes]
+            masks = torch.from_numpy(np.stack([token_masks(own, math.isqrt(tokens.shape[1])) for own in padded]))
+            by_head = masks.to(self._device, self._dtype).repeat_interleave(head.attention.num_heads, dim=0)
+            pooled, _ = head.attention(head.probe.repeat(len(tokens), slots, 1), tokens, tokens, attn_mask=by_head)
+            vectors = unit((pooled + head.mlp(head.layernorm(pooled))).float().cpu().numpy())
+        return [rows[: 1 + len(own)] for rows, own in zip(vectors, boxes)]
+
+    def _features(self, pictures: Sequence[np.ndarray]) -> Any:
+        import torch
+
+        pixels = torch.from_numpy(np.stack(pictures)).to(self._device).permute(0, 3, 1, 2).to(self._dtype)
+        return self._model.get_image_features((pixels - self._mean) / self._deviation)
 
 
 class HubTexts:
@@ -80,6 +102,7 @@ class HubSpace(Space):
         self.device = device
         self.id = " ".join(map(fingerprint, sorted(Path(name).glob("*.safetensors")))) or name
         self.picture_side = self._config.vision_config.image_size
+        self.pools_boxes = self._config.model_type == "siglip"
         if self.id == Siglip.id:  # its glance was distilled for the int8 network
             self.profile = replace(SIGLIP_PROFILE, glance=None)
         else:

@@ -1,7 +1,22 @@
 """Every number that depends on the model. A distance is one minus the cosine between two pictures' vectors."""
 
-from dataclasses import dataclass
+import io
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any, Self
+from zipfile import BadZipFile
+
+import numpy as np
+
+from streamseek.common.arrays import packed, unpacked
+from streamseek.common.errors import InvalidInput
+from streamseek.common.user_files import read_bytes
+
+FORMAT = 1  # of a fitted profile's file
 
 
 @dataclass(frozen=True)
@@ -16,20 +31,30 @@ class GlanceProfile:
 
 @dataclass(frozen=True)
 class CalibrationProfile:
-    """Each gain is log-odds for a unit: higher makes scores go from 0 to 1 over a shorter range."""
+    """What `streamseek calibrate` fits. It holds the file's content, so it can travel to any worker."""
 
-    statistics: Path  # of ordinary video, with the descriptions. `scripts/make_calibration.py` writes them
-    sharpness: float  # of the softmax over descriptions: near the model's own temperature
-    # Even odds lie at about this many standard deviations above ordinary video and at this cosine.
-    # Lower gives more matches, and more false ones.
-    even_deviations: float
-    deviation_gain: float
-    even_cosine: float
-    cosine_gain: float
-    rival_lead: float  # by how much other descriptions may fit better before a query stops matching
-    thing_gain: float  # for the share of descriptions that imply an everyday thing
-    even_likeness: float  # to an example picture. Lower matches looser resemblances
-    likeness_gain: float
+    content: bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, facts: Mapping[str, Any], vectors: Mapping[str, np.ndarray]) -> Self:
+        file = io.BytesIO()
+        tables: dict[str, Any] = {name: packed(table) for name, table in vectors.items()}
+        np.savez_compressed(file, facts=np.array(json.dumps({"format": FORMAT, **facts}).encode()), **tables)
+        return cls(file.getvalue())
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """The `space`, the `descriptions`, the `weights` of the features, and the model's `distance_scale`."""
+        return json.loads(np.load(io.BytesIO(self.content))["facts"].item())
+
+    @cached_property
+    def digest(self) -> int:
+        """Evidence is only of use with the descriptions that it was made from."""
+        return zlib.crc32(self.content)
+
+    def vectors(self, name: str) -> np.ndarray:
+        """Of the `descriptions`, of the `colours`, or of ordinary `views` or `regions`."""
+        return unpacked(np.load(io.BytesIO(self.content))[name])
 
 
 @dataclass(frozen=True)
@@ -50,23 +75,28 @@ class ModelProfile:
     def glance_spread(self) -> float:
         return self.glance.spread if self.glance else 0.0
 
+    def fitted_in(self, path: Path, space_id: str) -> Self:
+        """This profile, with what `streamseek calibrate` wrote to that file."""
+        calibration = CalibrationProfile(read_bytes(path))
+        try:
+            format, space, scale = (calibration.facts[name] for name in ("format", "space", "distance_scale"))
+        except OSError, ValueError, LookupError, EOFError, BadZipFile, zlib.error:
+            raise InvalidInput(f"{path} is not a profile that `streamseek calibrate` wrote.") from None
+        if format > FORMAT:
+            raise InvalidInput(f"{path} is from a newer streamseek.")
+        if space != space_id:
+            raise InvalidInput(f"{path} was fitted for {space}, not for {space_id}.")
+        distances = {name: scale * getattr(SIGLIP_PROFILE, name) for name in SCALED_DISTANCES}
+        return replace(self, calibration=calibration, **distances)
 
+
+SCALED_DISTANCES = ("cut_distance", "notable_distance", "large_distance", "noise_distance")
+SIGLIP_CALIBRATION = Path(__file__).with_name("siglip_profile.npz")
 SIGLIP_PROFILE = ModelProfile(
     cut_distance=0.2,
     match_cosine=0.115,
     glance=GlanceProfile(side=144, distance=0.07, spread=0.025, cost=0.45),
-    calibration=CalibrationProfile(
-        statistics=Path(__file__).with_name("siglip_calibration.safetensors"),
-        sharpness=100.0,
-        even_deviations=3.62,
-        deviation_gain=1.4,
-        even_cosine=0.12,
-        cosine_gain=45.0,
-        rival_lead=0.02,
-        thing_gain=1.2,
-        even_likeness=0.55,
-        likeness_gain=18.0,
-    ),
+    calibration=CalibrationProfile(SIGLIP_CALIBRATION.read_bytes()),
 )
 OTHER_SIGLIP_PROFILE = ModelProfile(cut_distance=0.2, match_cosine=0.115)
 CLIP_PROFILE = ModelProfile(cut_distance=0.2, match_cosine=0.27)

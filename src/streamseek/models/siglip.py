@@ -1,5 +1,6 @@
 """The default space: SigLIP 2 base, in int8 on ONNX Runtime."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from safetensors.numpy import load_file
 from sentencepiece import SentencePieceProcessor
 
 from streamseek.common.arrays import unit
+from streamseek.ingest.pictures import Box
+from streamseek.models.pooling import token_masks
 from streamseek.models.profile import SIGLIP_PROFILE
 from streamseek.models.published import Model
 from streamseek.models.runtime import Network, OneByOne, patches
@@ -19,6 +22,7 @@ MODEL = Model(
     revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     files=("model.safetensors", "tokenizer.model"),
     converter="streamseek.models.networks.convert:siglip",
+    edition=2,
 )
 GLANCE = Path(__file__).with_name("siglip_glance.safetensors")
 TEXT_LENGTH = 64
@@ -40,11 +44,16 @@ class SiglipImages(OneByOne):
         }
 
     def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
-        rows = []
-        for picture in pictures:
+        return np.concatenate(self.encode_parts(pictures, [[]] * len(pictures)))
+
+    def encode_parts(self, pictures: Sequence[np.ndarray], boxes: Sequence[list[Box]]) -> list[np.ndarray]:
+        found = []
+        for picture, own in zip(pictures, boxes):
             positions, offset = self._by_side[len(picture)]
-            rows.append(unit(self._network.run(patches=patches(picture), positions=positions)[0][0]) + offset)
-        return unit(np.stack(rows))
+            masks = token_masks(own, math.isqrt(len(positions)))
+            (vectors,) = self._network.run(patches=patches(picture), positions=positions, masks=masks)
+            found.append(unit(unit(vectors) + offset))
+        return found
 
 
 class SiglipTexts:
@@ -74,6 +83,7 @@ class Siglip(Space):
     id = MODEL.repo
     models = (MODEL,)
     profile = SIGLIP_PROFILE
+    pools_boxes = True
 
     def image_encoder(self) -> SiglipImages:
         return SiglipImages(MODEL.folder)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from streamseek.ingest.pictures import Box
 from streamseek.models.profile import ModelProfile
 from streamseek.models.published import Model
 
@@ -16,6 +17,11 @@ class ImageEncoder(Protocol):
 
     def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
         """One unit row for each square RGB picture. Several threads may call this at once."""
+
+
+class PoolingEncoder(ImageEncoder, Protocol):
+    def encode_parts(self, pictures: Sequence[np.ndarray], boxes: Sequence[list[Box]]) -> list[np.ndarray]:
+        """For each picture, its own row and then one for each of its boxes, from a single pass."""
 
 
 class TextEncoder(Protocol):
@@ -35,6 +41,7 @@ class Space(ABC):
     device: str = "cpu"
     picture_side: int = 224
     hardware_decoder: str | None = None  # FFmpeg's name for one on the encoder's device
+    pools_boxes: bool = False  # whether its image encoder is a `PoolingEncoder`
     non_negative: bool = False  # whether picture vectors are scores, which max pooling and welling need
 
     @abstractmethod

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamseek.search.queries.probes import MATCH, Probes, Scenes
+from streamseek.search.queries.probes import MATCH, Probes
+from streamseek.search.queries.scenes import Scenes
 
 # The old picture says less after a cut, though a third of cuts stay on the same subject.
 CUT_DISCOUNT = 0.7

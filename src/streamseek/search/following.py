@@ -1,11 +1,18 @@
 """Which one stream to show a viewer: the papers' continuous retrieval."""
 
+from numbers import Real
+
 import numpy as np
 
+from streamseek.common.errors import InvalidInput
+
 NOTHING = -1
+DEFAULT_SENSITIVITY = 0.5
+# These hold at that sensitivity.
 ENTER = 0.45  # the score at which a stream is chosen. Lower shows more, and more that is wrong
 STAY = 0.08  # and down to which it is kept. Higher leaves sooner, and switches more
 CLEARLY_BETTER = 0.45  # the lead with which another takes over from a stream that is only being kept
+SENSITIVITY_POWER = 3.0  # how steeply the odds of those three fall as the sensitivity rises
 LINGER_SECONDS = 2.0  # before nothing is shown. Longer sits out longer cutaways, and shows more that is wrong
 SETTLED_SECONDS = 12.0  # a stream earns that by being shown this long. Shorter also lingers after mere clips
 
@@ -15,10 +22,11 @@ def best_stream(shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray) -> n
     return ranking.argmax(axis=0)
 
 
-def follow(shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray) -> np.ndarray:
+def follow(shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray, sensitivity: float = DEFAULT_SENSITIVITY) -> np.ndarray:
     """Stay while the stream is relevant, switch when it is not, and show `NOTHING` when none is.
 
     `ranking` holds the scores as demoted after cuts. A cut makes a stream a worse choice, and is no reason to leave.
+    A sensitivity of 1 is `best_stream`.
     """
     if not len(scores):
         return np.full_like(shown, NOTHING)
@@ -26,8 +34,21 @@ def follow(shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray) -> np.nda
     best = ranking.argmax(axis=0)
     held = np.where(shown == NOTHING, 0, scores[shown, queries])
     offered = ranking[best, queries]
-    stays = (held >= ENTER) | ((held >= STAY) & (offered < held + CLEARLY_BETTER))
-    return np.where(stays, shown, np.where(offered >= ENTER, best, NOTHING))
+    enter, stay, lead = (_eased(score, sensitivity) for score in (ENTER, STAY, CLEARLY_BETTER))
+    is_plainly_relevant = held >= max(enter, ENTER)
+    stays = (is_plainly_relevant | ((held >= stay) & (offered < held + lead))) & (shown != NOTHING) & (sensitivity < 1)
+    return np.where(stays, shown, np.where(offered >= enter, best, NOTHING))
+
+
+def checked_sensitivity(sensitivity: float) -> float:
+    if not isinstance(sensitivity, Real) or not 0 <= sensitivity <= 1:
+        raise InvalidInput("`sensitivity` takes a number from 0 to 1.")
+    return sensitivity
+
+
+def _eased(score: float, sensitivity: float) -> float:
+    odds = score / (1 - score) * ((1 - sensitivity) / max(sensitivity, 0.25)) ** SENSITIVITY_POWER
+    return odds / (1 + odds)
 
 
 class Lingering:

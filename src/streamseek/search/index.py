@@ -1,52 +1,68 @@
 """What every view shows now, as numbered rows that queries are scored against."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from streamseek.common.arrays import grown, unit
-from streamseek.models.descriptions import things_in
+from streamseek.models.descriptions import evidence_of
+from streamseek.models.profile import ModelProfile
 from streamseek.search.cuts import LIKELY_CUT, EarlierScenes, PendingCuts
 from streamseek.search.memory.base import Memory, MemoryBank
 from streamseek.search.memory.frame import CurrentFrame
 from streamseek.search.memory.on_scores import ScoreMemory
-from streamseek.search.queries.calibration import Calibration
-from streamseek.search.queries.probes import Probes, Scenes
+from streamseek.search.queries.probes import Matches, Probes
+from streamseek.search.queries.scenes import Scenes
 
 UNSEEN = -1.0
+ROWS_AT_ONCE = 64  # which bounds the memory that many watches take
+
+
+@dataclass
+class KnownMatches:
+    scores: np.ndarray
+    slots: np.ndarray
+    as_of: int = 0  # the index's count of changes
 
 
 class SceneIndex:
     """`non_negative` says that the vectors are concept scores, which any memory can act on as they are."""
 
-    def __init__(self, memory: Memory, calibration: Calibration, non_negative: bool = False) -> None:
+    def __init__(self, memory: Memory, profile: ModelProfile, non_negative: bool = False) -> None:
         on_scores = memory.needs_non_negative and not non_negative
         self._bank = MemoryBank(CurrentFrame() if on_scores else memory)
         self._score_memory = ScoreMemory(memory) if on_scores else None
-        self._calibration = calibration
+        self._takes_parts = memory.takes_parts
+        self._profile = profile
         self._non_negative = non_negative
         self._scenes: Scenes | None = None
         self._seen = np.zeros(0, bool)
+        self._changes = 0
+        self._changed_at = np.zeros(0, np.int64)
+        self._known: WeakKeyDictionary[Probes, KnownMatches] = WeakKeyDictionary()
         self._earlier = EarlierScenes()
 
     def end_scenes(self, rows: np.ndarray, cut_likelihoods: np.ndarray) -> None:
         """Call this before observing these rows, with the likelihood that each was cut since its last look."""
         for row in rows[cut_likelihoods >= LIKELY_CUT].tolist():
             if self._scenes and self._seen[row : row + 1].any():
-                self._earlier.add(row, Scenes(self._scenes.vectors[[row]], self._scenes.evidence[[row]]))
+                self._earlier.add(row, self._scenes[[row]])
 
     def observe(
-        self, rows: np.ndarray, vectors: np.ndarray, seconds: np.ndarray, things: np.ndarray | None = None
+        self, rows: np.ndarray, vectors: np.ndarray, seconds: np.ndarray, parts: Sequence[np.ndarray] = ()
     ) -> None:
-        """Take one look for each of these distinct rows. Give its `things` where they are known already."""
+        """Take one look for each of these distinct rows."""
         remembered = self._bank.update(rows, vectors, seconds)
-        if things is None:
-            things = things_in(vectors, self._calibration.profile)
-        new = self._calibration.scenes(remembered if self._non_negative else unit(remembered), things)
+        remembered = remembered if self._non_negative else unit(remembered)
+        new = Scenes.of(remembered, evidence_of(remembered, self._profile), parts if self._takes_parts else ())
+        self._scenes = (self._scenes or new[:0]).with_rows(rows, new)
         self._seen = grown(self._seen, rows.max() + 1)
-        kept = self._scenes or Scenes(new.vectors[:0], new.evidence[:0])
-        self._scenes = Scenes(grown(kept.vectors, len(self._seen)), grown(kept.evidence, len(self._seen)))
-        self._scenes.vectors[rows] = new.vectors
-        self._scenes.evidence[rows] = new.evidence
         self._seen[rows] = True
+        self._changes += 1
+        self._changed_at = grown(self._changed_at, len(self._seen))
+        self._changed_at[rows] = self._changes
         if self._score_memory:
             self._score_memory.observe(rows, new, seconds)
 
@@ -59,19 +75,45 @@ class SceneIndex:
 
     def vector(self, row: int) -> np.ndarray:
         assert self._scenes
-        return unit(self._scenes.vectors[row])
+        return unit(self._scenes.vectors[row, 0])
+
+    def boxes(self, size: int) -> np.ndarray:
+        """A copy, for the first `size` rows, of each slot's box."""
+        return grown(self._scenes.boxes[:size], size)[:size].copy() if self._scenes else np.zeros((size, 1, 4))
 
     def scores(self, probes: Probes, size: int) -> np.ndarray:
+        return self.matches(probes, size).scores
+
+    def matches(self, probes: Probes, size: int) -> Matches:
         """For the first `size` rows, a column for each query. A row with no look scores `UNSEEN`."""
         scores = np.full((size, len(probes)), UNSEEN, np.float32)
+        slots = np.zeros(scores.shape, np.uint8)
         if self._scenes and (size := min(size, len(self._seen))):
             if self._score_memory:
-                known = self._score_memory.scores(probes, size)
+                found = self._score_memory.scores(probes, size)
             else:
-                known = probes.scores(Scenes(self._scenes.vectors[:size], self._scenes.evidence[:size]))
-            np.copyto(scores[:size], known, where=self._seen[:size, None])
-        return scores
+                known = self._brought_up_to_date(probes, self._scenes)
+                found = known.scores[:size]
+                slots[:size] = known.slots[:size]
+            np.copyto(scores[:size], found, where=self._seen[:size, None])
+        return Matches(scores, slots)
 
     def demoted(self, probes: Probes, scores: np.ndarray, cuts: PendingCuts) -> np.ndarray:
         """These `scores` as they rank while some views wait for the look after a cut."""
         return self._earlier.demoted(probes, scores, cuts)
+
+    def _brought_up_to_date(self, probes: Probes, scenes: Scenes) -> KnownMatches:
+        """Watches and followers ask again and again, so only the rows that have changed are scored."""
+        none = (0, len(probes))
+        known = self._known.setdefault(probes, KnownMatches(np.zeros(none, np.float32), np.zeros(none, np.uint8)))
+        known.scores = grown(known.scores, len(self._seen))
+        known.slots = grown(known.slots, len(self._seen))
+        changed = np.flatnonzero(self._changed_at > known.as_of)
+        step = ROWS_AT_ONCE * max(256 // len(probes), 1)
+        for start in range(0, len(changed), step):
+            rows = changed[start : start + step]
+            is_a_run = rows[-1] - rows[0] == len(rows) - 1  # which needs no copy
+            chosen = scenes[rows[0] : rows[-1] + 1] if is_a_run else scenes[rows]
+            known.scores[rows], known.slots[rows] = probes.matches(chosen)
+        known.as_of = self._changes
+        return known

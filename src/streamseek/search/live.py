@@ -7,9 +7,11 @@ import numpy as np
 from streamseek.analysers.observation import Observations
 from streamseek.common.arrays import grown
 from streamseek.common.errors import Unavailable
+from streamseek.ingest.pictures import Box
 from streamseek.search.cuts import PendingCuts
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.probes import Probes
+from streamseek.search.queries.scenes import box_in
 from streamseek.search.surprise import Surprise
 from streamseek.streams.consumer import Consumer
 from streamseek.streams.layout import View, rows_of
@@ -20,6 +22,11 @@ from streamseek.streams.registry import Registry, Snapshot
 class Scored(Snapshot):
     surprise: np.ndarray  # of each view
     scores: np.ndarray  # of each view, for each query asked
+    slots: np.ndarray  # of the part that each score is from
+    boxes: np.ndarray  # of each view's slots
+
+    def box(self, row: int, query: int = 0) -> Box | None:
+        return box_in(self.boxes[row], self.slots[row, query]) if self.slots.size else None
 
 
 class LiveScores(Consumer):
@@ -38,9 +45,10 @@ class LiveScores(Consumer):
         with self._registry.lock:
             snapshot = self._registry.snapshot()
             size = len(snapshot.rows)
-            scores = self._index.scores(probes, size) if probes else np.zeros((size, 0), np.float32)
+            matches = self._index.matches(probes, size) if probes else np.zeros((2, size, 0), np.float32)
             self._surprise_scores = grown(self._surprise_scores, size)
-            return Scored(snapshot.layout, snapshot.rows, self._surprise_scores[:size].copy(), scores)
+            surprise = self._surprise_scores[:size].copy()
+            return Scored(snapshot.layout, snapshot.rows, surprise, matches[0], matches[1], self._index.boxes(size))
 
     def with_ranking(self, probes: Probes) -> tuple[Scored, np.ndarray]:
         """A snapshot, and its scores as demoted after cuts."""
@@ -59,7 +67,7 @@ class LiveScores(Consumer):
     def observe(self, observations: Observations, views: list[View]) -> None:
         rows = rows_of(views)
         self._index.end_scenes(rows, self._registry.cut_likelihoods(rows))
-        self._index.observe(rows, observations.vector, observations.seconds, observations.things)
+        self._index.observe(rows, observations.vector, observations.seconds, observations.parts.tolist())
         surprise = self._surprise.update(rows, observations.vector, observations.seconds, observations.quality)
         self._surprise_scores = grown(self._surprise_scores, rows.max() + 1)
         self._surprise_scores[rows] = surprise

@@ -50,10 +50,17 @@ class Pipeline:
         return Compiler(self.space, self.text_encoder, self.calibration, ambiguation, negatives)
 
     def index(self, memory: Memory | None = None) -> SceneIndex:
-        return SceneIndex(memory or self.memory, self.calibration, self.space.non_negative)
+        return SceneIndex(memory or self.memory, self.space.profile, self.space.non_negative)
 
 
 def space_of(method: Method) -> Space:
+    space = _unfitted_space(method)
+    if method.profile:
+        space.profile = space.profile.fitted_in(method.profile, space.id)
+    return space
+
+
+def _unfitted_space(method: Method) -> Space:
     if method.space == "siglip":
         if method.words:
             raise InvalidInput("`words` only applies to the spaces `concepts` and `concept-scores`.")

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.search.following import NOTHING, Lingering, follow
+from streamseek.ingest.pictures import Box
+from streamseek.search.following import NOTHING, Lingering, checked_sensitivity, follow
 from streamseek.search.index import UNSEEN
 from streamseek.search.live import LiveScores, Scored
 from streamseek.search.queries.probes import MATCH, Probes
@@ -26,11 +27,14 @@ class Result:
     match: bool
     age_seconds: float
     zone: str | None  # where the score comes from, if not from the whole frame
+    box: Box | None = None  # of what matched, in shares of the frame; None for the whole view
 
 
 class Results(list[Result]):
     """Best first."""
 
+    understood: str = ""  # how the words were read, with each phrase in square brackets
+    warnings: tuple[str, ...] = ()  # about what was asked that the model cannot see
     unknown_words: tuple[str, ...] = ()  # left out of the query, in a space that has a fixed vocabulary
     partial: bool = False  # some streams are missing because their worker is down
 
@@ -40,6 +44,7 @@ class Switch:
     stream: str | None  # None when no stream shows the query
     score: float | None
     zone: str | None
+    box: Box | None = None
 
 
 def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Results:
@@ -48,6 +53,8 @@ def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Re
     if question.like:
         scores[snapshot.layout.owners == snapshot.layout.rows.get(question.like)] = UNSEEN
     results = _ranked(snapshot, scores, question.selection, limit)
+    results.understood = question.probe.understood
+    results.warnings = question.probe.warnings
     results.unknown_words = question.probe.unknown_words
     return results
 
@@ -60,8 +67,9 @@ def rank_by_surprise(live: LiveScores, selection: Selection, limit: int | None) 
 class Follower:
     """One viewer's place. It holds no thread and no queue, so a viewer that stalls costs nothing."""
 
-    def __init__(self, live: LiveScores, question: Question) -> None:
+    def __init__(self, live: LiveScores, question: Question, sensitivity: float) -> None:
         self._live = live
+        self._sensitivity = checked_sensitivity(sensitivity)
         self._probes = Probes([question.probe])
         self._selection = question.selection
         self._version: int | None = None
@@ -92,22 +100,22 @@ class Follower:
         ranking, sources = _by_stream(snapshot, view_ranking[:, 0], self._selection)
         row = snapshot.layout.rows.get(self._shown or "", NOTHING)
         shown = np.array([row if row != NOTHING and scores[row] >= 0 else NOTHING])
-        chosen = follow(shown, scores[:, None], ranking[:, None])
+        chosen = follow(shown, scores[:, None], ranking[:, None], self._sensitivity)
         row = int(self._lingering.update(shown, chosen, time.monotonic())[0])
         if row == NOTHING:
             return Switch(None, None, None)
         view = snapshot.layout.views[int(sources[row])]
-        return Switch(view.stream.spec.name, float(ranking[row]), view.zone)
+        return Switch(view.stream.spec.name, float(ranking[row]), view.zone, snapshot.box(int(sources[row])))
 
 
-def _ranked(snapshot: Snapshot, view_scores: np.ndarray, selection: Selection, limit: int | None) -> Results:
+def _ranked(snapshot: Scored, view_scores: np.ndarray, selection: Selection, limit: int | None) -> Results:
     scores, sources = _by_stream(snapshot, view_scores, selection)
     live = np.flatnonzero(scores >= 0)
     rows = live[np.argsort(-scores[live], kind="stable")[:limit]]
     views = [snapshot.layout.views[row] for row in sources[rows].tolist()]
     ages = (time.monotonic() - snapshot.rows["looked_at"][sources[rows]]).round(3).tolist()
     return Results(
-        Result(view.stream.spec.name, score, score >= MATCH, age, view.zone)
+        Result(view.stream.spec.name, score, score >= MATCH, age, view.zone, snapshot.box(view.row))
         for view, score, age in zip(views, scores[rows].tolist(), ages)
     )
 

@@ -52,9 +52,9 @@ def convert(store: sqlite3.Connection) -> None:
         "INSERT INTO facts SELECT * FROM old.facts",
         "INSERT INTO sqlite_sequence SELECT * FROM old.sqlite_sequence",
         "INSERT INTO alerts SELECT number, id, watch_name(watch), kind, stream_name(stream), zone_name(zone), "
-        "started_at, ended_at, score, NULL FROM old.alerts",
-        "INSERT INTO moments SELECT id, space, stream_name(stream), zone_name(zone), started_at, ended_at, vector "
-        "FROM old.moments",
+        "started_at, ended_at, score, NULL, NULL FROM old.alerts",
+        "INSERT INTO moments SELECT id, space, stream_name(stream), zone_name(zone), started_at, ended_at, vector, "
+        "NULL FROM old.moments",
         "INSERT INTO moment_pictures SELECT * FROM old.moment_pictures",
     ):
         store.execute(statement)

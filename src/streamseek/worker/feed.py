@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 
 import av
 import numpy as np
+from PIL import Image
 
 from streamseek.analysers.base import Look
 from streamseek.analysers.observation import LookId, Observation, Quality
 from streamseek.ingest.decoder import Effort
 from streamseek.ingest.health import StreamHealth, StreamState
 from streamseek.ingest.packet_buffer import PacketBuffer
-from streamseek.ingest.pictures import WHOLE, Scaler, jpeg
+from streamseek.ingest.pictures import WHOLE, Box, Scaler, Source, jpeg, upright_size
 from streamseek.ingest.reader import Reader
 from streamseek.looks.conditions import Condition, ConditionTracker, is_broken
 from streamseek.looks.lighting import Lighting
@@ -50,6 +51,7 @@ class Feed:
         self._lock = threading.Lock()
         self._sketcher = Sketcher()
         self._for_looks = Scaler()
+        self._for_crops = Scaler()
         self._for_viewers = Scaler()
         self._shown: tuple[tuple[int, int], bytes] | None = None
         self._conditions = ConditionTracker()
@@ -95,9 +97,13 @@ class Feed:
             picture = self._for_looks.region(frame.decoded, side, box)
             self._keep(LookId(view, frame.number), frame.seconds, jpeg(picture))
         is_blind = view in frame.blind_views
-        return Look(
-            picture, Observation(self.assignment.key, view, frame.number, frame.seconds, box, quality, is_blind)
-        )
+        about = Observation(self.assignment.key, view, frame.number, frame.seconds, box, quality, is_blind)
+
+        def closer(part: Box) -> Image.Image:
+            with self._lock:
+                return self._for_crops.region(frame.decoded, side, part)
+
+        return Look(picture, about, Source(upright_size(frame.decoded), closer))
 
     def look_picture(self, look: LookId) -> bytes | None:
         kept = self._look_pictures.get(look)

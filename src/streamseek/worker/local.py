@@ -167,6 +167,8 @@ class LocalWorker:
     def _drop(self, views: set[int]) -> None:
         self._scheduler.drop(views)
         self._unreported.drop(views)
+        for analyser in self._analysers.values():
+            analyser.forget(views)
 
     def _look(self) -> None:
         with self._lock:
@@ -187,11 +189,13 @@ class LocalWorker:
         cost_seconds = (now - started) / self._encoder.threads / len(scheduled)
         still_watched = set()
         for look, seen in zip(scheduled, found[PictureAnalyser.name]):
-            assert seen.vector is not None
-            if self._scheduler.finish(look.view, seen.vector, now, cost_seconds):
+            if self._scheduler.finish(look.view, seen, now, cost_seconds):
                 still_watched.add(look.view.key)
-        for analyser, observations in found.items():
+            else:
+                for analyser in self._analysers.values():
+                    analyser.forget([look.view.key])
+        for name, observations in found.items():
             for observation in observations:
                 if observation.view in still_watched:
-                    self._unreported.add(analyser, observation)
+                    self._unreported.add(name, observation)
         self._news.set()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamseek.analysers.observation import Quality
+from streamseek.analysers.observation import Observation, Quality
 from streamseek.common.arrays import RowPool
 from streamseek.looks.policy import LookPolicy
 from streamseek.models.profile import ModelProfile
@@ -67,10 +67,11 @@ class LookScheduler:
             looks.append(ScheduledLook(view, view.frame, Quality.GLANCE if choice.glance else Quality.CAREFUL))
         return looks
 
-    def finish(self, view: ScheduledView, vector: np.ndarray, now: float, cost_seconds: float) -> bool:
+    def finish(self, view: ScheduledView, seen: Observation, now: float, cost_seconds: float) -> bool:
         """False if the view was dropped during its look."""
         del self._begun_at[view.row]
-        self.policy.finish(view.row, vector, now, cost_seconds)
+        assert seen.vector is not None and seen.parts is not None
+        self.policy.finish(view.row, seen.vector, now, cost_seconds, subjects_move=bool(seen.parts["moves"].any()))
         if self.views.get(view.key) is not view:
             self._rows.give_back(view.row)
             return False

@@ -41,11 +41,15 @@ def text_tower(graph: Graph, weights: Weights) -> str:
 
 
 def _attention_pool(graph: Graph, weights: Weights, tokens: str) -> str:
-    """The probe is constant, so tokens are pooled first and projected after: 1/60 of the work."""
+    """The probe is constant, so tokens are pooled first and projected after: 1/60 of the work.
+
+    Each row of `masks` gives a vector of its own.
+    """
     query, key, value = weights("vision_model.head.attention.in_proj_weight").reshape(3, HEADS, -1, WIDTH)
     query_bias, _, value_bias = weights("vision_model.head.attention.in_proj_bias").reshape(3, HEADS, -1)
     probe = (query @ weights("vision_model.head.probe").ravel() + query_bias) / np.float32(WIDTH / HEADS) ** 0.5
-    shares = graph.op("Softmax", graph.op("MatMul", tokens, np.einsum("hd,hdw->wh", probe, key)), axis=1)
-    pooled = graph.op("MatMul", graph.op("Transpose", shares, perm=[0, 2, 1]), tokens)
-    heads = graph.op("MatMul", graph.op("Reshape", pooled, np.array([HEADS, 1, WIDTH])), value.transpose(0, 2, 1))
-    return graph.op("Add", graph.op("Reshape", heads, np.array([1, WIDTH])), value_bias.ravel())
+    logits = graph.op("Transpose", graph.op("MatMul", tokens, np.einsum("hd,hdw->wh", probe, key)), perm=[2, 0, 1])
+    shares = graph.op("Softmax", graph.op("Add", logits, graph.input("masks", ["parts", "tokens"])), axis=2)
+    pooled = graph.op("MatMul", shares, graph.op("Squeeze", tokens, np.array([0])))
+    heads = graph.op("Transpose", graph.op("MatMul", pooled, value.transpose(0, 2, 1)), perm=[1, 0, 2])
+    return graph.op("Add", graph.op("Reshape", heads, np.array([-1, WIDTH])), value_bias.ravel())

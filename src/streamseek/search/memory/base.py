@@ -17,6 +17,7 @@ class Memory(ABC):
     """
 
     needs_non_negative = False  # if so, a space with signed vectors gives it a query's scores instead
+    takes_parts = False  # whether subjects and regions count beside it. The papers' memories are of whole views
 
     @abstractmethod
     def blank(self, count: int, width: int) -> MemoryState:

@@ -6,6 +6,8 @@ from streamseek.search.memory.base import Memory, MemoryState
 
 
 class CurrentFrame(Memory):
+    takes_parts = True
+
     def blank(self, count: int, width: int) -> MemoryState:
         return ()
 

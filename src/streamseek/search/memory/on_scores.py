@@ -11,7 +11,8 @@ import numpy as np
 
 from streamseek.common.arrays import grown
 from streamseek.search.memory.base import Memory, MemoryBank
-from streamseek.search.queries.probes import Probe, Probes, Scenes
+from streamseek.search.queries.probes import Probe, Probes
+from streamseek.search.queries.scenes import Scenes
 
 KEPT_LOOKS = 4096  # how much past a new query has. More makes its first answer slower
 KEPT_QUERIES = 256  # an older one starts afresh

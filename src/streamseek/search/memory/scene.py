@@ -24,6 +24,8 @@ class SceneMean(Memory):
     a fixed camera changes scene when someone walks in or out.
     """
 
+    takes_parts = True
+
     seconds: float = 5.0  # longer is steadier, and slower to follow a gradual change
     cut_distance: float = 0.2  # one minus the cosine; a longer step restarts the mean
 

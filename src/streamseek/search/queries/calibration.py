@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from streamseek.models.descriptions import things_in
 from streamseek.models.profile import ModelProfile
 from streamseek.search.queries.ambiguation import Classifier
-from streamseek.search.queries.probes import Scenes, Term
+from streamseek.search.queries.colours import Detail
+from streamseek.search.queries.probes import ColourTest
+from streamseek.search.queries.scenes import Kind
+from streamseek.search.queries.terms import Term
 
 SLOPE = 10.0  # the log-odds lost from `match_cosine` down to a cosine of 0. Higher gives more extreme scores
 EXAMPLE_SLOPE = 6.0  # the same from a picture that is its example down to one that just matches it
@@ -14,28 +16,32 @@ EXAMPLE_SLOPE = 6.0  # the same from a picture that is its example down to one t
 class Calibration:
     """Keeps the order of the cosines, so rankings are exactly the papers'."""
 
+    exclusion_lead = 3.0  # in log-odds. Higher excludes on less evidence
+
     def __init__(self, profile: ModelProfile) -> None:
         self.profile = profile
-
-    def scenes(self, vectors: np.ndarray, things: np.ndarray | None = None) -> Scenes:
-        """All that can be known before any query. Give `things` where the vectors are a memory's and not looks."""
-        rival = self._rival(vectors)
-        things = things_in(vectors, self.profile) if things is None else things
-        return Scenes(vectors, np.column_stack([rival, np.full_like(rival, -np.inf), things]))
 
     def text_term(self, text: str, vector: np.ndarray, classifier: Classifier | None = None) -> Term:
         weights, offset = classifier or (vector, 0.0)
         gain = SLOPE / self.profile.match_cosine
-        return Term(weights, gain, gain * offset - SLOPE)
+        return whole_view_term(weights, gain, gain * offset - SLOPE)
 
     def example_term(self, vector: np.ndarray) -> Term:
         """A scene matches an example when the two are about as close as two shots of one subject."""
         distance = min(1.25 * self.profile.cut_distance, 0.8)
-        return Term(vector, EXAMPLE_SLOPE / distance, EXAMPLE_SLOPE * (1 - 1 / distance))
+        return whole_view_term(vector, EXAMPLE_SLOPE / distance, EXAMPLE_SLOPE * (1 - 1 / distance))
+
+    def colour_test(self, detail: Detail) -> ColourTest | None:
+        return None
+
+    def known_vector(self, text: str) -> np.ndarray | None:
+        """Of a text that need not be encoded."""
+        return None
 
     def search_direction(self, term: Term) -> np.ndarray:
         """A vector whose dot product roughly follows the term, to shortlist stored scenes with."""
         return term.vector
 
-    def _rival(self, vectors: np.ndarray) -> np.ndarray:
-        return np.zeros(len(vectors), np.float32)
+
+def whole_view_term(vector: np.ndarray, gain: float, bias: float) -> Term:
+    return Term(vector, np.full(len(Kind), gain), np.where(np.arange(len(Kind)) == Kind.VIEW, bias, -np.inf))

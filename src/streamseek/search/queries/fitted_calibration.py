@@ -1,23 +1,43 @@
-"""Scores that mean the same for any query, from statistics of ordinary video.
+"""Scores that mean the same for any query: a logistic model, which `streamseek calibrate` fits.
 
-Three things are evidence that a picture shows a query:
+Three things are evidence that a part of a view shows a phrase:
 
-- how far its cosine stands out from the query's cosines with ordinary video;
-- how it fares against rival descriptions of the same picture;
-- for a broad query such as "a person", the share of all descriptions that imply it.
+- how far its cosine stands out from the phrase's cosines with ordinary pictures;
+- how it fares against the best descriptions of the same part;
+- the share of those descriptions that imply each of its words, which is how a broad word matches.
 
-None depends on other streams or other queries. The numbers are in the model's profile.
+None depends on other streams or other queries.
 """
 
 import numpy as np
-from safetensors import safe_open
 
 from streamseek.common.arrays import unit
-from streamseek.models.descriptions import descriptions_of
+from streamseek.models.descriptions import SHARPNESS, description_vectors
 from streamseek.models.profile import CalibrationProfile, ModelProfile
+from streamseek.models.words import words_of
 from streamseek.search.queries.ambiguation import Classifier
-from streamseek.search.queries.calibration import Calibration
-from streamseek.search.queries.probes import FIRST_THING, NO_THING, Term
+from streamseek.search.queries.calibration import Calibration, whole_view_term
+from streamseek.search.queries.colours import COLOURS, WORDINGS, Detail
+from streamseek.search.queries.implications import Implications
+from streamseek.search.queries.lexicon import english
+from streamseek.search.queries.probes import ColourTest
+from streamseek.search.queries.scenes import Kind
+from streamseek.search.queries.terms import FULLY, EvidenceWeights, Term
+
+FEATURES = (
+    *("cosine", "standing_out", "ordinary_cosine", "ordinary_spread", "wholeness", "length", "breadth", "constant"),
+    *EvidenceWeights._fields,
+)
+# How much of a whole view's credit each kind of part gets. Of nine regions one may stand out by chance;
+# subjects are few, and each has moved.
+WHOLENESS = {Kind.VIEW: 1.0, Kind.REGION: 0.0, Kind.SUBJECT: 0.6}
+# A name in another language takes the English words that its nearest descriptions agree on.
+LONGEST_FOREIGN_NAME = 2  # words
+NEIGHBOURS = 5
+LEAST_LIKENESS = 0.4  # of the nearest
+# Likeness to an example picture.
+EVEN_LIKENESS = 0.55  # lower matches looser resemblances
+LIKENESS_GAIN = 18.0
 
 
 def calibration_for(profile: ModelProfile) -> Calibration:
@@ -25,49 +45,89 @@ def calibration_for(profile: ModelProfile) -> Calibration:
 
 
 class FittedCalibration(Calibration):
+    exclusion_lead = 0.5
+
     def __init__(self, profile: ModelProfile, fitted: CalibrationProfile) -> None:
         super().__init__(profile)
-        self._fitted = fitted
-        self._descriptions = descriptions_of(fitted)
-        with safe_open(fitted.statistics, "np") as file:
-            self._mean = file.get_tensor("mean").astype(np.float32)
-            self._root_covariance = file.get_tensor("root_covariance").astype(np.float32)
+        self._weights: dict[str, float] = fitted.facts["weights"]
+        self._lexicon = english()
+        self._descriptions = description_vectors(fitted)
+        self._rows = {text: row for row, text in enumerate(fitted.facts["descriptions"])}
+        self._implications = Implications(list(self._rows), self._lexicon)
+        self._mean_description = self._descriptions.mean(axis=0)
+        self._colours = dict(zip(WORDINGS, np.split(fitted.vectors("colours"), len(WORDINGS))))
+        self._views = fitted.vectors("views")
+        self._regions = fitted.vectors("regions")
+        self._mean_view = self._views.mean(axis=0)
 
     def text_term(self, text: str, vector: np.ndarray, classifier: Classifier | None = None) -> Term:
-        fitted = self._fitted
-        mean, deviation = self._ordinary(vector)
+        words = self.words(text, vector)
+        slopes, offsets = self.features(vector, words)
+        gain = sum(self._weights[name] * each for name, each in slopes.items())
+        bias = sum(self._weights[name] * each for name, each in offsets.items())
         offset = 0.0
         if classifier:  # put on the scale of the plain query's cosines
-            own_mean, own_deviation = self._ordinary(classifier.weights)
-            vector = classifier.weights * (deviation / own_deviation)
-            offset = mean - own_mean * deviation / own_deviation
-        gain = fitted.deviation_gain / deviation + fitted.cosine_gain
-        bias = (
-            gain * offset
-            - fitted.deviation_gain * (mean / deviation + fitted.even_deviations)
-            - fitted.cosine_gain * fitted.even_cosine
-        )
-        thing = self._descriptions.thing_named(text)
-        column = NO_THING if thing is None else FIRST_THING + thing
-        return Term(vector, gain, bias, fitted.rival_lead + offset, fitted.sharpness, column)
+            plain, own = self._views @ vector, self._views @ classifier.weights
+            scale = float(plain.std() / own.std())
+            vector = scale * classifier.weights
+            offset = float(plain.mean() - scale * own.mean())
+        bias = np.where(np.arange(len(Kind)) == Kind.EMPTY, -np.inf, bias)
+        weights = EvidenceWeights(*(self._weights[name] for name in EvidenceWeights._fields))
+        return Term(vector, np.asarray(gain), bias, weights, tuple(map(self._implications.table, words)), offset)
+
+    def features(self, vector: np.ndarray, words: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        """Each feature is a slope times a part's cosine, plus an offset. Both have a value for each `Kind`."""
+        views, regions = (np.quantile(ordinary @ vector, [0.16, 0.5]) for ordinary in (self._views, self._regions))
+        low, median = np.array([views if kind is Kind.VIEW else regions for kind in Kind]).T
+        # Ordinary pictures that do show the phrase would widen the upper half.
+        spread = np.maximum(median - low, 1e-6)
+        each = np.ones(len(Kind))
+        slopes = {"cosine": SHARPNESS * each, "standing_out": 1 / spread}
+        offsets = {
+            "standing_out": -median / spread,
+            "ordinary_cosine": SHARPNESS * median,
+            "ordinary_spread": SHARPNESS * spread,
+            "wholeness": np.array([WHOLENESS.get(kind, 0) for kind in Kind]),
+            "length": np.log(max(len(words), 1)) * each,
+            "breadth": min(map(self._breadth, words), default=0) * each,
+            "constant": each,
+        }
+        return slopes, offsets
 
     def example_term(self, vector: np.ndarray) -> Term:
-        """Likeness is the cosine about the mean of ordinary video, since plain or blurred pictures all lie near that.
+        """Likeness is the cosine about the mean of ordinary pictures, since plain or blurred ones all lie near that.
 
         The scene's distance from the mean is taken to first order, which leaves one dot product.
         """
-        own = unit(vector - self._mean)
-        distance = (1 - float(self._mean @ self._mean)) ** 0.5
-        gain = self._fitted.likeness_gain / distance
-        even = self._fitted.even_likeness / distance
-        return Term(own + even * self._mean, gain, -gain * (float(own @ self._mean) + even))
+        mean = self._mean_view
+        own = unit(vector - mean)
+        distance = (1 - float(mean @ mean)) ** 0.5
+        gain = LIKENESS_GAIN / distance
+        even = EVEN_LIKENESS / distance
+        return whole_view_term(own + even * mean, gain, -gain * (float(own @ mean) + even))
+
+    def colour_test(self, detail: Detail) -> ColourTest:
+        return ColourTest(self._colours[detail.wording], np.isin(COLOURS, detail.colours).astype(np.float32))
+
+    def known_vector(self, text: str) -> np.ndarray | None:
+        return self._descriptions[self._rows[text]] if text in self._rows else None
 
     def search_direction(self, term: Term) -> np.ndarray:
-        return term.vector if term.thing == NO_THING else self._descriptions.direction_of(term.thing - FIRST_THING)
+        """Towards the descriptions that imply the term, since a broad word is far from all its pictures."""
+        if not term.words or not (implying := np.min(term.words, axis=0)[:, 0].astype(np.float32)).any():
+            return term.vector
+        return term.vector + (implying / implying.sum()) @ self._descriptions - self._mean_description
 
-    def _rival(self, vectors: np.ndarray) -> np.ndarray:
-        return self._descriptions.best_cosine(vectors)
+    def _breadth(self, word: str) -> float:
+        """How many more descriptions speak for the word than say it."""
+        suggesting = self._implications.table(word)[:, 1].sum() / FULLY
+        return float(np.log((suggesting + 5) / (self._implications.saying(word) + 5)))
 
-    def _ordinary(self, vector: np.ndarray) -> tuple[float, float]:
-        """The mean and the standard deviation of this vector's dot product with ordinary video."""
-        return float(vector @ self._mean), float(np.linalg.norm(vector @ self._root_covariance))
+    def words(self, text: str, vector: np.ndarray) -> list[str]:
+        written = words_of(text)
+        if len(written) <= LONGEST_FOREIGN_NAME and not all(map(self._lexicon.is_english, written)):
+            likeness = unit(self._descriptions - self._mean_description) @ unit(vector - self._mean_description)
+            nearest = np.argsort(-likeness)[:NEIGHBOURS].tolist()
+            if likeness.max() >= LEAST_LIKENESS and (agreed := self._implications.agreed_words(nearest)):
+                return agreed
+        return self._lexicon.content_words(text)

@@ -1,82 +1,118 @@
 """Compiled queries: many at once are one matrix product away from their scores."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from streamseek.common.arrays import sigmoid
+from streamseek.models.descriptions import SHARPNESS
+from streamseek.search.queries.scenes import Kind, Scenes
+from streamseek.search.queries.terms import Term, Terms
 
 MATCH = 0.5  # a score from here up says that the scene shows the query
-# The columns of a scene's evidence, the last of which is one for each everyday thing.
-RIVAL = 0
-NO_THING = 1
-FIRST_THING = 2
-# Something excluded counts on less evidence than a match needs, and then counts sharply.
-EXCLUSION_LEAD = 3.0  # in log-odds. Higher excludes more
-EXCLUDED_THING_LEAD = 1.5  # the same for an everyday thing
 EXCLUSION_SLOPE = -3.0  # steeper leaves scores alone until the exclusion holds
+MOST_FOR_COLOUR = 2.0  # log-odds that the right colour can add. The wrong one takes away without limit
 
 
-@dataclass(frozen=True)
-class Scenes:
-    vectors: np.ndarray
-    evidence: np.ndarray  # what the calibration found in each, whatever the query
+class ColourTest(NamedTuple):
+    vectors: np.ndarray  # of one wording with each colour
+    wanted: np.ndarray  # which of them
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
-    """How to get the log-odds that a scene shows one thing, from the scene's cosine with `vector`.
+class Phrase:
+    """With colours, the `head` is the phrase without them. All are judged on the same part of the view."""
 
-    They are `gain · cosine + bias`, unless rival descriptions fit better by more than `rival_lead`,
-    and never less than the scene's evidence for the everyday `thing`.
-    """
-
-    vector: np.ndarray
-    gain: float
-    bias: float
-    rival_lead: float = math.inf
-    rival_gain: float = 1.0
-    thing: int = NO_THING
+    term: Term
+    head: Term | None = None
+    colours: tuple[ColourTest, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """One compiled query. Its score is that of its weakest part."""
+    """One compiled query. It scores as its best alternative, and that as its weakest phrase or exclusion."""
 
-    wanted: tuple[Term, ...]
-    excluded: tuple[Term, ...] = ()
+    alternatives: tuple[tuple[Phrase, ...], ...]
+    excluded: tuple[Phrase, ...] = ()
+    exclusion_lead: float = 0.0  # log-odds by which something excluded counts sooner than it would match
+    understood: str = ""
+    warnings: tuple[str, ...] = ()
     unknown_words: tuple[str, ...] = ()
+
+
+class Matches(NamedTuple):
+    """A row for each scene and a column for each query."""
+
+    scores: np.ndarray  # from 0 to 1
+    slots: np.ndarray  # of the part that shows it
 
 
 class Probes:
     def __init__(self, probes: Sequence[Probe]) -> None:
         self.key = tuple(probes)
-        terms = [term for probe in probes for term in (*probe.wanted, *probe.excluded)]
-        self._starts = np.cumsum([0, *(len(probe.wanted) + len(probe.excluded) for probe in probes)])[:-1]
-        self._excluded = np.array(
-            [term in probe.excluded for probe in probes for term in probe.wanted + probe.excluded]
-        )
-        self._vectors = np.stack([term.vector for term in terms], dtype=np.float32)
-        numbers = np.array([(term.gain, term.bias, term.rival_lead, term.rival_gain) for term in terms], np.float32)
-        self._gain, self._bias, self._rival_lead, self._rival_gain = numbers.T
-        self._bias = self._bias + self._excluded * np.float32(EXCLUSION_LEAD - EXCLUDED_THING_LEAD)
-        self._rival_lead = np.where(self._excluded, np.float32(np.inf), self._rival_lead)
-        self._thing = np.array([term.thing for term in terms])
-        self.needs_things = bool((self._thing != NO_THING).any())
+        groups = [(together, probe) for probe in probes for together in probe.alternatives]
+        uses = [(phrase, probe) for together, probe in groups for phrase in (*together, *probe.excluded)]
+        phrases = {phrase: at for at, phrase in enumerate(dict.fromkeys(phrase for phrase, _ in uses))}
+        self._coloured = [(at, phrase) for phrase, at in phrases.items() if phrase.head]
+        heads = [phrase.head for phrase in phrases if phrase.head]
+        self._terms = Terms([*(phrase.term for phrase in phrases), *heads])
+        self._phrase_count = len(phrases)
+        self._used = np.array([phrases[phrase] for phrase, _ in uses])
+        self._is_excluded = np.array([phrase in probe.excluded for phrase, probe in uses])
+        self._leads = np.array([probe.exclusion_lead for _, probe in uses], np.float32)
+        self._first_uses = _starts([len(together) + len(probe.excluded) for together, probe in groups])
+        self._choices = np.array([len(probe.alternatives) for probe in probes])
+        self._first_choices = _starts(self._choices.tolist())
 
     def __len__(self) -> int:
         return len(self.key)
 
     def scores(self, scenes: Scenes) -> np.ndarray:
-        """From 0 to 1: a row for each scene and a column for each query."""
-        cosines = scenes.vectors @ self._vectors.T
-        against_rivals = self._rival_gain * (cosines - scenes.evidence[:, [RIVAL]] + self._rival_lead)
-        odds = np.maximum(
-            np.minimum(self._gain * cosines + self._bias, against_rivals), scenes.evidence[:, self._thing]
-        )
-        if len(self._bias) > len(self):
-            odds = np.where(self._excluded, EXCLUSION_SLOPE * (odds + EXCLUDED_THING_LEAD), odds)
-            odds = np.minimum.reduceat(odds, self._starts, axis=1)
-        return sigmoid(odds)
+        return self.matches(scenes).scores
+
+    def matches(self, scenes: Scenes) -> Matches:
+        by_part = self._phrase_odds(scenes)
+        odds = by_part.max(axis=1)[:, self._used]
+        slots = _showing_slots(by_part, scenes.kinds)[:, self._used]
+        if len(self._used) > len(self) or self._is_excluded.any():
+            odds = np.where(self._is_excluded, EXCLUSION_SLOPE * (odds + self._leads), odds)
+            choices = np.minimum.reduceat(odds, self._first_uses, axis=1)
+            odds = np.maximum.reduceat(choices, self._first_choices, axis=1)
+            is_chosen = choices == odds.repeat(self._choices, axis=1)
+            slots = (slots * ~self._is_excluded)[:, self._first_uses]
+            slots = np.maximum.reduceat(slots * is_chosen, self._first_choices, axis=1)
+        return Matches(sigmoid(odds), slots)
+
+    def _phrase_odds(self, scenes: Scenes) -> np.ndarray:
+        """Axes: scene, slot, phrase."""
+        odds = self._terms.odds(scenes)
+        chances: dict[int, np.ndarray] = {}  # of each colour, by wording
+        for head, (at, phrase) in enumerate(self._coloured, self._phrase_count):
+            for test in phrase.colours:
+                if id(test.vectors) not in chances:
+                    chances[id(test.vectors)] = _colour_chances(scenes, test.vectors)
+            right = np.min([chances[id(test.vectors)] @ test.wanted for test in phrase.colours], axis=0)
+            for_colour = np.minimum(np.log(right + 1e-6) - np.log(1.001 - right), MOST_FOR_COLOUR)
+            # A small subject is seldom clear enough for the whole phrase, so its head meets that halfway.
+            odds[..., at] = np.maximum(odds[..., at], (odds[..., at] + odds[..., head]) / 2) + for_colour
+        return odds[..., : self._phrase_count]
+
+
+def _colour_chances(scenes: Scenes, colours: np.ndarray) -> np.ndarray:
+    cosines = (scenes.vectors.reshape(-1, colours.shape[1]) @ colours.T).reshape(*scenes.kinds.shape, -1)
+    weights = np.exp(SHARPNESS * (cosines - cosines.max(axis=2, keepdims=True)))
+    return weights / weights.sum(axis=2, keepdims=True)
+
+
+def _showing_slots(odds: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """The best part. A subject that matches goes first, since its box says the most."""
+    if odds.shape[1] == 1:
+        return np.zeros(odds[:, 0].shape, np.uint8)
+    is_matching_subject = (kinds == Kind.SUBJECT)[..., None] & (odds >= 0)
+    return (odds + np.float32(1000) * is_matching_subject).argmax(axis=1).astype(np.uint8)
+
+
+def _starts(lengths: list[int]) -> np.ndarray:
+    return np.cumsum([0, *lengths[:-1]])

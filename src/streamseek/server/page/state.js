@@ -3,7 +3,7 @@
 import { get, repeat } from "./api.js";
 
 const LISTS = ["exclude", "tag"];
-const DEFAULTS = { view: "wall", q: "", example: "", pin: "", since: "3600" };
+const DEFAULTS = { view: "wall", q: "", example: "", pin: "", since: "3600", sensitivity: "0.5" };
 
 export const events = new EventTarget();
 export const server = { streams: null, status: null, reachable: true };

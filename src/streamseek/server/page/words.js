@@ -19,3 +19,9 @@ export function reach(status, kinds) {
   const parts = Object.entries(kinds).filter(([kind]) => status?.reach[kind]).map(([kind, words]) => `${words} back to ${clock(status.reach[kind])}`);
   return parts.length ? `${parts.join(", ")}.` : "";
 }
+
+/** How the server read the words, where that is not simply as typed, and what it warns of. */
+export function reading({ understood, warnings }, typed) {
+  const isAsTyped = !understood || understood.toLowerCase() === `[${typed.trim().replace(/\s+/g, " ").toLowerCase()}]`;
+  return [...(isAsTyped ? [] : [`Understood as ${understood}.`]), ...warnings].map((note) => ` ${note}`).join("");
+}

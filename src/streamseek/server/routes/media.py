@@ -9,11 +9,16 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from streamseek.common.errors import NotFound, StreamseekError
+from streamseek.ingest.pictures import WHOLE
 from streamseek.server.listeners import OpenReply
 from streamseek.server.routes import TheEngine
 
 router = APIRouter(tags=["media"])
 Size = Annotated[int, Query(ge=16, le=1920, description="The most pixels on the longer side.")]
+SHARE = r"[01](\.[0-9]{1,20})?"
+Drawn = Annotated[
+    str | None, Query(pattern=f"^{SHARE}(,{SHARE}){{3}}$", description="A segment's box to draw: left,top,right,bottom.")
+]
 VIDEO_SECONDS = 0.1  # between pieces of live video, which adds to a player's delay
 
 
@@ -38,8 +43,9 @@ def pictures(engine: TheEngine, stream: Annotated[list[str], Query(max_length=25
 
 
 @router.get("/moments/{moment}/picture", response_class=Response)
-def moment_picture(engine: TheEngine, moment: Annotated[int, Path(ge=0, lt=2**63)]) -> Response:
-    return Response(engine.moment_picture(moment), media_type="image/jpeg")
+def moment_picture(engine: TheEngine, moment: Annotated[int, Path(ge=0, lt=2**63)], box: Drawn = None) -> Response:
+    left, top, right, bottom = map(float, box.split(",")) if box else WHOLE
+    return Response(engine.moment_picture(moment, (left, top, right, bottom) if box else None), media_type="image/jpeg")
 
 
 @router.get("/video", response_class=StreamingResponse)

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 
 from streamseek.common.limits import MAX_RESULTS
 from streamseek.history.search import PastSegment
+from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.questions import Criteria
 from streamseek.search.ranking import FOLLOW_SECONDS, Result, Results
 from streamseek.server.listeners import OpenReply
@@ -48,6 +49,10 @@ class LiveAsking(Asking, Limited):
     pass
 
 
+class Following(Asking):
+    sensitivity: float = Field(DEFAULT_SENSITIVITY, ge=0, le=1, description="Higher shows more. 1 always shows the best.")
+
+
 class LimitedFilters(Filters, Limited):
     pass
 
@@ -58,17 +63,22 @@ class PastAsking(Asking):
     limit: int = Field(20, ge=1, le=MAX_RESULTS)
 
 
-class Ranking(BaseModel):
+class Answer(BaseModel):
+    understood: str = Field(description="How the words were read, with each phrase in square brackets.")
+    warnings: tuple[str, ...] = Field(description="About what was asked that the model cannot see.")
+
+
+class Ranking(Answer):
     results: list[Result]
     unknown_words: tuple[str, ...]
     partial: bool
 
     @classmethod
     def of(cls, results: Results) -> Ranking:
-        return cls(results=results, unknown_words=results.unknown_words, partial=results.partial)
+        return cls(results=results, **{name: getattr(results, name) for name in cls.model_fields.keys() - {"results"}})
 
 
-class PastRanking(BaseModel):
+class PastRanking(Answer):
     results: list[PastSegment]
 
 
@@ -93,15 +103,14 @@ def unusual(engine: TheEngine, filters: Annotated[LimitedFilters, Query()]) -> R
 def history(request: Request, engine: TheEngine, asking: Annotated[PastAsking, Query()]) -> PastRanking:
     """Past stretches, best first."""
     with request.app.state.metrics.query_seconds.labels("history").time():
-        return PastRanking(
-            results=engine.history(asking.q, asking.since, asking.until, asking.limit, **asking.criteria())
-        )
+        found = engine.history(asking.q, asking.since, asking.until, asking.limit, **asking.criteria())
+    return PastRanking(results=found, understood=found.understood, warnings=found.warnings)
 
 
 @router.get("/follow", response_class=StreamingResponse)
-def follow(request: Request, engine: TheEngine, asking: Annotated[Asking, Query()]) -> OpenReply:
+def follow(request: Request, engine: TheEngine, asking: Annotated[Following, Query()]) -> OpenReply:
     """Server-sent events that name the stream to show, or null: at once, and at each switch."""
-    follower = engine.follower(asking.q, **asking.criteria())
+    follower = engine.follower(asking.q, asking.sensitivity, **asking.criteria())
     listeners = request.app.state.listeners
 
     async def events() -> AsyncIterator[str]:

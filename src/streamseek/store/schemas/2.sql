@@ -29,7 +29,8 @@ CREATE TABLE alerts (
     started_at REAL NOT NULL,
     ended_at REAL,
     score REAL NOT NULL,
-    clip_offset_seconds REAL -- how far into its clip the happening starts
+    clip_offset_seconds REAL, -- how far into its clip the happening starts
+    box TEXT -- of what matched, as a JSON list; NULL for the whole view
 );
 CREATE INDEX alerts_by_start ON alerts (started_at);
 CREATE INDEX alerts_by_watch ON alerts (watch);
@@ -81,7 +82,8 @@ CREATE TABLE moments (
     zone TEXT NOT NULL, -- empty for the whole frame
     started_at REAL NOT NULL,
     ended_at REAL NOT NULL,
-    vector BLOB NOT NULL -- an int8 for each coordinate x: 127 * sign(x) * sqrt(|x|)
+    vector BLOB NOT NULL, -- an int8 for each coordinate x: 127 * sign(x) * sqrt(|x|)
+    parts BLOB -- its subjects and regions, laid out in history/stored_parts.py
 );
 CREATE INDEX moments_by_view ON moments (stream, zone);
 CREATE INDEX moments_by_start ON moments (started_at);

@@ -22,7 +22,7 @@ function noteSwitch(stream) {
 /** The browser reconnects a dropped event stream itself, but not one that was refused. */
 async function listen(onSwitch, signal) {
   while (!signal.aborted) {
-    const events = new EventSource(address("follow", criteria()));
+    const events = new EventSource(address("follow", { ...criteria(), sensitivity: asked.sensitivity }));
     events.onmessage = ({ data }) => onSwitch(JSON.parse(data).stream);
     await new Promise((resume) => (events.onerror = signal.onabort = resume));
     events.close();
@@ -63,13 +63,15 @@ export function showFollow(signal) {
   }
 
   function restart() {
-    if (question === (question = JSON.stringify([criteria(), asked.pin]))) return;
+    if (question === (question = JSON.stringify([criteria(), asked.pin, asked.sensitivity]))) return;
+    $("#sensitivity").value = asked.sensitivity;
     listening?.abort();
     if (asked.pin || !hasQuery()) switchTo(asked.pin || null);
     else listen(switchTo, AbortSignal.any([signal, (listening = new AbortController()).signal]));
     render();
   }
 
+  $("#sensitivity").onchange = ({ target }) => ask({ sensitivity: target.value });
   on("asked", restart, signal);
   on("server", render, signal);
   restart();

@@ -4,11 +4,11 @@ import { address, repeat } from "../api.js";
 import { $, el, setLabel, setText, showLarge, strong, syncList } from "../dom.js";
 import { search } from "../example.js";
 import { ask, asked, hasQuery, on, server, subject } from "../state.js";
-import { clock, duration, percent, plural, reach } from "../words.js";
+import { clock, duration, percent, plural, reach, reading } from "../words.js";
 
 const MOST = 200;
 const pictureOf = (segment) => segment.has_picture
-  ? el("img", { src: address(`moments/${segment.moment}/picture`), alt: "", loading: "lazy" })
+  ? el("img", { src: address(`moments/${segment.moment}/picture`, segment.box ? { box: segment.box.join() } : {}), alt: "", loading: "lazy" })
   : el("span", { className: "notice" }, "No picture is kept");
 const enlarge = (segment) => showLarge([segment.stream, segment.zone, clock(segment.start)].filter(Boolean).join(", "), pictureOf(segment));
 
@@ -39,7 +39,7 @@ function timeline({ stream }) {
       bar.style.width = `${Math.min((100 * (segment.end - segment.start)) / span, 100)}%`;
       return bar;
     }));
-    syncList(moments, segments.toSorted((a, b) => b.start - a.start), (segment) => segment.moment, moment);
+    syncList(moments, segments.toSorted((a, b) => b.start - a.start), (segment) => `${segment.moment} ${segment.box}`, moment);
   };
   return element;
 }
@@ -49,9 +49,11 @@ async function refresh(signal) {
   let [matches, verdict] = [[], [strong("Search the past."), " Type what happened, and see when each stream showed it."]];
   if (hasQuery()) {
     try {
-      matches = (await search("history", { since: span, limit: MOST }, signal)).results.filter((segment) => segment.match);
+      const reply = await search("history", { since: span, limit: MOST }, signal);
+      matches = reply.results.filter((segment) => segment.match);
       const count = matches.length === MOST ? `The best ${MOST} moments` : plural(matches.length, "moment");
       verdict = matches.length ? [strong(`${count} showed ${subject()}`)] : [strong("Nothing showed this in that time."), " Try a longer time, or other words."];
+      verdict.push(reading(reply, asked.q));
     } catch (error) {
       verdict = [error.message];
     }

@@ -4,7 +4,7 @@ import { $, setText, strong, syncList } from "../dom.js";
 import { watchRanking } from "../ranking.js";
 import { asked, on, server, subject } from "../state.js";
 import { tile } from "../tile.js";
-import { plural } from "../words.js";
+import { plural, reading } from "../words.js";
 
 function verdict(ranking, streams, matches) {
   const live = streams.filter((stream) => stream.state === "live").length;
@@ -12,6 +12,7 @@ function verdict(ranking, streams, matches) {
   if (!ranking) return [strong(`${live} of ${plural(streams.length, "stream")} live.`), " Type anything to rank them by what they show."];
   if (ranking.error) return [ranking.error];
   const notes =
+    reading(ranking, asked.q) +
     (ranking.unknown_words.length ? ` Unknown words were left out: ${ranking.unknown_words.join(", ")}.` : "") +
     (ranking.partial ? " Some streams are missing from this answer." : "");
   if (matches) return [strong(`${plural(matches, "stream")} ${matches === 1 ? "shows" : "show"} ${subject()}`), notes];

@@ -1,0 +1,117 @@
+"""Which boxes of one view's looks get a vector, and what is remembered of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+from PIL import Image
+
+from streamseek.analysers.parts import FIXED_REGION, REGIONS, part_type
+from streamseek.analysers.subjects.memory import PartMemory
+from streamseek.analysers.subjects.tracker import Subject, SubjectTracker, area
+from streamseek.ingest.pictures import Box, Source, from_within, model_picture, within
+from streamseek.models.descriptions import evidence_of
+from streamseek.models.space import ImageEncoder, PoolingEncoder, Space
+
+SMALLEST_POOLED = 0.5 / 14**2  # of the view: half a token. A smaller subject gets a crop, which costs another glance
+FEWEST_PIXELS = 24  # along its longer side, in the frame. With fewer, a crop has nothing more to show
+CROP_MARGIN = 2.5  # times that side
+CROP_SECONDS = 2.0  # between crops of one subject
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to encode for one look: the view, and then perhaps a crop of one subject."""
+
+    seconds: float
+    view: Box
+    pictures: list[np.ndarray]
+    boxes: list[list[Box]]  # within each picture
+    subjects: list[Subject]
+    cropped: Subject | None = None
+    is_steady: bool = False
+
+
+class PartFinder:
+    """Call `plan` and `parts` in the order of the looks. The encoding between them may run in any thread."""
+
+    def __init__(self, space: Space, with_parts: bool = True, remembers: bool = True) -> None:
+        self._space = space
+        # Without a calibration for them, parts would only add false matches.
+        self._finds_parts = with_parts and space.pools_boxes and space.profile.calibration is not None
+        self._remembers = remembers
+        self._tracker = SubjectTracker()
+        self._memory = PartMemory(space.profile)
+        self._cropped_at: dict[int, float] = {}  # by subject
+
+    def plan(self, picture: Image.Image, view: Box, seconds: float, side: int, source: Source) -> Plan:
+        pixels = model_picture(picture, side)
+        if not self._finds_parts:
+            return Plan(seconds, view, [pixels], [[]], [])
+        subjects = self._tracker.update(picture, seconds)
+        is_steady = self._tracker.is_steady
+        # A glance after a cut has to be quick, and a careful look follows it.
+        regions = REGIONS if is_steady or side == self._space.picture_side else []
+        pictures = [pixels]
+        boxes = [[*(subject.box for subject in subjects), *regions]]
+        if cropped := self._to_crop(subjects, view, seconds, source):
+            box = from_within(cropped.box, view)
+            around = _square_around(box, source.size)
+            glance = self._space.profile.glance
+            pictures.append(model_picture(source.crop(around), glance.side if glance else side))
+            boxes.append([within(box, around)])
+        return Plan(seconds, view, pictures, boxes, subjects, cropped, is_steady)
+
+    def parts(self, plan: Plan, encoded: list[np.ndarray]) -> np.ndarray:
+        vectors = encoded[0][1:]
+        close_up = (plan.cropped.number, encoded[1][1]) if plan.cropped else None
+        vectors = self._memory.update(plan.subjects, vectors, close_up, plan.seconds, plan.is_steady and self._remembers)
+        parts = np.zeros(len(vectors), part_type(vectors.shape[1]))
+        parts["subject"] = FIXED_REGION
+        parts["subject"][: len(plan.subjects)] = [subject.number for subject in plan.subjects]
+        parts["moves"][: len(plan.subjects)] = [subject.changed_at == plan.seconds for subject in plan.subjects]
+        parts["box"] = np.reshape([from_within(box, plan.view) for box in plan.boxes[0]], (-1, 4))
+        parts["vector"] = vectors
+        # Worked out here to spare an engine that has many workers.
+        parts["evidence"] = evidence_of(vectors, self._space.profile)
+        return parts
+
+    def _to_crop(self, subjects: list[Subject], view: Box, seconds: float, source: Source) -> Subject | None:
+        """At most one a look, by turns."""
+        small = [
+            subject
+            for subject in subjects
+            if subject.has_travelled
+            and area(subject.box) < SMALLEST_POOLED
+            and _longer_side(from_within(subject.box, view), source.size) >= FEWEST_PIXELS
+        ]
+        self._cropped_at = {each.number: self._cropped_at.get(each.number, -np.inf) for each in small}
+        due = [
+            subject
+            for subject in small
+            if self._cropped_at[subject.number] < min(subject.changed_at, seconds - CROP_SECONDS)
+        ]
+        if chosen := min(due, key=lambda subject: self._cropped_at[subject.number], default=None):
+            self._cropped_at[chosen.number] = seconds
+        return chosen
+
+
+def encode_plans(encoder: ImageEncoder, plans: Sequence[Plan]) -> list[list[np.ndarray]]:
+    """For each picture of each plan, its vector and then those of its boxes."""
+    pictures = [picture for plan in plans for picture in plan.pictures]
+    boxes = [own for plan in plans for own in plan.boxes]
+    rows = iter(cast(PoolingEncoder, encoder).encode_parts(pictures, boxes) if any(boxes) else encoder.encode(pictures))
+    return [[np.atleast_2d(next(rows)) for _ in plan.pictures] for plan in plans]
+
+
+def _longer_side(box: Box, size: tuple[int, int]) -> float:
+    return max((box[2] - box[0]) * size[0], (box[3] - box[1]) * size[1])
+
+
+def _square_around(box: Box, size: tuple[int, int]) -> Box:
+    across, down = (CROP_MARGIN * _longer_side(box, size) / pixels / 2 for pixels in size)
+    x = (box[0] + box[2]) / 2
+    y = (box[1] + box[3]) / 2
+    left, top, right, bottom = np.clip([x - across, y - down, x + across, y + down], 0, 1).tolist()
+    return left, top, right, bottom

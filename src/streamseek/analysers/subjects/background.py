@@ -1,0 +1,108 @@
+"""How a view looks with nobody in it, and the patches of a picture that differ from that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+# Differences are in levels of 255, and sizes in cells of the small picture.
+FAINTEST = 16.0  # lower finds fainter subjects, and more shadows
+UNREST_GAIN = 3.0  # times a cell's usual difference, which comes on top. Higher overlooks more foliage and water
+FEWEST_CELLS = 8
+JOINED_CELLS = 5  # patches this near are one
+LEARNING_SECONDS = 8.0  # how soon a slow change becomes background
+MOST_LEARNED = 0.3  # from one look
+# A camera has moved, or the picture was cut, when this much of it differs, or this many of its blocks hold a change.
+MOVED_SHARE = 0.4
+MOVED_BLOCKS = 0.7
+BLOCK_CELLS = 16
+SAME_PATTERN = 0.9  # a patch that correlates so well with the background is light or shade on it
+GHOST_OUTLINE = 1.5  # a patch whose outline is this much sharper in the background is where something used to be
+
+Window = tuple[slice, slice]
+
+
+@dataclass(frozen=True)
+class Patch:
+    window: Window  # rows and columns
+    cells: np.ndarray  # which of the window's belong to it
+
+
+class Background:
+    """Pictures are float arrays of channel by row by column."""
+
+    def __init__(self, picture: np.ndarray) -> None:
+        self._mean = picture.copy()
+        self._unrest = np.zeros(picture.shape[1:], np.float32)
+
+    def patches(self, picture: np.ndarray) -> list[Patch] | None:
+        """None if this is no longer the same view."""
+        if picture.shape != self._mean.shape:
+            return None
+        self._mean *= _exposure(picture, self._mean)
+        differs = self._difference(picture) > FAINTEST + UNREST_GAIN * self._unrest
+        solid = _without_specks(differs)
+        if differs.mean() > MOVED_SHARE or _share_of_blocks(solid) > MOVED_BLOCKS:
+            return None
+        labels, _ = ndimage.label(ndimage.maximum_filter(solid, JOINED_CELLS - 2))
+        windows = enumerate(ndimage.find_objects(labels), 1)
+        found = [Patch(window, (labels[window] == label) & solid[window]) for label, window in windows]
+        return [patch for patch in found if np.count_nonzero(patch.cells) >= FEWEST_CELLS]
+
+    def holds_something(self, patch: Patch, picture: np.ndarray) -> bool:
+        """False for a change of light, and for the gap that something has left."""
+        now, before = (each[:, *patch.window].mean(axis=0) for each in (picture, self._mean))
+        if _correlation(now, before) > SAME_PATTERN:
+            return False
+        return _outline(before, patch.cells) < GHOST_OUTLINE * _outline(now, patch.cells)
+
+    def absorb(self, patch: Patch, picture: np.ndarray, restless: bool = False) -> None:
+        """Take the patch for background. A `restless` one is expected to change again."""
+        if restless:
+            unrest = self._unrest[patch.window]
+            unrest[patch.cells] += self._difference(picture)[patch.window][patch.cells] / UNREST_GAIN
+        self._mean[:, *patch.window] = picture[:, *patch.window]
+
+    def learn(self, picture: np.ndarray, elapsed_seconds: float, covered: list[Patch]) -> None:
+        """From everything but the `covered` patches, so that a subject which stands still stays one."""
+        weights = np.full_like(self._unrest, min(elapsed_seconds / LEARNING_SECONDS, MOST_LEARNED))
+        for patch in covered:
+            weights[patch.window] = 0
+        self._unrest += weights * (self._difference(picture) - self._unrest)
+        self._mean += weights * (picture - self._mean)
+
+    def _difference(self, picture: np.ndarray) -> np.ndarray:
+        return np.abs(picture - self._mean).max(axis=0)
+
+
+def _exposure(picture: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """How much brighter each channel has become, in most of the picture."""
+    now, before = (each[:, ::4, ::4].reshape(len(each), -1) + 1 for each in (picture, background))
+    return np.median(now / before, axis=1)[:, None, None]
+
+
+def _without_specks(marked: np.ndarray) -> np.ndarray:
+    """Rain and noise are thinner than two cells."""
+    corners = marked[:-1, :-1] & marked[1:, :-1] & marked[:-1, 1:] & marked[1:, 1:]
+    solid = np.zeros_like(marked)
+    for rows in (slice(-1), slice(1, None)):
+        for columns in (slice(-1), slice(1, None)):
+            solid[rows, columns] |= corners
+    return solid
+
+
+def _share_of_blocks(marked: np.ndarray) -> float:
+    for axis, length in enumerate(marked.shape):
+        marked = np.logical_or.reduceat(marked, np.arange(0, length, BLOCK_CELLS), axis=axis)
+    return float(marked.mean())
+
+
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    one = (one - one.mean()).ravel()
+    other = (other - other.mean()).ravel()
+    return float(one @ other) / (float(np.linalg.norm(one) * np.linalg.norm(other)) + 1e-6)
+
+
+def _outline(light: np.ndarray, cells: np.ndarray) -> float:
+    """The steps in brightness along the edge of these cells."""
+    return sum(float(np.abs(np.diff(light, axis=axis))[np.diff(cells, axis=axis)].sum()) for axis in (0, 1)) + 1

@@ -1,0 +1,1 @@
+"""Fitting a model's profile on pictures that people have described."""

@@ -1,0 +1,43 @@
+"""Which descriptions speak for a word: "a poodle on a lawn" implies "dog" and "animal", and suggests "pet"."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from streamseek.search.queries.lexicon import Lexicon
+from streamseek.search.queries.terms import FULLY
+
+REMEMBERED_WORDS = 4096
+
+
+class Implications:
+    def __init__(self, texts: Sequence[str], lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._words = [lexicon.content_words(text) for text in texts]
+        self._implying = defaultdict[str, list[int]](list)
+        for row, words in enumerate(self._words):
+            for word in lexicon.with_implied(words):
+                self._implying[word].append(row)
+        self.table = functools.lru_cache(REMEMBERED_WORDS)(self._table)
+
+    def saying(self, word: str) -> int:
+        """How many of the texts hold the word itself."""
+        return sum(word in self._words[row] for row in self._implying.get(word, ()))
+
+    def agreed_words(self, rows: Sequence[int]) -> list[str]:
+        """Those that one of these texts holds, and most of them imply."""
+        votes = Counter(word for row in rows for word in self._lexicon.with_implied(self._words[row]))
+        return sorted({word for row in rows for word in self._words[row] if votes[word] > len(rows) / 2})
+
+    def _table(self, word: str) -> np.ndarray:
+        """A row for each text: how far it implies the word, and how far it suggests it."""
+        table = np.zeros((len(self._words), 2), np.uint8)
+        for other, weight in sorted(self._lexicon.suggested_by.get(word, {}).items(), key=lambda pair: pair[1]):
+            table[self._implying.get(other, []), 1] = round(FULLY * weight)
+        if len(halves := word.split("_")) == 2:
+            both = np.minimum(*(self.table(self._lexicon.base(half))[:, 1] for half in halves))
+            table[:, 1] = np.maximum(table[:, 1], both)
+        table[self._implying.get(word, [])] = FULLY
+        return table

@@ -1,0 +1,26 @@
+"""What people ask for that a picture does not tell the model."""
+
+import re
+
+# They look like anyone else.
+ROLES = re.compile(
+    r"\b(?:(an?) )?(intruder|trespasser|burglar|prowler|thie(?:f|ve)|stranger|visitor|suspect|passer-?by)(s?)\b", re.I
+)
+COUNT = r"\d{1,3}|two|three|four|five|six|seven|eight|nine|ten|exactly|only one|more than|fewer than|at least"
+UNITS = r"seconds?|minutes?|hours?"
+WARNINGS = {
+    rf"\b({COUNT})\b(?! (\S+ )?({UNITS}))": "The model cannot count: it tells one from several at best.",
+    rf"\b(for|than) (\S+ )?({UNITS})\b": "A look does not show how long something lasts. A watch has `min_seconds`.",
+    r"\b(the|turning|turns|going|moving) (left|right)\b": "The model cannot tell left from right. Use a zone.",
+    r"\b(speeding|too fast|too slow(ly)?|wrong way|backwards)\b": "A look does not show speed or direction.",
+}
+
+
+def as_seen(phrase: str) -> str:
+    """ "An intruder" is "a person"."""
+    return ROLES.sub(lambda role: "people" if role[3] else "a person" if role[1] else "person", phrase)
+
+
+def warnings_for(text: str) -> list[str]:
+    found = [warning for pattern, warning in WARNINGS.items() if re.search(pattern, text, re.I)]
+    return found + ["The model cannot tell who belongs there, so it looks for any person."] * bool(ROLES.search(text))
