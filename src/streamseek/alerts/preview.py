@@ -1,6 +1,7 @@
 """What a watch would have done: the live trigger rules, replayed over stored moments."""
 
 import itertools
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -27,7 +28,7 @@ class Preview:
 
 @dataclass(frozen=True)
 class Stretch:
-    """Consecutive moments on one side of both thresholds, which the triggers cannot tell apart."""
+    """Consecutive moments between the same two thresholds, which the triggers cannot tell apart."""
 
     start: float
     end: float
@@ -60,13 +61,13 @@ def replay_watch(
 
 
 def _stretches(view: list[tuple[Moment, float]], rules: Rules) -> list[Stretch]:
-    enter, stay = (float(threshold[0]) for threshold in rules.thresholds())
+    thresholds = sorted(rules.thresholds()[:, 0].tolist())
     stretches: list[Stretch] = []
     for moment, score in view:
         last = stretches[-1] if stretches else None
         if last and moment.started_at - last.end > JOINING_SECONDS:
             stretches.append(Stretch(last.end, moment.started_at, -1, moment))
-        elif last and (last.score >= enter, last.score >= stay) == (score >= enter, score >= stay):
+        elif last and bisect(thresholds, last.score) == bisect(thresholds, score):
             stretches[-1] = Stretch(last.start, moment.ended_at, *max((last.score, last.best), (score, moment)))
             continue
         stretches.append(Stretch(moment.started_at, moment.ended_at, score, moment))

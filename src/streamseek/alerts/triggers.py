@@ -7,7 +7,9 @@ import numpy as np
 from streamseek.common.arrays import grown, sigmoid
 from streamseek.config.specs import WatchRule
 
-GONE_SECONDS = 1.0  # below the lower threshold for this long ends a happening
+GONE_SECONDS = 1.0  # far below the lower threshold for this long ends a happening
+FADED_SECONDS = 6.0  # and so does this long just below it. Longer joins more happenings into one
+FAR_BELOW = 2.5  # in log-odds
 UNKNOWN_SECONDS = 30.0  # and so does an outage this long
 SURE = 0.75  # a score from here up needs no second frame. Lower alerts sooner, and on more odd frames
 ONE_LOOK_SECONDS = 0.5  # unless the watch asks for at least this long
@@ -18,6 +20,7 @@ PAIR = {
     "since": np.float64,
     "first_frame": np.int64,
     "last_on": np.float64,
+    "last_near": np.float64,
     "quiet_until": np.float64,
     "pending": bool,
     "active": bool,
@@ -34,9 +37,10 @@ class Rules:
     cooldown_seconds: np.ndarray
     on_absence: np.ndarray  # the happening is that something seen before no longer shows
 
-    def thresholds(self) -> tuple[np.ndarray, np.ndarray]:
+    def thresholds(self) -> np.ndarray:
+        """Three rows: where a happening starts, down to where it holds, and below where it is plainly over."""
         odds = (0.5 - self.sensitivity) * SENSITIVITY_RANGE
-        return sigmoid(odds).astype(np.float32), sigmoid(odds - HYSTERESIS).astype(np.float32)
+        return sigmoid(odds - np.array([[0], [HYSTERESIS], [HYSTERESIS + FAR_BELOW]])).astype(np.float32)
 
 
 class Triggers:
@@ -70,10 +74,10 @@ class Triggers:
         Where a pair is `blind`, a high score counts as ever, but a low one does not show that the thing has gone.
         """
         self._make_room(len(scores))
-        since, first_frame, last_on, quiet_until, pending, active, armed = (
+        since, first_frame, last_on, last_near, quiet_until, pending, active, armed = (
             array[: len(scores)] for array in self._state.values()
         )
-        enter, stay = rules.thresholds()
+        enter, stay, near = rules.thresholds()
         known = scores >= 0
         high = scores >= enter
         low = scores < stay
@@ -91,11 +95,13 @@ class Triggers:
         # A happening under way sits out an outage, so the first look afterwards has to clear only the lower threshold.
         pending[:] = (pending | on) & (known | active) & ~off
         np.copyto(last_on, now, where=pending & known)
+        np.copyto(last_near, now, where=known & (pending | ((scores >= near) & ~rules.on_absence)))
         # One odd frame is not a happening: another frame has to agree, unless the first leaves no doubt.
         confirmed = ((frames != first_frame) & (since <= now - rules.min_seconds)) | (rules.min_seconds == 0)
         confirmed |= (scores >= SURE) & (rules.min_seconds < ONE_LOOK_SECONDS)
         started = on & ~active & allowed & confirmed & (quiet_until <= now)
-        ended = active & (last_on < np.where(known, now - GONE_SECONDS, now - UNKNOWN_SECONDS))
+        is_over = (last_near < now - GONE_SECONDS) | (last_on < now - FADED_SECONDS)
+        ended = active & np.where(known, is_over, last_on < now - UNKNOWN_SECONDS)
         active ^= started | ended
         pending &= ~ended
         np.copyto(quiet_until, now + rules.cooldown_seconds, where=ended)
@@ -104,7 +110,8 @@ class Triggers:
     def resume(self, row: int, column: int, since: float, last_on: float) -> None:
         """Carry on with a happening that began before this state existed."""
         self._make_room(row + 1)
-        for name, value in {"since": since, "last_on": last_on, "pending": True, "active": True, "armed": True}.items():
+        times = {"since": since, "last_on": last_on, "last_near": last_on}
+        for name, value in (times | dict.fromkeys(("pending", "active", "armed"), True)).items():
             self._state[name][row, column] = value
 
     def arm(self, row: int, column: int) -> None:

@@ -7,10 +7,11 @@ from typing import cast
 import numpy as np
 from PIL import Image
 
-from streamseek.analysers.parts import FIXED_REGION, REGIONS, part_type
+from streamseek.analysers.parts import BACKDROP, FIXED_REGION, REGIONS, part_type
+from streamseek.analysers.subjects.backdrop import Backdrop
 from streamseek.analysers.subjects.memory import PartMemory
 from streamseek.analysers.subjects.tracker import Subject, SubjectTracker, area
-from streamseek.ingest.pictures import Box, Source, from_within, model_picture, within
+from streamseek.ingest.pictures import WHOLE, Box, Source, from_within, model_picture, within
 from streamseek.models.descriptions import evidence_of
 from streamseek.models.space import ImageEncoder, PoolingEncoder, Space
 
@@ -31,10 +32,14 @@ class Plan:
     subjects: list[Subject]
     cropped: Subject | None = None
     is_steady: bool = False
+    is_careful: bool = True
 
 
 class PartFinder:
-    """Call `plan` and `parts` in the order of the looks. The encoding between them may run in any thread."""
+    """Call `plan` and `parts` in the order of the looks. The encoding between them may run in any thread.
+
+    One that `remembers` has to finish each look before it plans the next.
+    """
 
     def __init__(self, space: Space, with_parts: bool = True, remembers: bool = True) -> None:
         self._space = space
@@ -43,6 +48,7 @@ class PartFinder:
         self._remembers = remembers
         self._tracker = SubjectTracker()
         self._memory = PartMemory(space.profile)
+        self._backdrop: Backdrop | None = None
         self._cropped_at: dict[int, float] = {}  # by subject
 
     def plan(self, picture: Image.Image, view: Box, seconds: float, side: int, source: Source) -> Plan:
@@ -51,8 +57,9 @@ class PartFinder:
             return Plan(seconds, view, [pixels], [[]], [])
         subjects = self._tracker.update(picture, seconds)
         is_steady = self._tracker.is_steady
+        is_careful = side == self._space.picture_side
         # A glance after a cut has to be quick, and a careful look follows it.
-        regions = REGIONS if is_steady or side == self._space.picture_side else []
+        regions = REGIONS if is_steady or is_careful else []
         pictures = [pixels]
         boxes = [[*(subject.box for subject in subjects), *regions]]
         if cropped := self._to_crop(subjects, view, seconds, source):
@@ -61,21 +68,40 @@ class PartFinder:
             glance = self._space.profile.glance
             pictures.append(model_picture(source.crop(around), glance.side if glance else side))
             boxes.append([within(box, around)])
-        return Plan(seconds, view, pictures, boxes, subjects, cropped, is_steady)
+        return Plan(seconds, view, pictures, boxes, subjects, cropped, is_steady, is_careful)
 
     def parts(self, plan: Plan, encoded: list[np.ndarray]) -> np.ndarray:
         vectors = encoded[0][1:]
+        count = len(plan.subjects)
         close_up = (plan.cropped.number, encoded[1][1]) if plan.cropped else None
-        vectors = self._memory.update(plan.subjects, vectors, close_up, plan.seconds, plan.is_steady and self._remembers)
+        remembers = self._remembers and plan.is_steady
+        vectors = self._memory.update(plan.subjects, vectors, close_up, plan.seconds, remembers)
+        if self._remembers and self._finds_parts:
+            vectors = self._with_backdrop(plan, encoded[0][0], vectors)
         parts = np.zeros(len(vectors), part_type(vectors.shape[1]))
-        parts["subject"] = FIXED_REGION
-        parts["subject"][: len(plan.subjects)] = [subject.number for subject in plan.subjects]
-        parts["moves"][: len(plan.subjects)] = [subject.changed_at == plan.seconds for subject in plan.subjects]
-        parts["box"] = np.reshape([from_within(box, plan.view) for box in plan.boxes[0]], (-1, 4))
+        numbers = [*(subject.number for subject in plan.subjects), *[FIXED_REGION] * len(REGIONS), BACKDROP]
+        parts["subject"] = numbers[: len(parts)]
+        parts["moves"][:count] = [subject.changed_at == plan.seconds for subject in plan.subjects]
+        parts["box"] = np.array([from_within(box, plan.view) for box in (*plan.boxes[0], WHOLE)])[: len(parts)]
         parts["vector"] = vectors
         # Worked out here to spare an engine that has many workers.
         parts["evidence"] = evidence_of(vectors, self._space.profile)
         return parts
+
+    def _with_backdrop(self, plan: Plan, whole: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """Keeps a careful look's scenery, and gives a glance whatever of that still holds."""
+        boxes = [subject.box for subject in plan.subjects]
+        of_subjects, of_regions = np.split(vectors, [len(boxes)])
+        if plan.is_careful:
+            self._backdrop = Backdrop(self._tracker.pixels, boxes, np.vstack([of_regions, whole]))
+        elif not plan.is_steady:
+            self._backdrop = None
+        elif self._backdrop:
+            holds = self._backdrop.unchanged(self._tracker.pixels, boxes)
+            earlier = self._backdrop.vectors
+            of_regions = np.where(holds[:-1, None], earlier[:-1], of_regions)
+            return np.vstack([of_subjects, of_regions, earlier[-1:][holds[-1:]]])
+        return vectors
 
     def _to_crop(self, subjects: list[Subject], view: Box, seconds: float, source: Source) -> Subject | None:
         """At most one a look, by turns."""

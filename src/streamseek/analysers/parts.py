@@ -7,8 +7,10 @@ import numpy as np
 from streamseek.ingest.pictures import Box
 from streamseek.models.descriptions import EVIDENCE
 
-FIXED_REGION = -1  # in place of a subject's number
-REGION_SIDE = 0.375  # of the view. Nine of them overlap a little
+# In place of a subject's number:
+FIXED_REGION = -1
+BACKDROP = -2  # the whole view as an earlier, careful look saw it
+REGION_SIDE = 0.44  # of the view. Smaller finds smaller things, and fewer phrases
 REGION_STARTS = (0.0, (1 - REGION_SIDE) / 2, 1 - REGION_SIDE)
 REGIONS: list[Box] = [(x, y, x + REGION_SIDE, y + REGION_SIDE) for y in REGION_STARTS for x in REGION_STARTS]
 
@@ -25,3 +27,7 @@ def part_type(width: int, precision: type = np.float16) -> np.dtype:
         ],
         align=True,
     )
+
+
+def is_subject(parts: np.ndarray) -> np.ndarray:
+    return parts["subject"] >= 0

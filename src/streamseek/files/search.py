@@ -81,7 +81,7 @@ def segments_of(curves: dict[str, Curve]) -> list[Segment]:
 
 
 def classify(videos: Videos, labels: Sequence[str], thorough: bool = False, **method: Any) -> list[Classification]:
-    """Equation 8: each video gets the label whose cosine peaks highest, and that label's best score."""
+    """Equation 8: each video gets the label whose agreement peaks highest, and that label's best score."""
     if isinstance(labels, str) or not (labels := several(labels, "labels")):
         raise InvalidInput("Give a list of at least one label.")
     paths = _paths(videos)
@@ -90,7 +90,7 @@ def classify(videos: Videos, labels: Sequence[str], thorough: bool = False, **me
     probes = compiler.compile_labels(labels)
     found = []
     for video, looks in _readable(paths, pipeline, thorough):
-        best = 0
+        best = int(np.max([index.agreement(probes, 0) for _, index in _played(looks, pipeline.index())], axis=0).argmax())
         scores, boxes = _curve(looks, pipeline, probes.key[best])
         found.append(Classification(video, labels[best], float(scores.max()), boxes[scores.argmax()]))
     return found

@@ -13,6 +13,7 @@ from streamseek.search.memory.base import MemoryBank
 from streamseek.search.memory.scene import SceneMean
 
 NEW_SCENE = 0.25  # of the model's cut distance. Lower stores more moments, and finds smaller changes again
+SMOOTHING_SECONDS = 2.0  # shorter takes more of a camera's flicker for a change
 FOLLOW_UP_SECONDS = 3.0  # a careful look this soon after a glance stands for the same moment
 
 
@@ -34,8 +35,8 @@ class SceneChanges:
 
     def __init__(self, profile: ModelProfile) -> None:
         self._profile = profile
-        self._means = MemoryBank(SceneMean(cut_distance=profile.cut_distance))  # by slot: a row and a quality
-        self._starts: np.ndarray | None = None  # by slot
+        self._means = MemoryBank(SceneMean(cut_distance=profile.cut_distance, uncut_seconds=SMOOTHING_SECONDS))
+        self._starts: np.ndarray | None = None  # by slot, like the means: a row and a quality
         self._subjects = SubjectChanges(profile)
         self._moments = np.zeros(0, MOMENT)
 

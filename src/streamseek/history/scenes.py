@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from streamseek.analysers.parts import FIXED_REGION
+from streamseek.analysers.parts import is_subject
 from streamseek.common.arrays import unit
 from streamseek.history.moments import Moment, vectors_of
 from streamseek.history.stored_parts import headers_of, parts_of
@@ -36,7 +36,7 @@ def summaries_of(moments: Sequence[Moment]) -> np.ndarray:
     vectors = vectors_of(moments)
     parts, counts = parts_of([moment.parts for moment in moments], vectors.shape[1])
     if len(parts):
-        weights = np.where(parts["subject"] == FIXED_REGION, np.float32(REGION_WEIGHT), np.float32(1))
+        weights = np.where(is_subject(parts), np.float32(1), np.float32(REGION_WEIGHT))
         starts = (counts.cumsum() - counts)[counts > 0]
         vectors[counts > 0] += np.add.reduceat(weights[:, None] * parts["vector"], starts)
     return unit(vectors)

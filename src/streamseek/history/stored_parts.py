@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from streamseek.analysers.parts import FIXED_REGION, part_type
+from streamseek.analysers.parts import is_subject, part_type
 from streamseek.common.arrays import packed, unpacked
 from streamseek.ingest.pictures import WHOLE, Box
 from streamseek.models.descriptions import EVIDENCE, SHARPNESS
@@ -26,7 +26,7 @@ def worth_keeping(vector: np.ndarray, parts: np.ndarray) -> np.ndarray:
     if len(parts) <= MOST_PARTS:
         return parts
     vectors = parts["vector"].astype(np.float32)
-    kept = np.flatnonzero(parts["subject"] != FIXED_REGION)[:MOST_PARTS].tolist()
+    kept = np.flatnonzero(is_subject(parts))[:MOST_PARTS].tolist()
     while len(kept) < MOST_PARTS:
         likeness = (vectors @ np.vstack([vector, vectors[kept]]).T).max(axis=1)
         worth = parts["evidence"]["fit"] - LIKENESS_COST * SHARPNESS * likeness

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.analysers.parts import FIXED_REGION
+from streamseek.analysers.parts import is_subject
 from streamseek.models.profile import ModelProfile
 
 SOONEST_SECONDS = 1.0  # after a moment's start
@@ -44,7 +44,7 @@ class SubjectChanges:
 
 
 def _subject_vectors(parts: np.ndarray) -> np.ndarray:
-    return parts["vector"][parts["subject"] != FIXED_REGION].astype(np.float32)
+    return parts["vector"][is_subject(parts)].astype(np.float32)
 
 
 def _recent_moments(cast: Cast, seconds: float) -> float:

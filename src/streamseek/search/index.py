@@ -14,7 +14,7 @@ from streamseek.search.memory.base import Memory, MemoryBank
 from streamseek.search.memory.frame import CurrentFrame
 from streamseek.search.memory.on_scores import ScoreMemory
 from streamseek.search.queries.probes import Matches, Probes
-from streamseek.search.queries.scenes import Scenes
+from streamseek.search.queries.scenes import Kind, Scenes
 
 UNSEEN = -1.0
 ROWS_AT_ONCE = 64  # which bounds the memory that many watches take
@@ -97,6 +97,17 @@ class SceneIndex:
                 slots[:size] = known.slots[:size]
             np.copyto(scores[:size], found, where=self._seen[:size, None])
         return Matches(scores, slots)
+
+    def agreement(self, probes: Probes, row: int) -> np.ndarray:
+        """For choosing among one-phrase queries: the view's cosine plus its best part's.
+
+        Calibration would only give each query a bias of its own.
+        """
+        assert self._scenes
+        if self._score_memory:
+            return self.scores(probes, row + 1)[row]
+        cosines = probes.cosines(self._scenes[[row]])[0, self._scenes.kinds[row] != Kind.EMPTY]
+        return cosines[0] + cosines[len(cosines) > 1 :].max(axis=0)
 
     def demoted(self, probes: Probes, scores: np.ndarray, cuts: PendingCuts) -> np.ndarray:
         """These `scores` as they rank while some views wait for the look after a cut."""

@@ -36,15 +36,16 @@ class Subject:
 class SubjectTracker:
     def __init__(self) -> None:
         self.is_steady = False  # whether the last two looks had one background
+        self.pixels = np.zeros(0, np.uint8)  # of the last look, small: channel by row by column
         self._background: Background | None = None
         self._numbers = itertools.count()
         self._subjects: list[Subject] = []
-        self._last_picture = np.zeros(0)
         self._last_seconds = 0.0
 
     def update(self, view: Image.Image, seconds: float) -> list[Subject]:
         """The subjects in this look. There are none at a first look, after a cut, or while the camera moves."""
-        picture = _small(view)
+        pixels = _small(view)
+        picture = pixels.astype(np.float32)
         patches = self._background.patches(picture) if self._background else None
         self.is_steady = patches is not None
         if patches is None:
@@ -52,7 +53,7 @@ class SubjectTracker:
             self._subjects = []
         else:
             self._subjects = self._follow(patches, picture, seconds)
-        self._last_picture = picture
+        self.pixels = pixels
         self._last_seconds = seconds
         return sorted(self._subjects, key=lambda each: (each.changed_at < seconds, -area(each.box)))[:MOST_SUBJECTS]
 
@@ -87,7 +88,7 @@ class SubjectTracker:
         return [subject for subject, _ in found]
 
     def _has_changed(self, patch: Patch, picture: np.ndarray) -> bool:
-        step = np.abs(picture[:, *patch.window] - self._last_picture[:, *patch.window])
+        step = np.abs(picture[:, *patch.window] - self.pixels[:, *patch.window])
         return bool(step[:, patch.cells].mean() > CHANGE_LEVELS)
 
 
@@ -97,7 +98,7 @@ def area(box: Box) -> float:
 
 def _small(view: Image.Image) -> np.ndarray:
     factor = max(round(math.sqrt(view.width * view.height / CELLS)), 1)
-    return np.asarray(view.reduce(factor)).transpose(2, 0, 1).astype(np.float32, order="C")
+    return np.asarray(view.reduce(factor)).transpose(2, 0, 1).copy()
 
 
 def _box_of(patch: Patch, picture: np.ndarray) -> Box:

@@ -25,7 +25,6 @@ TERMS_AT_ONCE = 16
 class Examples:
     features: np.ndarray  # axes: pair, part of the picture, feature
     is_said: np.ndarray
-    word_counts: np.ndarray
     stands_for: np.ndarray  # how many pairs, drawn or not
     weights: np.ndarray  # in the fit
 
@@ -47,7 +46,7 @@ def examples_of(
         pictures = np.concatenate(drawn)
         is_said = labels[pictures] == SAID
         weights = stands_for / max(len(said) / FEW_SAID, 1) ** np.where(is_said, SAID_POWER, UNSAID_POWER)
-        columns.append((features[pictures], is_said, np.full(len(pictures), len(words)), stands_for, weights))
+        columns.append((features[pictures], is_said, stands_for, weights))
     return Examples(*map(np.concatenate, zip(*columns)))
 
 

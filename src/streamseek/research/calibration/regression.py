@@ -6,11 +6,9 @@ from scipy import optimize, special
 from streamseek.research.calibration.examples import Examples
 from streamseek.search.queries.fitted_calibration import FEATURES
 
-# The chance that a phrase which holds is also said, for one word. Each longer one is said less.
-MENTION_CHANCE = 0.5
-MENTION_POWER = 0.3
+MENTION_CHANCE = 0.4  # that a phrase which holds is also said
 # Captions say too little to show where even odds lie. So those are put where this share of unsaid pairs match.
-UNSAID_MATCHES = 0.004
+UNSAID_MATCHES = 0.0032
 RIDGE = 1e-4  # keeps a small set from giving extreme weights
 
 
@@ -35,7 +33,7 @@ def _loss(weights: np.ndarray, features: np.ndarray, examples: Examples) -> tupl
     by_part = (features.reshape(-1, len(weights)) @ weights.astype(np.float32)).reshape(features.shape[:2])
     best = features[np.arange(len(features)), by_part.argmax(axis=1)]
     holds = special.expit(best @ weights)
-    said = np.maximum(holds * MENTION_CHANCE / examples.word_counts**MENTION_POWER, 1e-12)
+    said = np.maximum(holds * MENTION_CHANCE, 1e-12)
     shares = examples.weights / examples.weights[examples.is_said].sum()
     loss = -shares @ np.log(np.where(examples.is_said, said, 1 - said))
     slopes = (1 - holds) * np.where(examples.is_said, -1, said / (1 - said))

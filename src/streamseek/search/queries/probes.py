@@ -14,6 +14,10 @@ from streamseek.search.queries.terms import Term, Terms
 MATCH = 0.5  # a score from here up says that the scene shows the query
 EXCLUSION_SLOPE = -3.0  # steeper leaves scores alone until the exclusion holds
 MOST_FOR_COLOUR = 2.0  # log-odds that the right colour can add. The wrong one takes away without limit
+HEAD_WEIGHT = 0.75  # a small subject is seldom clear enough for a whole phrase, so its head counts for this much
+# A view or a region holds other things, with colours of their own. There the whole phrase leads.
+AREA_WEIGHT = 0.4
+AREA_LEAD = 0.7
 
 
 class ColourTest(NamedTuple):
@@ -72,6 +76,10 @@ class Probes:
     def scores(self, scenes: Scenes) -> np.ndarray:
         return self.matches(scenes).scores
 
+    def cosines(self, scenes: Scenes) -> np.ndarray:
+        """Axes: scene, slot, phrase."""
+        return self._terms.cosines(scenes)[..., : self._phrase_count]
+
     def matches(self, scenes: Scenes) -> Matches:
         by_part = self._phrase_odds(scenes)
         odds = by_part.max(axis=1)[:, self._used]
@@ -95,8 +103,9 @@ class Probes:
                     chances[id(test.vectors)] = _colour_chances(scenes, test.vectors)
             right = np.min([chances[id(test.vectors)] @ test.wanted for test in phrase.colours], axis=0)
             for_colour = np.minimum(np.log(right + 1e-6) - np.log(1.001 - right), MOST_FOR_COLOUR)
-            # A small subject is seldom clear enough for the whole phrase, so its head meets that halfway.
-            odds[..., at] = np.maximum(odds[..., at], (odds[..., at] + odds[..., head]) / 2) + for_colour
+            whole = odds[..., at]
+            on_subject = np.maximum(whole, (1 - HEAD_WEIGHT) * whole + HEAD_WEIGHT * odds[..., head]) + for_colour
+            odds[..., at] = np.where(scenes.kinds == Kind.SUBJECT, on_subject, whole + AREA_WEIGHT * for_colour + AREA_LEAD)
         return odds[..., : self._phrase_count]
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from streamseek.analysers.parts import FIXED_REGION
+from streamseek.analysers.parts import BACKDROP, FIXED_REGION
 from streamseek.ingest.pictures import Box
 
 
@@ -25,7 +25,7 @@ class Scenes:
     vectors: np.ndarray
     evidence: np.ndarray
     kinds: np.ndarray
-    boxes: np.ndarray
+    boxes: np.ndarray  # zeros for a whole view
 
     @classmethod
     def of(cls, vectors: np.ndarray, evidence: np.ndarray, parts: Sequence[np.ndarray] = ()) -> Self:
@@ -50,8 +50,9 @@ class Scenes:
             is_filled = np.arange(1, shape[1]) <= counts[:, None]
             scenes.vectors[:, 1:][is_filled] = parts["vector"]
             scenes.evidence[:, 1:][is_filled] = parts["evidence"]
-            scenes.kinds[:, 1:][is_filled] = np.where(parts["subject"] == FIXED_REGION, Kind.REGION, Kind.SUBJECT)
-            scenes.boxes[:, 1:][is_filled] = parts["box"]
+            kinds = np.where(parts["subject"] == FIXED_REGION, Kind.REGION, Kind.SUBJECT)
+            scenes.kinds[:, 1:][is_filled] = np.where(parts["subject"] == BACKDROP, Kind.VIEW, kinds)
+            scenes.boxes[:, 1:][is_filled] = parts["box"] * (parts["subject"] != BACKDROP)[:, None]
         return scenes
 
     def __len__(self) -> int:
@@ -82,4 +83,4 @@ class Scenes:
 def box_in(boxes: np.ndarray, slot: int) -> Box | None:
     """As users get it, from one view's row of boxes. The whole view has none."""
     left, top, right, bottom = (round(share, 3) for share in boxes[slot].tolist())
-    return (left, top, right, bottom) if slot else None
+    return (left, top, right, bottom) if right else None
