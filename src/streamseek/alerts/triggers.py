@@ -8,11 +8,15 @@ from streamseek.common.arrays import grown, sigmoid
 from streamseek.config.specs import WatchRule
 
 GONE_SECONDS = 1.0  # far below the lower threshold for this long ends a happening
-FADED_SECONDS = 6.0  # and so does this long just below it. Longer joins more happenings into one
-FAR_BELOW = 2.5  # in log-odds
+FADED_SECONDS = 4.0  # and so does this long just below it. Longer joins more happenings into one
+FAR_BELOW = 2.0  # in log-odds
+SCENERY_SECONDS = 30.0  # in place of both for scenery, which stays while its score wavers or people pass in front
 UNKNOWN_SECONDS = 30.0  # and so does an outage this long
-SURE = 0.75  # a score from here up needs no second frame. Lower alerts sooner, and on more odd frames
+# Log-odds above the threshold. Lower alerts sooner, and on more odd frames.
+LIKELY = 1.1  # from here up, a second frame confirms a score
+SURE = 2.2  # and from here it needs none
 ONE_LOOK_SECONDS = 0.5  # unless the watch asks for at least this long
+INSISTENT_SECONDS = 10.0  # a score below `LIKELY` has to stay above the threshold for this long
 HYSTERESIS = 1.5  # log-odds between the two thresholds. More joins more flickers into one happening
 SENSITIVITY_RANGE = 6.0  # log-odds from a sensitivity of 0 to one of 1
 
@@ -21,10 +25,12 @@ PAIR = {
     "first_frame": np.int64,
     "last_on": np.float64,
     "last_near": np.float64,
+    "high_since": np.float64,
     "quiet_until": np.float64,
     "pending": bool,
     "active": bool,
     "armed": bool,
+    "only_scenery": bool,
 }
 
 
@@ -36,11 +42,12 @@ class Rules:
     min_seconds: np.ndarray
     cooldown_seconds: np.ndarray
     on_absence: np.ndarray  # the happening is that something seen before no longer shows
+    on_sight: np.ndarray  # or that a query matches, which a look-alike may do weakly again and again
 
     def thresholds(self) -> np.ndarray:
-        """Three rows: where a happening starts, down to where it holds, and below where it is plainly over."""
-        odds = (0.5 - self.sensitivity) * SENSITIVITY_RANGE
-        return sigmoid(odds - np.array([[0], [HYSTERESIS], [HYSTERESIS + FAR_BELOW]])).astype(np.float32)
+        """Rows: where a happening is plainly over, down to where it holds, where it starts, is likely and is sure."""
+        steps = np.array([-HYSTERESIS - FAR_BELOW, -HYSTERESIS, 0, LIKELY, SURE])
+        return sigmoid((0.5 - self.sensitivity) * SENSITIVITY_RANGE + steps[:, None]).astype(np.float32)
 
 
 class Triggers:
@@ -67,17 +74,19 @@ class Triggers:
         allowed: np.ndarray,
         now: float,
         blind: np.ndarray | None = None,
+        scenery: np.ndarray | bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Which pairs start and which end now. A negative score is unknown; only `allowed` watches can start.
 
         `looked_at` and `frames` are the time and the number of the frame that each score comes from.
         Where a pair is `blind`, a high score counts as ever, but a low one does not show that the thing has gone.
+        `scenery` marks the scores that are from a steady camera's view, and not from a subject in it.
         """
         self._make_room(len(scores))
-        since, first_frame, last_on, last_near, quiet_until, pending, active, armed = (
+        since, first_frame, last_on, last_near, high_since, quiet_until, pending, active, armed, only_scenery = (
             array[: len(scores)] for array in self._state.values()
         )
-        enter, stay, near = rules.thresholds()
+        near, stay, enter, likely, sure = rules.thresholds()
         known = scores >= 0
         high = scores >= enter
         low = scores < stay
@@ -92,15 +101,19 @@ class Triggers:
         begins = on & ~pending & ~active
         np.copyto(since, looked_at, where=begins)
         np.copyto(first_frame, frames, where=begins)
+        only_scenery[:] = np.where(high, (only_scenery | begins) & scenery, only_scenery) & ~rules.on_absence
         # A happening under way sits out an outage, so the first look afterwards has to clear only the lower threshold.
         pending[:] = (pending | on) & (known | active) & ~off
         np.copyto(last_on, now, where=pending & known)
         np.copyto(last_near, now, where=known & (pending | ((scores >= near) & ~rules.on_absence)))
         # One odd frame is not a happening: another frame has to agree, unless the first leaves no doubt.
-        confirmed = ((frames != first_frame) & (since <= now - rules.min_seconds)) | (rules.min_seconds == 0)
-        confirmed |= (scores >= SURE) & (rules.min_seconds < ONE_LOOK_SECONDS)
+        np.copyto(high_since, now, where=~high | begins)
+        is_convincing = ~rules.on_sight | (scores >= likely) | (high_since <= now - INSISTENT_SECONDS)
+        confirmed = (is_convincing & (frames != first_frame) & (since <= now - rules.min_seconds)) | (rules.min_seconds == 0)
+        confirmed |= (scores >= np.where(rules.on_sight, sure, likely)) & (rules.min_seconds < ONE_LOOK_SECONDS)
         started = on & ~active & allowed & confirmed & (quiet_until <= now)
         is_over = (last_near < now - GONE_SECONDS) | (last_on < now - FADED_SECONDS)
+        is_over = np.where(only_scenery, last_on < now - SCENERY_SECONDS, is_over)
         ended = active & np.where(known, is_over, last_on < now - UNKNOWN_SECONDS)
         active ^= started | ended
         pending &= ~ended
@@ -142,4 +155,5 @@ def rules_of(specs: list[WatchRule]) -> Rules:
         min_seconds=np.array([spec.needed_seconds for spec in specs]),
         cooldown_seconds=np.array([spec.cooldown_seconds for spec in specs]),
         on_absence=np.array([spec.kind == "disappears" for spec in specs], bool),
+        on_sight=np.array([spec.kind == "appears" for spec in specs], bool),
     )

@@ -18,6 +18,7 @@ from streamseek.config.specs import WatchSpec
 from streamseek.search.index import UNSEEN
 from streamseek.search.live import LiveScores, Scored
 from streamseek.search.queries.probes import Probe, Probes
+from streamseek.search.queries.scenes import is_scenery
 from streamseek.search.views import best_of_views
 from streamseek.streams.layout import Layout, Selection
 from streamseek.streams.registry import Registry, Snapshot
@@ -100,7 +101,8 @@ class Watcher:
         frames = np.where(self._by_the_clock, next(self._checks), looks["frame"][sources])
         allowed = np.array([watch.spec.allows(time.time()) if watch.spec.hours else True for watch in self._columns])
         blind = self._blind(snapshot, looks["blind_until"] > now)
-        started, ended = self._triggers.step(self._rules, scores, looked_at, frames, allowed, now, blind)
+        scenery = np.take_along_axis(self._scenery(snapshot), sources, axis=0)
+        started, ended = self._triggers.step(self._rules, scores, looked_at, frames, allowed, now, blind, scenery)
         self._presence.record(self._triggers, snapshot.layout)
 
         def evidence(pair: Pair) -> Evidence:
@@ -136,6 +138,11 @@ class Watcher:
             return None
         pairs = (views[:, None] & ~self._left_out & self._has_query).astype(np.float32)
         return best_of_views(pairs, snapshot.layout.owners)[0] > 0
+
+    def _scenery(self, snapshot: Scored) -> np.ndarray:
+        """For each view and watch."""
+        by_signal = np.pad(is_scenery(snapshot.kinds, snapshot.slots), ((0, 0), (len(SIGNALS), 0)))
+        return by_signal.take(self._signal_of_column, axis=1)
 
     def _keep_lead_ins(self, undecided: np.ndarray, layout: Layout) -> None:
         self._lead_ins = {

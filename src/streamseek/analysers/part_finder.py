@@ -7,17 +7,20 @@ from typing import cast
 import numpy as np
 from PIL import Image
 
-from streamseek.analysers.parts import BACKDROP, FIXED_REGION, REGIONS, part_type
+from streamseek.analysers.parts import BACKDROP, FIXED_REGION, REGIONS, SCENERY, part_type
 from streamseek.analysers.subjects.backdrop import Backdrop
 from streamseek.analysers.subjects.memory import PartMemory
-from streamseek.analysers.subjects.tracker import Subject, SubjectTracker, area
+from streamseek.analysers.subjects.tracker import Subject, SubjectTracker, area, overlap
 from streamseek.ingest.pictures import WHOLE, Box, Source, from_within, model_picture, within
-from streamseek.models.descriptions import evidence_of
+from streamseek.models.descriptions import evidence_of, with_doubt
 from streamseek.models.space import ImageEncoder, PoolingEncoder, Space
 
-SMALLEST_POOLED = 0.5 / 14**2  # of the view: half a token. A smaller subject gets a crop, which costs another glance
+TOKENS = 14**2  # in a careful look
+CROP_TOKENS = 4  # that a subject covers in its crop, about
+SMALLEST_POOLED = 0.5 / TOKENS  # of the view. A smaller subject gets a crop, which costs another glance
 FEWEST_PIXELS = 24  # along its longer side, in the frame. With fewer, a crop has nothing more to show
 CROP_MARGIN = 2.5  # times that side
+SETTLED_SECONDS = 5.0
 CROP_SECONDS = 2.0  # between crops of one subject
 
 
@@ -33,6 +36,7 @@ class Plan:
     cropped: Subject | None = None
     is_steady: bool = False
     is_careful: bool = True
+    is_settled: bool = False  # steady for so long that whoever is there has probably moved
 
 
 class PartFinder:
@@ -68,7 +72,8 @@ class PartFinder:
             glance = self._space.profile.glance
             pictures.append(model_picture(source.crop(around), glance.side if glance else side))
             boxes.append([within(box, around)])
-        return Plan(seconds, view, pictures, boxes, subjects, cropped, is_steady, is_careful)
+        is_settled = seconds - self._tracker.steady_since >= SETTLED_SECONDS
+        return Plan(seconds, view, pictures, boxes, subjects, cropped, is_steady, is_careful, is_settled)
 
     def parts(self, plan: Plan, encoded: list[np.ndarray]) -> np.ndarray:
         vectors = encoded[0][1:]
@@ -79,13 +84,18 @@ class PartFinder:
         if self._remembers and self._finds_parts:
             vectors = self._with_backdrop(plan, encoded[0][0], vectors)
         parts = np.zeros(len(vectors), part_type(vectors.shape[1]))
-        numbers = [*(subject.number for subject in plan.subjects), *[FIXED_REGION] * len(REGIONS), BACKDROP]
+        is_taken = (any(overlap(region, subject.box) for subject in plan.subjects) for region in REGIONS)
+        regions = [SCENERY if plan.is_settled and not own else FIXED_REGION for own in is_taken]
+        numbers = [*(subject.number for subject in plan.subjects), *regions, BACKDROP]
         parts["subject"] = numbers[: len(parts)]
         parts["moves"][:count] = [subject.changed_at == plan.seconds for subject in plan.subjects]
         parts["box"] = np.array([from_within(box, plan.view) for box in (*plan.boxes[0], WHOLE)])[: len(parts)]
         parts["vector"] = vectors
         # Worked out here to spare an engine that has many workers.
         parts["evidence"] = evidence_of(vectors, self._space.profile)
+        if count and (calibration := self._space.profile.calibration):
+            tokens = [CROP_TOKENS if self._memory.has_close_up(each) else TOKENS * area(each.box) for each in plan.subjects]
+            parts["evidence"][:count] = with_doubt(parts["evidence"][:count], np.array(tokens), calibration)
         return parts
 
     def _with_backdrop(self, plan: Plan, whole: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from streamseek.models.descriptions import EVIDENCE
 
 # In place of a subject's number:
 FIXED_REGION = -1
+SCENERY = -3  # a fixed region with no subject in it, on a camera that has been steady for a while
 BACKDROP = -2  # the whole view as an earlier, careful look saw it
 REGION_SIDE = 0.44  # of the view. Smaller finds smaller things, and fewer phrases
 REGION_STARTS = (0.0, (1 - REGION_SIDE) / 2, 1 - REGION_SIDE)

@@ -108,7 +108,8 @@ def _curve(looks: list[FileLook], pipeline: Pipeline, probe: Probe) -> Curve:
     for look, index in _played(looks, pipeline.index()):
         matches = index.matches(probes, 1)
         scores += [matches.scores[0, 0]] * look.steps
-        boxes += [box_in(index.boxes(1)[0], matches.slots[0, 0])] * look.steps
+        _, of_slots = index.parts(1)
+        boxes += [box_in(of_slots[0], matches.slots[0, 0])] * look.steps
     return Curve(np.array(scores, np.float32), boxes)
 
 

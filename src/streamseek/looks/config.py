@@ -19,7 +19,8 @@ class PolicyConfig:
     highest_bar: float = 12.0  # what a look needs when the encoder is flat out. Higher keeps more room for cuts
 
     # What counts as a change in a sketch. Lower notices more, and wastes more looks on noise.
-    small_change: float = 0.004  # the share of a view that counts as movement
+    least_change: float = 0.0015  # the share of an uncut view that may be a distant subject
+    small_change: float = 0.004  # and of any view, that counts as movement
     large_change: float = 0.03  # and as something coming or going
     likely_cut: float = 0.3  # a cut's likelihood from which it may get a glance, and counts towards the delay
     sure_cut: float = 0.6  # and from which the view is no longer a fixed camera's
@@ -37,7 +38,8 @@ class PolicyConfig:
     idle_load: float = 0.1  # below this share of the encoder, it is treated like any other view
     fixed_camera_seconds: float = 20.0  # for how long after a rest a view counts as one
     passing_seconds: float = 1.1  # in place of `brisk_seconds`
-    careful_seconds: float = 60.0  # between careful looks while it moves
+    careful_seconds: float = 60.0  # between careful looks while it moves, with the encoder flat out
+    careful_power: float = 4.0  # of the encoder's load, by which that shrinks. Higher sees better, for more CPU
     patience: float = 2.0  # its routine looks are this many times as far apart
     most_uneventful_looks: float = (
         4.5  # after so many, movement such as a conveyor's no longer counts as coming or going

@@ -46,7 +46,7 @@ class Motion:
             views[is_new] = 0
             views["rested_at"][is_new] = -np.inf
             views["moved_at"][is_new] = seconds[is_new]
-            views["uncut_since"][is_new] = -np.inf
+            views["uncut_since"][is_new] = seconds[is_new]
             self._latest[rows[is_new]] = sketches[is_new]
         before = self._latest[rows]
         dissolves = self._dissolves.likelihoods(rows, sketches, seconds, is_new, views["usual_step"][:, 0])

@@ -34,7 +34,8 @@ LOOKS = np.dtype(
         ("busy", bool),
         ("glanced", bool),  # the last look was a glance
         ("glanced_before", bool),  # and the one before it
-        ("unsettled", bool),  # the last look found a large change or a moving subject, which the next should confirm
+        ("unsettled", bool),  # the last look found a large change, which the next should confirm
+        ("subjects_move", bool),  # or a moving subject, which hardly moves the view's vector
     ],
     align=True,
 )
@@ -83,7 +84,7 @@ class LookPolicy:
         is_ready = looks["active"] & ~looks["busy"] & (has_new_frame | looks["glanced"])
         if not is_ready.any():
             return None
-        situation = Situation(self._config, now, looks, motion, age_seconds, self.fixed_cameras(now))
+        situation = Situation(self._config, now, looks, motion, age_seconds, self.fixed_cameras(now), self._uncut(now))
         urgency = np.where(is_ready, sum(reason(situation) for reason in REASONS), -1)
         row = int(urgency.argmax())
         if urgency[row] < self._bar(now):
@@ -104,10 +105,9 @@ class LookPolicy:
         distance = 1 - float(vector @ self._vectors.get(row, 0 * vector))
         if view["glanced"] != view["glanced_before"]:
             distance -= self._profile.glance_distance
-        # A small subject hardly moves the view's vector. In edited video, looks are better spent on cuts.
-        is_uncut = now - self._motion.views["uncut_since"][row] >= config.uncut_seconds
-        view["unsettled"] = distance > self._profile.large_distance or (subjects_move and is_uncut)
-        view["uneventful_looks"] = 0 if view["unsettled"] else view["uneventful_looks"] + 1
+        view["unsettled"] = distance > self._profile.large_distance
+        view["subjects_move"] = subjects_move
+        view["uneventful_looks"] = 0 if view["unsettled"] or subjects_move else view["uneventful_looks"] + 1
         slowdown = 1 / max(distance / self._profile.notable_distance, 1 / MOST_SLOWDOWN)
         view["pace_seconds"] = np.clip(view["pace_seconds"] * slowdown, config.brisk_seconds, config.steady_seconds)
         self._vectors[row] = vector
@@ -115,12 +115,17 @@ class LookPolicy:
     def fixed_cameras(self, now: float) -> np.ndarray:
         """The rows that are treated as fixed cameras, which none is while the encoder has nothing else to do."""
         is_busy = bool(self._profile.glance) and self.load.share(now) > self._config.idle_load
-        return (now - self._motion.views["rested_at"] < self._config.fixed_camera_seconds) & is_busy
+        has_rested = now - self._motion.views["rested_at"] < self._config.fixed_camera_seconds
+        return (has_rested | self._uncut(now) & self._looks["subjects_move"]) & is_busy
 
     @property
     def cut_likelihoods(self) -> np.ndarray:
         """For each row, how likely it is that the scene changed since its last finished look."""
         return np.maximum(self._motion.views["cut_likelihood"], self._looks["cut_in_hand"]) * self._looks["active"]
+
+    def _uncut(self, now: float) -> np.ndarray:
+        """In edited video, looks are better spent on cuts than on following subjects."""
+        return now - self._motion.views["uncut_since"] >= self._config.uncut_seconds
 
     def _note_delay(self, view: np.void, now: float) -> None:
         self.cut_delay_seconds *= math.exp(min(self._finished_at - now, 0) / DELAY_FADE_SECONDS)
@@ -141,7 +146,8 @@ class LookPolicy:
         is_pressing = is_ready & (is_cut | (views.routine_age_seconds > config.overdue_seconds))
         if is_pressing[row] and is_pressing.sum() * self.load.careful_cost > config.queue_seconds:
             return True
-        had_careful_look = views.now - views.looks["careful_at"][row] < config.careful_seconds
+        careful_seconds = config.careful_seconds * self.load.share(views.now) ** config.careful_power
+        had_careful_look = views.now - views.looks["careful_at"][row] < careful_seconds
         return bool(views.fixed_camera[row] and views.moved[row] and had_careful_look)
 
     def _begin(self, choice: Choice, now: float) -> None:

@@ -18,11 +18,18 @@ class Situation:
     motion: np.ndarray  # of `motion.MOTION`
     age_seconds: np.ndarray  # of the frame last looked at
     fixed_camera: np.ndarray
+    is_uncut: np.ndarray
 
     @cached_property
     def moved(self) -> np.ndarray:
         """From 0 to 1: how much there is to see since the last look."""
         return np.clip(self.motion["drift"] / self.config.small_change, self.looks["unsettled"], 1)
+
+    @cached_property
+    def is_promising(self) -> np.ndarray:
+        """False where looks have lately found nothing, as at a conveyor or in foliage."""
+        fading = np.exp(-self.age_seconds / self.config.uneventful_seconds)
+        return self.looks["uneventful_looks"] * fading < self.config.most_uneventful_looks
 
     @cached_property
     def brisk_seconds(self) -> np.ndarray:
@@ -47,6 +54,15 @@ def something_happened(views: Situation) -> np.ndarray:
     return views.config.event_urgency * views.moved * (happened & (views.age_seconds >= views.brisk_seconds))
 
 
+def subjects_need_following(views: Situation) -> np.ndarray:
+    """On an uncut view a subject moves, or may have come: a distant walker changes only a cell or two of the sketch."""
+    config = views.config
+    may_have_come = (views.motion["drift"] >= config.least_change) & views.is_promising
+    lateness = views.age_seconds / config.passing_seconds
+    is_due = views.is_uncut & (views.looks["subjects_move"] | may_have_come) & (lateness >= 1)
+    return config.event_urgency * is_due * lateness
+
+
 def keeps_moving(views: Situation) -> np.ndarray:
     return views.moved * views.routine_age_seconds / np.maximum(views.looks["pace_seconds"], views.brisk_seconds)
 
@@ -56,7 +72,7 @@ def revisit_is_due(views: Situation) -> np.ndarray:
     return (views.routine_age_seconds / views.config.revisit_seconds) ** 3
 
 
-REASONS = (scene_was_cut, glance_needs_follow_up, something_happened, keeps_moving, revisit_is_due)
+REASONS = (scene_was_cut, glance_needs_follow_up, something_happened, subjects_need_following, keeps_moving, revisit_is_due)
 
 
 def _comes_or_goes(views: Situation) -> np.ndarray:
@@ -65,6 +81,4 @@ def _comes_or_goes(views: Situation) -> np.ndarray:
     motion = views.motion
     is_starting = views.now - motion["rested_at"] < config.entry_seconds
     is_over = motion["seen_at"] - motion["moved_at"] >= config.exit_seconds
-    uneventful_looks = views.looks["uneventful_looks"] * np.exp(-views.age_seconds / config.uneventful_seconds)
-    is_promising = ~views.fixed_camera | (uneventful_looks < config.most_uneventful_looks)
-    return (is_starting | is_over) & (motion["drift"] >= config.large_change) & is_promising
+    return (is_starting | is_over) & (motion["drift"] >= config.large_change) & (views.is_promising | ~views.fixed_camera)

@@ -15,6 +15,7 @@ EVIDENCE = np.dtype(
     ]
 )
 SHARPNESS = 100.0  # logits for a cosine of 1: near the temperature of CLIP and of SigLIP
+CLEAR_TOKENS = 4  # a box of this size has to fit as well as a poorly described region, and a smaller one better
 BATCH = 512  # pictures at a time, which bounds the memory
 
 
@@ -37,6 +38,14 @@ def evidence_of(vectors: np.ndarray, profile: ModelProfile) -> np.ndarray:
         batch["nearest"] = nearest
         batch["shares"] = weights / total[:, None]
     return evidence
+
+
+def with_doubt(evidence: np.ndarray, tokens: np.ndarray, calibration: CalibrationProfile) -> np.ndarray:
+    """Adds a rival, "something unclear", for boxes of so many tokens. A speck would else be whatever fits least badly."""
+    doubted = evidence.copy()
+    doubted["fit"] = np.logaddexp(evidence["fit"], calibration.facts["poor_fit"] - np.log(tokens / CLEAR_TOKENS))
+    doubted["shares"] = evidence["shares"] * np.exp(evidence["fit"] - doubted["fit"])[:, None]
+    return doubted
 
 
 @functools.lru_cache(4)

@@ -44,7 +44,7 @@ class CalibrationProfile:
 
     @cached_property
     def facts(self) -> dict[str, Any]:
-        """The `space`, the `descriptions`, the `weights` of the features, and the model's `distance_scale`."""
+        """The `space`, the `descriptions`, the features' `weights`, the `poor_fit` and the `distance_scale`."""
         return json.loads(np.load(io.BytesIO(self.content))["facts"].item())
 
     @cached_property

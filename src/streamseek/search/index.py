@@ -77,9 +77,12 @@ class SceneIndex:
         assert self._scenes
         return unit(self._scenes.vectors[row, 0])
 
-    def boxes(self, size: int) -> np.ndarray:
-        """A copy, for the first `size` rows, of each slot's box."""
-        return grown(self._scenes.boxes[:size], size)[:size].copy() if self._scenes else np.zeros((size, 1, 4))
+    def parts(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """A copy, for the first `size` rows, of each slot's kind and box."""
+        if not self._scenes:
+            return np.zeros((size, 1), np.uint8), np.zeros((size, 1, 4))
+        kinds, boxes = (grown(each[:size], size)[:size].copy() for each in (self._scenes.kinds, self._scenes.boxes))
+        return kinds, boxes
 
     def scores(self, probes: Probes, size: int) -> np.ndarray:
         return self.matches(probes, size).scores

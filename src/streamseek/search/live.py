@@ -10,7 +10,7 @@ from streamseek.common.errors import Unavailable
 from streamseek.ingest.pictures import Box
 from streamseek.search.cuts import PendingCuts
 from streamseek.search.pipeline import Pipeline
-from streamseek.search.queries.probes import Probes
+from streamseek.search.queries.probes import Matches, Probes
 from streamseek.search.queries.scenes import box_in
 from streamseek.search.surprise import Surprise
 from streamseek.streams.consumer import Consumer
@@ -23,7 +23,8 @@ class Scored(Snapshot):
     surprise: np.ndarray  # of each view
     scores: np.ndarray  # of each view, for each query asked
     slots: np.ndarray  # of the part that each score is from
-    boxes: np.ndarray  # of each view's slots
+    kinds: np.ndarray  # of each view's slots
+    boxes: np.ndarray
 
     def box(self, row: int, query: int = 0) -> Box | None:
         return box_in(self.boxes[row], self.slots[row, query]) if self.slots.size else None
@@ -45,10 +46,10 @@ class LiveScores(Consumer):
         with self._registry.lock:
             snapshot = self._registry.snapshot()
             size = len(snapshot.rows)
-            matches = self._index.matches(probes, size) if probes else np.zeros((2, size, 0), np.float32)
+            matches = self._index.matches(probes, size) if probes else Matches(np.zeros((size, 0), np.float32), np.zeros((size, 0), np.uint8))
             self._surprise_scores = grown(self._surprise_scores, size)
             surprise = self._surprise_scores[:size].copy()
-            return Scored(snapshot.layout, snapshot.rows, surprise, matches[0], matches[1], self._index.boxes(size))
+            return Scored(snapshot.layout, snapshot.rows, surprise, *matches, *self._index.parts(size))
 
     def with_ranking(self, probes: Probes) -> tuple[Scored, np.ndarray]:
         """A snapshot, and its scores as demoted after cuts."""

@@ -17,7 +17,9 @@ MOVED_SHARE = 0.4
 MOVED_BLOCKS = 0.7
 BLOCK_CELLS = 16
 SAME_PATTERN = 0.9  # a patch that correlates so well with the background is light or shade on it
-GHOST_OUTLINE = 1.5  # a patch whose outline is this much sharper in the background is where something used to be
+FAINTEST_OUTLINE = 6.0  # softer edges are light's
+# Where something used to be, the outline is sharper in the background: this much, if the patch has only just changed.
+GHOST_OUTLINE = 1.5
 
 Window = tuple[slice, slice]
 
@@ -49,12 +51,13 @@ class Background:
         found = [Patch(window, (labels[window] == label) & solid[window]) for label, window in windows]
         return [patch for patch in found if np.count_nonzero(patch.cells) >= FEWEST_CELLS]
 
-    def holds_something(self, patch: Patch, picture: np.ndarray) -> bool:
+    def holds_something(self, patch: Patch, picture: np.ndarray, has_changed: bool) -> bool:
         """False for a change of light, and for the gap that something has left."""
         now, before = (each[:, *patch.window].mean(axis=0) for each in (picture, self._mean))
         if _correlation(now, before) > SAME_PATTERN:
             return False
-        return _outline(before, patch.cells) < GHOST_OUTLINE * _outline(now, patch.cells)
+        outline = _outline(now, patch.cells)
+        return outline >= FAINTEST_OUTLINE and _outline(before, patch.cells) < outline * GHOST_OUTLINE**has_changed
 
     def absorb(self, patch: Patch, picture: np.ndarray, restless: bool = False) -> None:
         """Take the patch for background. A `restless` one is expected to change again."""
@@ -104,5 +107,6 @@ def _correlation(one: np.ndarray, other: np.ndarray) -> float:
 
 
 def _outline(light: np.ndarray, cells: np.ndarray) -> float:
-    """The steps in brightness along the edge of these cells."""
-    return sum(float(np.abs(np.diff(light, axis=axis))[np.diff(cells, axis=axis)].sum()) for axis in (0, 1)) + 1
+    """The mean step in brightness along the edge of these cells."""
+    steps = np.concatenate([np.diff(light, axis=axis)[np.diff(cells, axis=axis)] for axis in (0, 1)])
+    return float(np.abs(steps).sum()) / max(len(steps), 1)

@@ -28,6 +28,9 @@ class PartMemory:
         self._means: dict[Hashable, Remembered] = {}
         self._close_ups: dict[int, Remembered] = {}
 
+    def has_close_up(self, subject: Subject) -> bool:
+        return subject.number in self._close_ups
+
     def update(
         self,
         subjects: list[Subject],

@@ -36,6 +36,7 @@ class Subject:
 class SubjectTracker:
     def __init__(self) -> None:
         self.is_steady = False  # whether the last two looks had one background
+        self.steady_since = 0.0
         self.pixels = np.zeros(0, np.uint8)  # of the last look, small: channel by row by column
         self._background: Background | None = None
         self._numbers = itertools.count()
@@ -51,6 +52,7 @@ class SubjectTracker:
         if patches is None:
             self._background = Background(picture)
             self._subjects = []
+            self.steady_since = seconds
         else:
             self._subjects = self._follow(patches, picture, seconds)
         self.pixels = pixels
@@ -64,18 +66,18 @@ class SubjectTracker:
         unmatched = list(self._subjects)
         found: list[tuple[Subject, Patch]] = []
         for patch in sorted(patches, key=lambda patch: -patch.cells.size):
-            if not background.holds_something(patch, picture):
+            has_changed = self._has_changed(patch, picture)
+            if not background.holds_something(patch, picture, has_changed):
                 background.absorb(patch, picture)
                 continue
             box = _box_of(patch, picture)
-            has_changed = self._has_changed(patch, picture)
             if before := _nearest(box, unmatched, elapsed_seconds):
                 unmatched.remove(before)
                 has_travelled = before.has_travelled or _distance(box, before.first_box) > TRAVEL
                 changed_at = seconds if has_changed else before.changed_at
                 subject = replace(before, box=box, changed_at=changed_at, has_travelled=has_travelled)
             else:
-                was_put_down = any(each.has_travelled and _overlap(box, each.box) for each in self._subjects)
+                was_put_down = any(each.has_travelled and overlap(box, each.box) for each in self._subjects)
                 subject = Subject(next(self._numbers), box, box, seconds, seconds, was_put_down)
             is_restless = _is_clock(box) or (has_changed and seconds - subject.first_seen > TRIAL_SECONDS)
             if is_restless and not subject.has_travelled:
@@ -120,7 +122,7 @@ def _distance(one: Box, other: Box) -> float:
     return math.hypot(across, down) / (math.sqrt(area(one)) + math.sqrt(area(other)))
 
 
-def _overlap(one: Box, other: Box) -> bool:
+def overlap(one: Box, other: Box) -> bool:
     return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
 
 

@@ -25,6 +25,7 @@ CROWDING = 8.0  # higher counts only closer pictures as more of the same
 FITTED_DESCRIPTIONS = 2400  # that serve as phrases to fit on
 FITTED_PHRASES = 1000  # from the captions, which are not among the descriptions, as most queries are not
 FEWEST_SAID = 100
+POOR_SHARE = 0.25  # of ordinary regions, which the descriptions fit poorly
 USUAL_DISTANCE = 0.5  # between two unrelated pictures, for the default model
 
 TextVectors = Callable[[Sequence[str]], np.ndarray]
@@ -59,7 +60,8 @@ def fit_profile(
     examples = examples_of(phrases, text_vectors(phrases), scenes, said, FittedCalibration(profile, unweighted))
     if examples.is_said.sum() < FEWEST_SAID:
         raise InvalidInput("The captions say too little to fit on. They have to be in English.")
-    return CalibrationProfile.of(facts | {"weights": fitted_weights(examples)}, tables)
+    poor_fit = round(float(np.quantile(evidence_of(regions, profile)["fit"], POOR_SHARE)), 2)
+    return CalibrationProfile.of(facts | {"weights": fitted_weights(examples), "poor_fit": poor_fit}, tables)
 
 
 def _balanced(vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -21,7 +21,7 @@ from streamseek.search.queries.colours import COLOURS, WORDINGS, Detail
 from streamseek.search.queries.implications import Implications
 from streamseek.search.queries.lexicon import english
 from streamseek.search.queries.probes import ColourTest
-from streamseek.search.queries.scenes import Kind
+from streamseek.search.queries.scenes import STILL, WHOLE_VIEWS, Kind
 from streamseek.search.queries.terms import FULLY, EvidenceWeights, Term
 
 FEATURES = (
@@ -30,7 +30,11 @@ FEATURES = (
 )
 # How much of a whole view's credit each kind of part gets. Of nine regions one may stand out by chance;
 # subjects are few, and each has moved.
-WHOLENESS = {Kind.VIEW: 1.0, Kind.REGION: 0.0, Kind.SUBJECT: 0.6}
+WHOLENESS = {Kind.VIEW: 1.0, Kind.STILL_VIEW: 1.0, Kind.SUBJECT: 1.0}
+# What never moves is more likely a coat on a hook than a person.
+ALIVE = frozenset(("person", "animal"))
+STILLNESS_ODDS = -1.5
+WELL_COVERED = 30  # descriptions of a word. Higher finds more by association, and more that is wrong
 # A name in another language takes the English words that its nearest descriptions agree on.
 LONGEST_FOREIGN_NAME = 2  # words
 NEIGHBOURS = 5
@@ -53,7 +57,7 @@ class FittedCalibration(Calibration):
         self._lexicon = english()
         self._descriptions = description_vectors(fitted)
         self._rows = {text: row for row, text in enumerate(fitted.facts["descriptions"])}
-        self._implications = Implications(list(self._rows), self._lexicon)
+        self._implications = Implications(list(self._rows), self._lexicon, WELL_COVERED)
         self._mean_description = self._descriptions.mean(axis=0)
         self._colours = dict(zip(WORDINGS, np.split(fitted.vectors("colours"), len(WORDINGS))))
         self._views = fitted.vectors("views")
@@ -71,14 +75,15 @@ class FittedCalibration(Calibration):
             scale = float(plain.std() / own.std())
             vector = scale * classifier.weights
             offset = float(plain.mean() - scale * own.mean())
-        bias = np.where(np.arange(len(Kind)) == Kind.EMPTY, -np.inf, bias)
+        is_alive = bool(ALIVE & self._lexicon.with_implied(words))
+        bias = np.where(np.equal(list(Kind), Kind.EMPTY), -np.inf, bias + STILLNESS_ODDS * is_alive * np.isin(list(Kind), STILL))
         weights = EvidenceWeights(*(self._weights[name] for name in EvidenceWeights._fields))
         return Term(vector, np.asarray(gain), bias, weights, tuple(map(self._implications.table, words)), offset)
 
     def features(self, vector: np.ndarray, words: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """Each feature is a slope times a part's cosine, plus an offset. Both have a value for each `Kind`."""
         views, regions = (np.quantile(ordinary @ vector, [0.16, 0.5]) for ordinary in (self._views, self._regions))
-        low, median = np.array([views if kind is Kind.VIEW else regions for kind in Kind]).T
+        low, median = np.array([views if kind in WHOLE_VIEWS else regions for kind in Kind]).T
         # Ordinary pictures that do show the phrase would widen the upper half.
         spread = np.maximum(median - low, 1e-6)
         each = np.ones(len(Kind))

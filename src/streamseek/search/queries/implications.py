@@ -1,6 +1,7 @@
 """Which descriptions speak for a word: "a poodle on a lawn" implies "dog" and "animal", and suggests "pet"."""
 
 import functools
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -13,7 +14,10 @@ REMEMBERED_WORDS = 4096
 
 
 class Implications:
-    def __init__(self, texts: Sequence[str], lexicon: Lexicon) -> None:
+    """Suggestions count half for a word that `well_covered` texts imply: a road should not speak for "bus"."""
+
+    def __init__(self, texts: Sequence[str], lexicon: Lexicon, well_covered: float = math.inf) -> None:
+        self._well_covered = well_covered
         self._lexicon = lexicon
         self._words = [lexicon.content_words(text) for text in texts]
         self._implying = defaultdict[str, list[int]](list)
@@ -39,5 +43,7 @@ class Implications:
         if len(halves := word.split("_")) == 2:
             both = np.minimum(*(self.table(self._lexicon.base(half))[:, 1] for half in halves))
             table[:, 1] = np.maximum(table[:, 1], both)
-        table[self._implying.get(word, [])] = FULLY
+        implying = self._implying.get(word, [])
+        table[:, 1] = table[:, 1] / (1 + len(implying) / self._well_covered)
+        table[implying] = FULLY
         return table

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from streamseek.analysers.parts import BACKDROP, FIXED_REGION
+from streamseek.analysers.parts import BACKDROP, FIXED_REGION, SCENERY
 from streamseek.ingest.pictures import Box
 
 
@@ -16,6 +16,13 @@ class Kind(IntEnum):
     VIEW = 1
     REGION = 2
     SUBJECT = 3
+    STILL_VIEW = 4  # of a steady camera, with no subject
+    STILL_REGION = 5
+
+
+WHOLE_VIEWS = (Kind.VIEW, Kind.STILL_VIEW)
+STILL = (Kind.STILL_VIEW, Kind.STILL_REGION)
+KINDS_OF_PARTS = {FIXED_REGION: Kind.REGION, SCENERY: Kind.STILL_REGION, BACKDROP: Kind.STILL_VIEW}
 
 
 @dataclass(frozen=True)
@@ -50,8 +57,10 @@ class Scenes:
             is_filled = np.arange(1, shape[1]) <= counts[:, None]
             scenes.vectors[:, 1:][is_filled] = parts["vector"]
             scenes.evidence[:, 1:][is_filled] = parts["evidence"]
-            kinds = np.where(parts["subject"] == FIXED_REGION, Kind.REGION, Kind.SUBJECT)
-            scenes.kinds[:, 1:][is_filled] = np.where(parts["subject"] == BACKDROP, Kind.VIEW, kinds)
+            is_of_kind = [parts["subject"] == number for number in KINDS_OF_PARTS]
+            scenes.kinds[:, 1:][is_filled] = np.select(is_of_kind, [*KINDS_OF_PARTS.values()], Kind.SUBJECT)
+            has_scenery, has_subject = ((scenes.kinds == kind).any(axis=1) for kind in (Kind.STILL_REGION, Kind.SUBJECT))
+            scenes.kinds[has_scenery & ~has_subject, 0] = Kind.STILL_VIEW
             scenes.boxes[:, 1:][is_filled] = parts["box"] * (parts["subject"] != BACKDROP)[:, None]
         return scenes
 
@@ -84,3 +93,9 @@ def box_in(boxes: np.ndarray, slot: int) -> Box | None:
     """As users get it, from one view's row of boxes. The whole view has none."""
     left, top, right, bottom = (round(share, 3) for share in boxes[slot].tolist())
     return (left, top, right, bottom) if right else None
+
+
+def is_scenery(kinds: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    """For each view and query, whether the slot is a part of a steady camera's view that is not a subject."""
+    is_steady = np.isin(kinds, (Kind.SUBJECT, *STILL)).any(axis=1, keepdims=True)
+    return is_steady & (np.take_along_axis(kinds, slots, axis=1) != Kind.SUBJECT)
