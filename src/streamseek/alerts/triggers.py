@@ -16,7 +16,7 @@ UNKNOWN_SECONDS = 30.0  # and so does an outage this long
 LIKELY = 1.1  # from here up, a second frame confirms a score
 SURE = 2.2  # and from here it needs none
 ONE_LOOK_SECONDS = 0.5  # unless the watch asks for at least this long
-INSISTENT_SECONDS = 10.0  # a score below `LIKELY` has to stay above the threshold for this long
+INSISTENT_SECONDS = 20.0  # a score below `LIKELY` has to stay above the threshold for this long
 HYSTERESIS = 1.5  # log-odds between the two thresholds. More joins more flickers into one happening
 SENSITIVITY_RANGE = 6.0  # log-odds from a sensitivity of 0 to one of 1
 

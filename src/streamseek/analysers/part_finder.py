@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 from PIL import Image
 
-from streamseek.analysers.parts import BACKDROP, FIXED_REGION, REGIONS, SCENERY, part_type
+from streamseek.analysers.parts import BACKDROP, FINE_REGIONS, FIXED_REGION, REGIONS, SCENERY, part_type
 from streamseek.analysers.subjects.backdrop import Backdrop
 from streamseek.analysers.subjects.memory import PartMemory
 from streamseek.analysers.subjects.tracker import Subject, SubjectTracker, area, overlap
@@ -62,8 +62,9 @@ class PartFinder:
         subjects = self._tracker.update(picture, seconds)
         is_steady = self._tracker.is_steady
         is_careful = side == self._space.picture_side
-        # A glance after a cut has to be quick, and a careful look follows it.
-        regions = REGIONS if is_steady or is_careful else []
+        is_settled = seconds - self._tracker.steady_since >= SETTLED_SECONDS
+        # A glance is too coarse for regions.
+        regions = (FINE_REGIONS if is_settled else REGIONS) if is_careful else []
         pictures = [pixels]
         boxes = [[*(subject.box for subject in subjects), *regions]]
         if cropped := self._to_crop(subjects, view, seconds, source):
@@ -72,46 +73,41 @@ class PartFinder:
             glance = self._space.profile.glance
             pictures.append(model_picture(source.crop(around), glance.side if glance else side))
             boxes.append([within(box, around)])
-        is_settled = seconds - self._tracker.steady_since >= SETTLED_SECONDS
         return Plan(seconds, view, pictures, boxes, subjects, cropped, is_steady, is_careful, is_settled)
 
     def parts(self, plan: Plan, encoded: list[np.ndarray]) -> np.ndarray:
-        vectors = encoded[0][1:]
-        count = len(plan.subjects)
+        whole, vectors = np.split(encoded[0], [1])
+        if not self._finds_parts:
+            return np.zeros(0, part_type(vectors.shape[1]))
         close_up = (plan.cropped.number, encoded[1][1]) if plan.cropped else None
-        remembers = self._remembers and plan.is_steady
-        vectors = self._memory.update(plan.subjects, vectors, close_up, plan.seconds, remembers)
-        if self._remembers and self._finds_parts:
-            vectors = self._with_backdrop(plan, encoded[0][0], vectors)
-        parts = np.zeros(len(vectors), part_type(vectors.shape[1]))
-        is_taken = (any(overlap(region, subject.box) for subject in plan.subjects) for region in REGIONS)
+        vectors = self._memory.update(plan.subjects, vectors, close_up, plan.seconds, self._remembers and plan.is_steady)
+        parts = self._described(plan, np.vstack([vectors, whole]) if plan.is_careful else vectors)
+        count = len(plan.subjects)
+        subjects = [subject.box for subject in plan.subjects]
+        if plan.is_careful:
+            if self._remembers:
+                self._backdrop = Backdrop(self._tracker.pixels, subjects, [*plan.boxes[0][count:], WHOLE], parts[count:])
+            return parts[:-1]
+        if not plan.is_steady:
+            self._backdrop = None
+        scenery = [self._backdrop.unchanged(self._tracker.pixels, subjects)] if self._backdrop else []
+        return np.concatenate([parts, *scenery], dtype=parts.dtype)
+
+    def _described(self, plan: Plan, vectors: np.ndarray) -> np.ndarray:
+        """From the vectors of the subjects, of the regions, and perhaps of the whole view."""
+        count = len(plan.subjects)
+        is_taken = (any(overlap(region, subject.box) for subject in plan.subjects) for region in plan.boxes[0][count:])
         regions = [SCENERY if plan.is_settled and not own else FIXED_REGION for own in is_taken]
-        numbers = [*(subject.number for subject in plan.subjects), *regions, BACKDROP]
-        parts["subject"] = numbers[: len(parts)]
+        parts = np.zeros(len(vectors), part_type(vectors.shape[1]))
+        parts["subject"] = [*(subject.number for subject in plan.subjects), *regions, BACKDROP][: len(parts)]
         parts["moves"][:count] = [subject.changed_at == plan.seconds for subject in plan.subjects]
         parts["box"] = np.array([from_within(box, plan.view) for box in (*plan.boxes[0], WHOLE)])[: len(parts)]
         parts["vector"] = vectors
         # Worked out here to spare an engine that has many workers.
         parts["evidence"] = evidence_of(vectors, self._space.profile)
-        if count and (calibration := self._space.profile.calibration):
-            tokens = [CROP_TOKENS if self._memory.has_close_up(each) else TOKENS * area(each.box) for each in plan.subjects]
-            parts["evidence"][:count] = with_doubt(parts["evidence"][:count], np.array(tokens), calibration)
+        tokens = [CROP_TOKENS if self._memory.has_close_up(each) else TOKENS * area(each.box) for each in plan.subjects]
+        parts["evidence"][:count] = with_doubt(parts["evidence"][:count], np.array(tokens), self._space.profile)
         return parts
-
-    def _with_backdrop(self, plan: Plan, whole: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-        """Keeps a careful look's scenery, and gives a glance whatever of that still holds."""
-        boxes = [subject.box for subject in plan.subjects]
-        of_subjects, of_regions = np.split(vectors, [len(boxes)])
-        if plan.is_careful:
-            self._backdrop = Backdrop(self._tracker.pixels, boxes, np.vstack([of_regions, whole]))
-        elif not plan.is_steady:
-            self._backdrop = None
-        elif self._backdrop:
-            holds = self._backdrop.unchanged(self._tracker.pixels, boxes)
-            earlier = self._backdrop.vectors
-            of_regions = np.where(holds[:-1, None], earlier[:-1], of_regions)
-            return np.vstack([of_subjects, of_regions, earlier[-1:][holds[-1:]]])
-        return vectors
 
     def _to_crop(self, subjects: list[Subject], view: Box, seconds: float, source: Source) -> Subject | None:
         """At most one a look, by turns."""

@@ -11,9 +11,15 @@ from streamseek.models.descriptions import EVIDENCE
 FIXED_REGION = -1
 SCENERY = -3  # a fixed region with no subject in it, on a camera that has been steady for a while
 BACKDROP = -2  # the whole view as an earlier, careful look saw it
-REGION_SIDE = 0.44  # of the view. Smaller finds smaller things, and fewer phrases
-REGION_STARTS = (0.0, (1 - REGION_SIDE) / 2, 1 - REGION_SIDE)
-REGIONS: list[Box] = [(x, y, x + REGION_SIDE, y + REGION_SIDE) for y in REGION_STARTS for x in REGION_STARTS]
+
+
+def _grid(count: int, side: float) -> list[Box]:
+    starts = [step * (1 - side) / (count - 1) for step in range(count)]
+    return [(left, top, left + side, top + side) for top in starts for left in starts]
+
+
+REGIONS = _grid(3, 0.44)  # smaller ones find smaller things, and fewer phrases
+FINE_REGIONS = _grid(4, 0.28)  # for a steady camera's scenery, since its subjects have boxes of their own
 
 
 @functools.cache

@@ -40,10 +40,12 @@ def evidence_of(vectors: np.ndarray, profile: ModelProfile) -> np.ndarray:
     return evidence
 
 
-def with_doubt(evidence: np.ndarray, tokens: np.ndarray, calibration: CalibrationProfile) -> np.ndarray:
+def with_doubt(evidence: np.ndarray, tokens: np.ndarray, profile: ModelProfile) -> np.ndarray:
     """Adds a rival, "something unclear", for boxes of so many tokens. A speck would else be whatever fits least badly."""
+    assert profile.calibration
+    poor_fit = profile.calibration.facts["poor_fit"]
     doubted = evidence.copy()
-    doubted["fit"] = np.logaddexp(evidence["fit"], calibration.facts["poor_fit"] - np.log(tokens / CLEAR_TOKENS))
+    doubted["fit"] = np.logaddexp(evidence["fit"], poor_fit - np.log(tokens / CLEAR_TOKENS))
     doubted["shares"] = evidence["shares"] * np.exp(evidence["fit"] - doubted["fit"])[:, None]
     return doubted
 

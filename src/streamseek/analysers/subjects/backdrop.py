@@ -1,32 +1,35 @@
-"""What the last careful look saw of a view's scenery. It stands in for a glance wherever nothing has changed since."""
+"""What the last careful look saw of a steady camera's scenery. It goes with each glance, wherever nothing has changed."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.analysers.parts import REGIONS
-from streamseek.ingest.pictures import WHOLE, Box
+from streamseek.analysers.subjects.tracker import overlap
+from streamseek.ingest.pictures import Box
 
-AREAS = (*REGIONS, WHOLE)
 CHANGE_LEVELS = 25.0
-CHANGED_SHARE = 0.006  # of an area. Higher keeps more of them sharp, and notices later that a small thing has gone
+GONE_SHARE = 0.1  # of a subject's box
+CHANGED_SHARE = 0.008  # of the view. Higher keeps more scenery, and notices later that a small thing has gone
 
 
 @dataclass(frozen=True)
 class Backdrop:
-    picture: np.ndarray  # small: channel by row by column
+    pixels: np.ndarray  # small: channel by row by column
     subjects: list[Box]
-    vectors: np.ndarray  # of the `AREAS`
+    areas: list[Box]
+    parts: np.ndarray  # one for each area
 
-    def unchanged(self, picture: np.ndarray, subjects: list[Box]) -> np.ndarray:
-        """For each of the `AREAS`. A subject that only passes through changes nothing."""
-        differs = np.abs(picture.astype(np.int16) - self.picture).max(axis=0) > CHANGE_LEVELS
+    def unchanged(self, pixels: np.ndarray, subjects: list[Box]) -> np.ndarray:
+        """The parts that still hold. A subject that only passes through changes nothing."""
+        differs = np.abs(pixels.astype(np.int16) - self.pixels).max(axis=0) > CHANGE_LEVELS
         counted = differs.copy()
         for box in subjects:
             _cells(counted, box)[:] = False
-        for box in self.subjects:
-            _cells(counted, box)[:] = _cells(differs, box)
-        return np.array([_cells(counted, area).mean() < CHANGED_SHARE for area in AREAS])
+        # Whatever was touched by a subject holds only for as long as that stays.
+        gone = [box for box in self.subjects if _cells(differs, box).mean() > GONE_SHARE]
+        is_stale = [any(overlap(area, box) for box in gone) for area in self.areas]
+        changed_cells = np.array([np.count_nonzero(_cells(counted, area)) for area in self.areas])
+        return self.parts[(changed_cells < CHANGED_SHARE * counted.size) & np.logical_not(is_stale)]
 
 
 def _cells(grid: np.ndarray, box: Box) -> np.ndarray:

@@ -47,7 +47,8 @@ class PartMemory:
             if (crop := crops.get(subject.number)) and subject.changed_at < crop.seconds + CLOSE_UP_SECONDS:
                 self._close_ups[subject.number] = crop
                 vectors[at] = crop.vector
-        keys = [*(subject.number for subject in subjects), *(("region", at) for at in range(len(vectors) - len(subjects)))]
+        regions = len(vectors) - len(subjects)
+        keys = [*(subject.number for subject in subjects), *((regions, at) for at in range(regions))]
         for at, key in enumerate(keys):
             before = self._means.get(key) if is_steady else None
             if before and 1 - before.vector @ vectors[at] < self._restart_distance:

@@ -21,19 +21,19 @@ from streamseek.search.queries.colours import COLOURS, WORDINGS, Detail
 from streamseek.search.queries.implications import Implications
 from streamseek.search.queries.lexicon import english
 from streamseek.search.queries.probes import ColourTest
-from streamseek.search.queries.scenes import STILL, WHOLE_VIEWS, Kind
+from streamseek.search.queries.scenes import WHOLE_VIEWS, Kind
 from streamseek.search.queries.terms import FULLY, EvidenceWeights, Term
 
 FEATURES = (
     *("cosine", "standing_out", "ordinary_cosine", "ordinary_spread", "wholeness", "length", "breadth", "constant"),
     *EvidenceWeights._fields,
 )
-# How much of a whole view's credit each kind of part gets. Of nine regions one may stand out by chance;
-# subjects are few, and each has moved.
-WHOLENESS = {Kind.VIEW: 1.0, Kind.STILL_VIEW: 1.0, Kind.SUBJECT: 1.0}
+# How much of a whole view's credit each kind of part gets. The more there are of a kind, the likelier it is that one
+# stands out by chance: there are nine regions, sixteen on a steady camera, and few subjects, each of which has moved.
+WHOLENESS = {Kind.VIEW: 1.0, Kind.STILL_VIEW: 1.0, Kind.SUBJECT: 1.0, Kind.REGION: 0.0, Kind.STILL_REGION: -0.6}
 # What never moves is more likely a coat on a hook than a person.
 ALIVE = frozenset(("person", "animal"))
-STILLNESS_ODDS = -1.5
+STILLNESS_ODDS = {Kind.STILL_VIEW: -1.5, Kind.STILL_REGION: -3.0}
 WELL_COVERED = 30  # descriptions of a word. Higher finds more by association, and more that is wrong
 # A name in another language takes the English words that its nearest descriptions agree on.
 LONGEST_FOREIGN_NAME = 2  # words
@@ -76,7 +76,8 @@ class FittedCalibration(Calibration):
             vector = scale * classifier.weights
             offset = float(plain.mean() - scale * own.mean())
         is_alive = bool(ALIVE & self._lexicon.with_implied(words))
-        bias = np.where(np.equal(list(Kind), Kind.EMPTY), -np.inf, bias + STILLNESS_ODDS * is_alive * np.isin(list(Kind), STILL))
+        bias = bias + np.array([STILLNESS_ODDS.get(kind, 0) * is_alive for kind in Kind])
+        bias[Kind.EMPTY] = -np.inf
         weights = EvidenceWeights(*(self._weights[name] for name in EvidenceWeights._fields))
         return Term(vector, np.asarray(gain), bias, weights, tuple(map(self._implications.table, words)), offset)
 
