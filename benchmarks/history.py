@@ -17,11 +17,11 @@ from common import Server, milliseconds, report, scratch
 from live_check import usage
 from support import CLIPS
 
-from streamseek.common.arrays import unit
+from streamseek.common.arrays import packed, unit
 from streamseek.config.settings import Method
 from streamseek.files.tracks import Embedder
 from streamseek.history.index import Scope
-from streamseek.history.moments import MomentStore, packed
+from streamseek.history.moments import MomentStore
 from streamseek.history.search import SHORTLIST, MomentSearch
 from streamseek.ingest.files import videos_in
 from streamseek.search.pipeline import Pipeline

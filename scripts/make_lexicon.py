@@ -22,20 +22,16 @@ from streamseek.common.arrays import unit
 from streamseek.models.published import prepare
 from streamseek.models.words import MINILM, HubWords, words_of
 from streamseek.research.calibration.phrases import phrases_in
-from streamseek.search.queries.lexicon import FILLERS, TABLE, Lexicon
 from streamseek.search.queries.colours import COLOURS
+from streamseek.search.queries.lexicon import FILLERS, TABLE, Lexicon
 from streamseek.search.queries.vocabulary import COMMON_PHRASES, general_vocabulary
 
 NOUNS = 1900
 PHRASES = 2400
 FEWEST_GROUPS = 3  # that use a phrase
 # WordNet has a noun for most of these, as in "the front" or "a two".
-FUNCTION_WORDS = (
-    "he she they them him you we me my your our up down out off over under near next each other about through around "
-    "along across behind towards toward during after before against inside outside beside past but not no how what "
-    "all both without between two three four five six seven eight nine ten several many"
-).split()
-PEOPLE = dict.fromkeys("people persons someone somebody anyone anybody human humans".split(), "person")
+FUNCTION_WORDS = ["he", "she", "they", "them", "him", "you", "we", "me", "my", "your", "our", "up", "down", "out", "off", "over", "under", "near", "next", "each", "other", "about", "through", "around", "along", "across", "behind", "towards", "toward", "during", "after", "before", "against", "inside", "outside", "beside", "past", "but", "not", "no", "how", "what", "all", "both", "without", "between", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "several", "many"]
+PEOPLE = dict.fromkeys(["people", "persons", "someone", "somebody", "anyone", "anybody", "human", "humans"], "person")
 ADJECTIVES = {*COLOURS, "old", "young", "big", "little", "small", "large"}
 THINGS = (wordnet.ANIMAL, wordnet.ARTIFACT, wordnet.FOOD)
 SCENERY = (wordnet.PERSON, wordnet.PLANT, wordnet.NATURAL_OBJECT, wordnet.BODY)
@@ -142,7 +138,11 @@ def common_phrases(net, lexicon, sources, counts):
     uses = Counter()
     for groups in sources.values():
         for group in groups:
-            cut = [(tuple(sorted(lexicon.content_words(p))), p) for each in group for p in sorted(phrases_in(each, lexicon))]
+            cut = [
+                (tuple(sorted(lexicon.content_words(p))), p)
+                for each in group
+                for p in sorted(phrases_in(each, lexicon))
+            ]
             for words, phrase in cut:
                 wordings[words][phrase] += 1
             for words, times in Counter(words for words, _ in cut).items():
@@ -163,8 +163,10 @@ def common_phrases(net, lexicon, sources, counts):
 
 def named_noun(word, usual):
     plain = word.replace("_", " ")
-    return usual if usual and usual.split()[-1].startswith(plain.split()[-1]) and len(usual.split()) <= 2 else (
-        f"{'an' if plain[0] in 'aeiou' else 'a'} {plain}"
+    return (
+        usual
+        if usual and usual.split()[-1].startswith(plain.split()[-1]) and len(usual.split()) <= 2
+        else (f"{'an' if plain[0] in 'aeiou' else 'a'} {plain}")
     )
 
 
@@ -173,7 +175,9 @@ def main(wordnet_folder, sentences):
     sources = json.loads(gzip.decompress(sentences.read_bytes()))
     groups = [group for groups in sources.values() for group in groups]
     lexicon = spellings(net, groups)
-    counted = [Counter(w for each in group for w in lexicon.content_words(each) if w in lexicon.kinds) for group in groups]
+    counted = [
+        Counter(w for each in group for w in lexicon.content_words(each) if w in lexicon.kinds) for group in groups
+    ]
     counts = Counter(word for group in counted for word in group)
     net.prefer_senses(company(counted))
     phrases = common_phrases(net, lexicon, sources, counts)
@@ -182,7 +186,9 @@ def main(wordnet_folder, sentences):
         lexicon,
         implies=implications(net, lexicon, described | counts.keys()),
         suggested_by=suggestions(groups, counted),
-        idioms=sorted({word.replace("_", " ") for _, word in net.index if re.fullmatch("[a-z]+_(and|or)_[a-z]+", word)}),
+        idioms=sorted(
+            {word.replace("_", " ") for _, word in net.index if re.fullmatch("[a-z]+_(and|or)_[a-z]+", word)}
+        ),
     )
     TABLE.write_bytes(gzip.compress(json.dumps(asdict(lexicon), separators=(",", ":")).encode(), mtime=0))
     COMMON_PHRASES.write_text("".join(f"{phrase}\n" for phrase in phrases), encoding="utf-8")

@@ -3,25 +3,24 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
-from support.vectors import observed
+from support.vectors import noisy, observed, probe_of, subjects
 
 from streamseek import InvalidInput
 from streamseek.analysers.observation import Quality
-from streamseek.common.arrays import unit
+from streamseek.common.arrays import packed, unit
 from streamseek.common.times import date_of
 from streamseek.history.changes import Change, SceneChanges
 from streamseek.history.index import Scope
-from streamseek.history.moments import Draft, MomentStore, packed, vectors_of
+from streamseek.history.moments import Draft, MomentStore, vectors_of
 from streamseek.history.search import MomentSearch
 from streamseek.models.profile import CONCEPT_WORDS_PROFILE, SIGLIP_PROFILE
 from streamseek.search.queries.calibration import Calibration
-from streamseek.search.queries.probes import Probe
 from streamseek.store.database import Database
 
 CALIBRATION = Calibration(CONCEPT_WORDS_PROFILE)
 WIDTH = 768
 WANTED, OTHER = np.eye(WIDTH, dtype=np.float32)[:2]
-PROBE = Probe((CALIBRATION.text_term("", WANTED),))
+PROBE = probe_of(CALIBRATION.text_term("", WANTED))
 
 
 @pytest.fixture
@@ -63,11 +62,18 @@ def changes_of(looks):
     return [changes.update(np.array([0]), look, np.array([not at]))[0] for at, look in enumerate(looks)]
 
 
-def test_a_thing_that_comes_or_goes_is_a_new_moment_though_the_scene_hardly_moves():
-    odds = (-4, -1, 0.5, 3, -1, -2, -4, 2)
-    looks = [observed(WANTED, at, things=[-5.0, own]) for at, own in enumerate(odds)]
-    *changes, last = changes_of([*looks, observed(OTHER, 8, things=[-5.0, 2])])
-    assert [own for own, change in zip(odds, changes) if change] == [-4, 0.5, -2, 2] and last == Change.NEW
+def test_a_subject_that_comes_or_goes_is_a_new_moment_though_the_scene_hardly_moves():
+    car, person = np.eye(WIDTH)[2:4]
+    casts = [(), (), (car,), (car,), (car, person), (car, person), (person,), (), ()]
+    looks = [observed(WANTED, 2 * at, parts=subjects(*cast)) for at, cast in enumerate(casts)]
+    assert np.flatnonzero(changes_of(looks)).tolist() == [0, 2, 4, 6, 7]
+
+
+def test_a_busy_road_stores_few_moments_and_still_one_for_something_new():
+    cars = noisy(np.eye(WIDTH)[2], 300, 0.02)
+    looks = [observed(WANTED, at, parts=subjects(car)) for at, car in enumerate(cars)]
+    *changes, last = changes_of([*looks, observed(WANTED, 301, parts=subjects(cars[-1], OTHER))])
+    assert 1 < np.count_nonzero(changes) < 30 and last == Change.NEW
 
 
 def test_a_glance_and_a_careful_look_at_one_scene_are_one_moment():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.vectors import probe_of
 
 from streamseek.common.arrays import unit
 from streamseek.models.profile import CONCEPT_WORDS_PROFILE
@@ -12,20 +13,20 @@ from streamseek.search.memory.pooling import MaxOfAll
 from streamseek.search.memory.scene import SceneMean
 from streamseek.search.memory.welling import Welling
 from streamseek.search.queries.calibration import Calibration
-from streamseek.search.queries.probes import MATCH, Probe, Probes
+from streamseek.search.queries.probes import MATCH, Probes
 from streamseek.search.segments import segments
 
 CALIBRATION = Calibration(CONCEPT_WORDS_PROFILE)
 AXES = np.eye(4, dtype=np.float32)
-QUERIES = [Probe((CALIBRATION.text_term("", axis),)) for axis in AXES]
+QUERIES = [probe_of(CALIBRATION.text_term("", axis)) for axis in AXES]
 
 
 @pytest.mark.parametrize("memory", [SceneMean(), Welling(), MaxOfAll()])
 @given(seed=st.integers(0, 1000))
 def test_a_score_does_not_depend_on_other_queries_or_on_when_it_is_first_asked(memory, seed):
     looks = unit(np.random.default_rng(seed).normal(size=(6, 3, 4))).astype(np.float32)
-    busy = SceneIndex(memory, CALIBRATION)
-    quiet = SceneIndex(memory, CALIBRATION)
+    busy = SceneIndex(memory, CONCEPT_WORDS_PROFILE)
+    quiet = SceneIndex(memory, CONCEPT_WORDS_PROFILE)
     for step, batch in enumerate(looks):
         busy.observe(np.arange(3), batch, np.full(3, step))
         quiet.observe(np.array([0]), batch[:1], np.array([step]))
@@ -34,7 +35,7 @@ def test_a_score_does_not_depend_on_other_queries_or_on_when_it_is_first_asked(m
 
 
 def test_max_acts_on_scores_and_forgets_with_its_stream():
-    index = SceneIndex(MaxOfAll(), CALIBRATION)
+    index = SceneIndex(MaxOfAll(), CONCEPT_WORDS_PROFILE)
     row = np.array([0])
     index.observe(row, AXES[:1], np.array([0]))
     index.observe(row, AXES[1:2], np.array([1]))
@@ -64,7 +65,7 @@ def demoted(scores, cut_likelihoods):
     ids=["first shot", "change of camera", "cutaways", "prompt look", "unrelated clips", "long ago"],
 )
 def test_a_match_outlasts_a_cut_unless_the_look_is_late_and_the_subject_is_new(shots, delay_seconds, keeps_match):
-    index = SceneIndex(SceneMean(), CALIBRATION)
+    index = SceneIndex(SceneMean(), CONCEPT_WORDS_PROFILE)
     row = np.array([0])
     for seconds, shot in enumerate(shots):
         index.end_scenes(row, np.ones(1))

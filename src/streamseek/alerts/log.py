@@ -74,7 +74,9 @@ class AlertLog:
     def start(self, watch: WatchSpec, evidence: Evidence, since: float, lead: Window | None) -> OpenAlert:
         view, frame, score, box = evidence
         date = self._clock.date_of(since)
-        alert = Alert(uuid.uuid4().hex, watch.name, watch.kind, view.stream.spec.name, view.zone, date, None, score, box=box)
+        alert = Alert(
+            uuid.uuid4().hex, watch.name, watch.kind, view.stream.spec.name, view.zone, date, None, score, box=box
+        )
         self.media.begin(alert, view, frame, since, lead)
         self._note(alert, "start")
         return OpenAlert(alert, since)

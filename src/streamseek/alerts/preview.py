@@ -18,6 +18,8 @@ from streamseek.search.questions import Question
 PREVIEWED_MOMENTS = 20_000  # the newest; more reach further back, and take longer
 LISTED_ALERTS = 100
 
+Scored = tuple[Moment, float, bool]  # and whether its score is from scenery
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -34,23 +36,24 @@ class Stretch:
     end: float
     score: float
     best: Moment
+    is_scenery: bool = False
 
 
 def preview(history: History, question: Question, rule: WatchRule, since: When) -> Preview:
     scope = history.scope(question.selection, since, None)
-    moments, scores = history.scored_moments(question.probe, scope, PREVIEWED_MOMENTS)
-    found = replay_watch(moments, scores, rules_of([rule]), rule.allows)
+    moments, scores, scenery = history.scored_moments(question.probe, scope, PREVIEWED_MOMENTS)
+    found = replay_watch(moments, scores, rules_of([rule]), rule.allows, scenery)
     earliest = max(min(moment.started_at for moment in moments), scope.since) if moments else None
     return Preview(len(found), earliest, history.completed(question.probe, found[:LISTED_ALERTS]))
 
 
 def replay_watch(
-    moments: list[Moment], scores: np.ndarray, rules: Rules, allowed: Callable[[float], bool]
+    moments: list[Moment], scores: np.ndarray, rules: Rules, allowed: Callable[[float], bool], scenery: np.ndarray
 ) -> list[PastSegment]:
     """Newest first. Happenings in several zones of a stream at once count as one."""
-    scored = sorted(zip(moments, scores.tolist()), key=lambda pair: (pair[0].stream, pair[0].zone, pair[0].id))
+    scored = sorted(zip(moments, scores.tolist(), scenery.tolist()), key=lambda each: (*_view(each), each[0].id))
     found: list[PastSegment] = []
-    for _, view in itertools.groupby(scored, lambda pair: (pair[0].stream, pair[0].zone)):
+    for _, view in itertools.groupby(scored, _view):
         found += _happenings(_stretches(list(view), rules), rules, allowed)
     found.sort(key=lambda segment: (segment.stream, segment.start))
     distinct: list[PastSegment] = []
@@ -60,17 +63,22 @@ def replay_watch(
     return sorted(distinct, key=lambda segment: -segment.start)
 
 
-def _stretches(view: list[tuple[Moment, float]], rules: Rules) -> list[Stretch]:
-    thresholds = sorted(rules.thresholds()[:, 0].tolist())
+def _view(scored: Scored) -> tuple[str, str]:
+    return scored[0].stream, scored[0].zone
+
+
+def _stretches(view: list[Scored], rules: Rules) -> list[Stretch]:
+    thresholds = rules.thresholds()[:, 0].tolist()
     stretches: list[Stretch] = []
-    for moment, score in view:
+    for moment, score, is_scenery in view:
         last = stretches[-1] if stretches else None
         if last and moment.started_at - last.end > JOINING_SECONDS:
             stretches.append(Stretch(last.end, moment.started_at, -1, moment))
         elif last and bisect(thresholds, last.score) == bisect(thresholds, score):
-            stretches[-1] = Stretch(last.start, moment.ended_at, *max((last.score, last.best), (score, moment)))
+            best = max((last.score, last.best), (score, moment))
+            stretches[-1] = Stretch(last.start, moment.ended_at, *best, last.is_scenery and is_scenery)
             continue
-        stretches.append(Stretch(moment.started_at, moment.ended_at, score, moment))
+        stretches.append(Stretch(moment.started_at, moment.ended_at, score, moment, is_scenery))
     return stretches
 
 
@@ -84,7 +92,7 @@ def _happenings(stretches: list[Stretch], rules: Rules, allowed: Callable[[float
         # The last look of a stretch lies a little before the first look of the next.
         for now in (stretch.start, max(stretch.start, stretch.end - 0.1)):
             pair = np.full((1, 1), stretch.score), np.full((1, 1), now), np.full((1, 1), next(frames))
-            started, ended = triggers.step(rules, *pair, np.array([allowed(now)]), now)
+            started, ended = triggers.step(rules, *pair, np.array([allowed(now)]), now, scenery=stretch.is_scenery)
             if ended.any() and first:
                 best = first.best
                 yield PastSegment(best.stream, best.zone or None, *triggers.span(0, 0), first.score, True, best.id)

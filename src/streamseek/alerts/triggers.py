@@ -109,7 +109,9 @@ class Triggers:
         # One odd frame is not a happening: another frame has to agree, unless the first leaves no doubt.
         np.copyto(high_since, now, where=~high | begins)
         is_convincing = ~rules.on_sight | (scores >= likely) | (high_since <= now - INSISTENT_SECONDS)
-        confirmed = (is_convincing & (frames != first_frame) & (since <= now - rules.min_seconds)) | (rules.min_seconds == 0)
+        confirmed = (is_convincing & (frames != first_frame) & (since <= now - rules.min_seconds)) | (
+            rules.min_seconds == 0
+        )
         confirmed |= (scores >= np.where(rules.on_sight, sure, likely)) & (rules.min_seconds < ONE_LOOK_SECONDS)
         started = on & ~active & allowed & confirmed & (quiet_until <= now)
         is_over = (last_near < now - GONE_SECONDS) | (last_on < now - FADED_SECONDS)

@@ -80,13 +80,17 @@ class PartFinder:
         if not self._finds_parts:
             return np.zeros(0, part_type(vectors.shape[1]))
         close_up = (plan.cropped.number, encoded[1][1]) if plan.cropped else None
-        vectors = self._memory.update(plan.subjects, vectors, close_up, plan.seconds, self._remembers and plan.is_steady)
+        vectors = self._memory.update(
+            plan.subjects, vectors, close_up, plan.seconds, self._remembers and plan.is_steady
+        )
         parts = self._described(plan, np.vstack([vectors, whole]) if plan.is_careful else vectors)
         count = len(plan.subjects)
         subjects = [subject.box for subject in plan.subjects]
         if plan.is_careful:
             if self._remembers:
-                self._backdrop = Backdrop(self._tracker.pixels, subjects, [*plan.boxes[0][count:], WHOLE], parts[count:])
+                self._backdrop = Backdrop(
+                    self._tracker.pixels, subjects, [*plan.boxes[0][count:], WHOLE], parts[count:]
+                )
             return parts[:-1]
         if not plan.is_steady:
             self._backdrop = None

@@ -154,14 +154,18 @@ class Engine:
         results.partial = bool(self._supervisor.problem)
         return results
 
-    def follow(self, query: str | None = None, sensitivity: float = DEFAULT_SENSITIVITY, **criteria: Unpack[Criteria]) -> Iterator[Switch]:
+    def follow(
+        self, query: str | None = None, sensitivity: float = DEFAULT_SENSITIVITY, **criteria: Unpack[Criteria]
+    ) -> Iterator[Switch]:
         """The stream to show: at once, and then at each switch, until the engine closes.
 
         A higher `sensitivity` shows less certain streams, and 1 always shows the best.
         """
         return self.follower(query, sensitivity, **criteria).switches(self._closed)
 
-    def follower(self, query: str | None = None, sensitivity: float = DEFAULT_SENSITIVITY, **criteria: Unpack[Criteria]) -> Follower:
+    def follower(
+        self, query: str | None = None, sensitivity: float = DEFAULT_SENSITIVITY, **criteria: Unpack[Criteria]
+    ) -> Follower:
         """`follow` for callers with their own loop: `poll` never waits."""
         question = self._questions.ask(query, criteria)
         question.selection.require_known(self._registry.streams())

@@ -76,7 +76,9 @@ def segments_of(curves: dict[str, Curve]) -> list[Segment]:
         length = max(duration_seconds(Path(video)), (len(scores) - 1) * STEP_SECONDS + 0.01)
         for start, end, peak in segments(scores):
             box = boxes[start + int(scores[start:end].argmax())]
-            found.append(Segment(video, start * STEP_SECONDS, min(end * STEP_SECONDS, length), peak, peak >= MATCH, box))
+            found.append(
+                Segment(video, start * STEP_SECONDS, min(end * STEP_SECONDS, length), peak, peak >= MATCH, box)
+            )
     return sorted(found, key=lambda segment: -segment.score)
 
 
@@ -90,7 +92,9 @@ def classify(videos: Videos, labels: Sequence[str], thorough: bool = False, **me
     probes = compiler.compile_labels(labels)
     found = []
     for video, looks in _readable(paths, pipeline, thorough):
-        best = int(np.max([index.agreement(probes, 0) for _, index in _played(looks, pipeline.index())], axis=0).argmax())
+        best = int(
+            np.max([index.agreement(probes, 0) for _, index in _played(looks, pipeline.index())], axis=0).argmax()
+        )
         scores, boxes = _curve(looks, pipeline, probes.key[best])
         found.append(Classification(video, labels[best], float(scores.max()), boxes[scores.argmax()]))
     return found

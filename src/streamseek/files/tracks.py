@@ -70,7 +70,9 @@ class Embedder:
         return self._space.image_encoder()
 
     def _embed(self, video: Path) -> np.ndarray:
-        return np.stack([look.vector for look in self._looks(video, False) for _ in range(look.steps)], dtype=np.float16)
+        return np.stack(
+            [look.vector for look in self._looks(video, False) for _ in range(look.steps)], dtype=np.float16
+        )
 
     def _looks(self, video: Path, with_parts: bool) -> Iterator[FileLook]:
         encoder = self._encoder

@@ -59,10 +59,10 @@ class History:
         results.warnings = probe.warnings
         return results
 
-    def scored_moments(self, probe: Probe, scope: Scope, count: int) -> tuple[list[Moment], np.ndarray]:
-        """The newest, whatever they score."""
+    def scored_moments(self, probe: Probe, scope: Scope, count: int) -> tuple[list[Moment], np.ndarray, np.ndarray]:
+        """The newest, whatever they score. Also their scores, and which of those are from scenery."""
         moments = self._search.select([], count, scope)
-        return moments, self._search.scores(Probes([probe]), moments)
+        return moments, *self._search.scores_and_scenery(Probes([probe]), moments)
 
     def picture(self, moment: int, box: Box | None) -> bytes:
         if not isinstance(moment, Integral):

@@ -12,7 +12,7 @@ from streamseek.history.scenes import scenes_of
 from streamseek.ingest.pictures import Box
 from streamseek.search.queries.calibration import Calibration
 from streamseek.search.queries.probes import MATCH, Probe, Probes
-from streamseek.search.queries.scenes import box_in
+from streamseek.search.queries.scenes import box_in, is_scenery
 from streamseek.search.segments import edge_of
 
 LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
@@ -84,9 +84,18 @@ class MomentSearch:
         return [moment for moment in self.store.with_ids(ids) if moment.ended_at >= scope.since]
 
     def scores(self, probes: Probes, moments: list[Moment]) -> np.ndarray:
-        batches = (moments[start : start + BATCH] for start in range(0, len(moments), BATCH))
-        scores = (probes.scores(scenes_of(batch, self._calibration.profile))[:, 0] for batch in batches)
-        return np.concatenate([np.zeros(0), *scores])
+        return self.scores_and_scenery(probes, moments)[0]
+
+    def scores_and_scenery(self, probes: Probes, moments: list[Moment]) -> tuple[np.ndarray, np.ndarray]:
+        scores = np.zeros(len(moments))
+        scenery = np.zeros(len(moments), bool)
+        for start in range(0, len(moments), BATCH):
+            batch = slice(start, start + BATCH)
+            scenes = scenes_of(moments[batch], self._calibration.profile)
+            matches = probes.matches(scenes)
+            scores[batch] = matches.scores[:, 0]
+            scenery[batch] = is_scenery(scenes.kinds, matches.slots)[:, 0]
+        return scores, scenery
 
     def with_boxes(self, probe: Probe, segments: list[PastSegment]) -> list[PastSegment]:
         if not (moments := self.store.with_ids([segment.moment for segment in segments])):

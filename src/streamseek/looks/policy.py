@@ -93,7 +93,9 @@ class LookPolicy:
         self._begin(choice, now)
         return choice
 
-    def finish(self, row: int, vector: np.ndarray, now: float, cost_seconds: float, subjects_move: bool = False) -> None:
+    def finish(
+        self, row: int, vector: np.ndarray, now: float, cost_seconds: float, subjects_move: bool = False
+    ) -> None:
         config = self._config
         view = self._looks[row]
         self.load.add(now, cost_seconds, careful=not view["glanced"])
@@ -146,7 +148,8 @@ class LookPolicy:
         is_pressing = is_ready & (is_cut | (views.routine_age_seconds > config.overdue_seconds))
         if is_pressing[row] and is_pressing.sum() * self.load.careful_cost > config.queue_seconds:
             return True
-        careful_seconds = config.careful_seconds * self.load.share(views.now) ** config.careful_power
+        power = config.careful_power if views.is_uncut[row] else config.edited_careful_power
+        careful_seconds = config.careful_seconds * self.load.share(views.now) ** power
         had_careful_look = views.now - views.looks["careful_at"][row] < careful_seconds
         return bool(views.fixed_camera[row] and views.moved[row] and had_careful_look)
 

@@ -72,7 +72,14 @@ def revisit_is_due(views: Situation) -> np.ndarray:
     return (views.routine_age_seconds / views.config.revisit_seconds) ** 3
 
 
-REASONS = (scene_was_cut, glance_needs_follow_up, something_happened, subjects_need_following, keeps_moving, revisit_is_due)
+REASONS = (
+    scene_was_cut,
+    glance_needs_follow_up,
+    something_happened,
+    subjects_need_following,
+    keeps_moving,
+    revisit_is_due,
+)
 
 
 def _comes_or_goes(views: Situation) -> np.ndarray:
@@ -81,4 +88,6 @@ def _comes_or_goes(views: Situation) -> np.ndarray:
     motion = views.motion
     is_starting = views.now - motion["rested_at"] < config.entry_seconds
     is_over = motion["seen_at"] - motion["moved_at"] >= config.exit_seconds
-    return (is_starting | is_over) & (motion["drift"] >= config.large_change) & (views.is_promising | ~views.fixed_camera)
+    return (
+        (is_starting | is_over) & (motion["drift"] >= config.large_change) & (views.is_promising | ~views.fixed_camera)
+    )

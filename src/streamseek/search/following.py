@@ -22,7 +22,9 @@ def best_stream(shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray) -> n
     return ranking.argmax(axis=0)
 
 
-def follow(shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray, sensitivity: float = DEFAULT_SENSITIVITY) -> np.ndarray:
+def follow(
+    shown: np.ndarray, scores: np.ndarray, ranking: np.ndarray, sensitivity: float = DEFAULT_SENSITIVITY
+) -> np.ndarray:
     """Stay while the stream is relevant, switch when it is not, and show `NOTHING` when none is.
 
     `ranking` holds the scores as demoted after cuts. A cut makes a stream a worse choice, and is no reason to leave.

@@ -46,7 +46,11 @@ class LiveScores(Consumer):
         with self._registry.lock:
             snapshot = self._registry.snapshot()
             size = len(snapshot.rows)
-            matches = self._index.matches(probes, size) if probes else Matches(np.zeros((size, 0), np.float32), np.zeros((size, 0), np.uint8))
+            matches = (
+                self._index.matches(probes, size)
+                if probes
+                else Matches(np.zeros((size, 0), np.float32), np.zeros((size, 0), np.uint8))
+            )
             self._surprise_scores = grown(self._surprise_scores, size)
             surprise = self._surprise_scores[:size].copy()
             return Scored(snapshot.layout, snapshot.rows, surprise, *matches, *self._index.parts(size))

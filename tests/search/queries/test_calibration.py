@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 from support import CLIPS, QUERIES, first_picture
+from support.vectors import probe_of, scenes_of
 
 from streamseek import Query
 from streamseek.config.settings import Method
@@ -13,19 +14,21 @@ from streamseek.files.tracks import Embedder
 from streamseek.ingest.pictures import model_picture
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.fitted_calibration import calibration_for
-from streamseek.search.queries.probes import MATCH, Probe, Probes
+from streamseek.search.queries.probes import MATCH, Probes
 from streamseek.search.segments import segments
 
 
 @pytest.fixture(scope="module")
 def score(space):
     pipeline = Pipeline(Method())
-    embedder = Embedder(space)
 
     def scores(video, *queries):
-        track = embedder.track(video)
-        probes = Probes([pipeline.compiler.compile(Query(q) if isinstance(q, str) else q) for q in queries])
-        return probes.scores(pipeline.calibration.scenes(track)).T
+        """A row for each query, and a column for each half second."""
+        queries = [Query(query) if isinstance(query, str) else query for query in queries]
+        ((_, looks),) = Embedder(space).each_readable([video], [])
+        _, vectors, parts = zip(*looks)
+        scenes = scenes_of(np.stack(vectors), space.profile, parts)
+        return Probes([*map(pipeline.compiler.compile, queries)]).scores(scenes).T
 
     return scores
 
@@ -70,5 +73,5 @@ def test_blurred_pictures_are_not_alike_for_being_blurred(space):
         encoder.encode([model_picture(picture, side) for picture in pictures])
         for side in (space.picture_side, space.profile.glance.side)
     )
-    scores = Probes([Probe((calibration.example_term(vector),)) for vector in glances]).scores
-    assert all(((scores(calibration.scenes(looks)) >= MATCH) == np.eye(3)).all() for looks in (careful, glances))
+    scores = Probes([probe_of(calibration.example_term(vector)) for vector in glances]).scores
+    assert all(((scores(scenes_of(looks, space.profile)) >= MATCH) == np.eye(3)).all() for looks in (careful, glances))

@@ -93,7 +93,9 @@ def _embedded(described: list[Described], space: Space) -> list[tuple[list[str],
     return [pair for pairs in _in_parallel(embed, batches, encoder.threads, "Embedding pictures") for pair in pairs]
 
 
-def _in_parallel[Item, Done](job: Callable[[Item], Done], items: Iterable[Item], threads: int, title: str) -> list[Done]:
+def _in_parallel[Item, Done](
+    job: Callable[[Item], Done], items: Iterable[Item], threads: int, title: str
+) -> list[Done]:
     pool = ThreadPoolExecutor(threads)
     try:
         return [future.result() for future in with_progress([pool.submit(job, item) for item in items], title)]

@@ -4,7 +4,7 @@ from streamseek.models.words import words_of
 from streamseek.search.queries.lexicon import FILLERS, Lexicon
 
 LONGEST = 7  # words
-UNFINISHED = frozenset("group couple bunch pair wearing front back top side doing".split())
+UNFINISHED = frozenset(["group", "couple", "bunch", "pair", "wearing", "front", "back", "top", "side", "doing"])
 
 
 def phrases_in(sentence: str, lexicon: Lexicon) -> set[str]:

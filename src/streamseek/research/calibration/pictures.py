@@ -50,7 +50,9 @@ def described_in(folders: Sequence[Path]) -> tuple[list[Described], list[str]]:
     absent = []
     for name, captions in (entry for table in tables for entry in _captions_in(table).items()):
         wanted = PurePosixPath(name.strip().replace("\\", "/").lower())
-        named = [file for file in files.get(wanted.name, []) if f"{file}".replace("\\", "/").lower().endswith(f"{wanted}")]
+        named = [
+            file for file in files.get(wanted.name, []) if f"{file}".replace("\\", "/").lower().endswith(f"{wanted}")
+        ]
         if len(named) > 1:
             raise InvalidInput(f"{name!r} could be {named[0]} or {named[1]}. Give its folder as well.")
         found += [Described(file, captions) for file in named]

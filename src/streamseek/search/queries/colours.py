@@ -8,7 +8,7 @@ from streamseek.search.queries.lexicon import ARTICLES, FILLERS, Lexicon
 
 COLOURS = ("black", "white", "grey", "red", "orange", "yellow", "green", "blue", "purple", "pink", "brown")
 SPELLINGS = {"gray": "grey", "violet": "purple"}
-SHADES = frozenset("light dark bright pale".split())
+SHADES = frozenset(["light", "dark", "bright", "pale"])
 WEARS = frozenset(("in", "wearing"))
 # A colour is judged against the others in one of these wordings: the first whose word the thing implies.
 WORDINGS = {

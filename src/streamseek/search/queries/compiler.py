@@ -60,7 +60,9 @@ class Compiler:
 
     def _compile(self, query: Query) -> Probe:
         reading = self._reading(query)
-        alternatives = [tuple(map(self._phrase, together)) for together in reading.alternatives if not query.description]
+        alternatives = [
+            tuple(map(self._phrase, together)) for together in reading.alternatives if not query.description
+        ]
         if query.text and query.description:
             vector = unit(self._vector(query.text) + self._vector(query.description))
             alternatives = [(Phrase(self._term(query.text, vector)),)]

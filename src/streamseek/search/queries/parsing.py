@@ -16,10 +16,10 @@ NEGATIONS = (
     *((word,) for word in ("without", "not", "except", "neither", "no")),
 )
 NOBODY = ("nobody", "no-one", "no one")
-NUMBERS = frozenset("one two three four five six seven eight nine ten several many".split())
+NUMBERS = frozenset(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "several", "many"])
 STARTS_OF_THINGS = ARTICLES | NUMBERS | {"someone", "somebody", "anyone"}
-HOLDS = frozenset("with holding wearing carrying riding".split())  # "holding a cup or a bottle" offers two objects
-BE = frozenset("is are who that which".split())
+HOLDS = frozenset(["with", "holding", "wearing", "carrying", "riding"])  # "holding a cup or a bottle" offers two objects
+BE = frozenset(["is", "are", "who", "that", "which"])
 OR = ("or", "nor", "and/or")
 ENGLISH_SHARE = 0.7  # of its words. Below that, "no" may be Portuguese and a comma anything
 

@@ -105,7 +105,9 @@ class Probes:
             for_colour = np.minimum(np.log(right + 1e-6) - np.log(1.001 - right), MOST_FOR_COLOUR)
             whole = odds[..., at]
             on_subject = np.maximum(whole, (1 - HEAD_WEIGHT) * whole + HEAD_WEIGHT * odds[..., head]) + for_colour
-            odds[..., at] = np.where(scenes.kinds == Kind.SUBJECT, on_subject, whole + AREA_WEIGHT * for_colour + AREA_LEAD)
+            odds[..., at] = np.where(
+                scenes.kinds == Kind.SUBJECT, on_subject, whole + AREA_WEIGHT * for_colour + AREA_LEAD
+            )
         return odds[..., : self._phrase_count]
 
 

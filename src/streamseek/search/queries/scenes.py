@@ -59,7 +59,9 @@ class Scenes:
             scenes.evidence[:, 1:][is_filled] = parts["evidence"]
             is_of_kind = [parts["subject"] == number for number in KINDS_OF_PARTS]
             scenes.kinds[:, 1:][is_filled] = np.select(is_of_kind, [*KINDS_OF_PARTS.values()], Kind.SUBJECT)
-            has_scenery, has_subject = ((scenes.kinds == kind).any(axis=1) for kind in (Kind.STILL_REGION, Kind.SUBJECT))
+            has_scenery, has_subject = (
+                (scenes.kinds == kind).any(axis=1) for kind in (Kind.STILL_REGION, Kind.SUBJECT)
+            )
             scenes.kinds[has_scenery & ~has_subject, 0] = Kind.STILL_VIEW
             scenes.boxes[:, 1:][is_filled] = parts["box"] * (parts["subject"] != BACKDROP)[:, None]
         return scenes

@@ -17,7 +17,8 @@ router = APIRouter(tags=["media"])
 Size = Annotated[int, Query(ge=16, le=1920, description="The most pixels on the longer side.")]
 SHARE = r"[01](\.[0-9]{1,20})?"
 Drawn = Annotated[
-    str | None, Query(pattern=f"^{SHARE}(,{SHARE}){{3}}$", description="A segment's box to draw: left,top,right,bottom.")
+    str | None,
+    Query(pattern=f"^{SHARE}(,{SHARE}){{3}}$", description="A segment's box to draw: left,top,right,bottom."),
 ]
 VIDEO_SECONDS = 0.1  # between pieces of live video, which adds to a player's delay
 

@@ -50,7 +50,9 @@ class LiveAsking(Asking, Limited):
 
 
 class Following(Asking):
-    sensitivity: float = Field(DEFAULT_SENSITIVITY, ge=0, le=1, description="Higher shows more. 1 always shows the best.")
+    sensitivity: float = Field(
+        DEFAULT_SENSITIVITY, ge=0, le=1, description="Higher shows more. 1 always shows the best."
+    )
 
 
 class LimitedFilters(Filters, Limited):
