@@ -30,7 +30,65 @@ NOUNS = 1900
 PHRASES = 2400
 FEWEST_GROUPS = 3  # that use a phrase
 # WordNet has a noun for most of these, as in "the front" or "a two".
-FUNCTION_WORDS = ["he", "she", "they", "them", "him", "you", "we", "me", "my", "your", "our", "up", "down", "out", "off", "over", "under", "near", "next", "each", "other", "about", "through", "around", "along", "across", "behind", "towards", "toward", "during", "after", "before", "against", "inside", "outside", "beside", "past", "but", "not", "no", "how", "what", "all", "both", "without", "between", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "several", "many"]
+FUNCTION_WORDS = [
+    "he",
+    "she",
+    "they",
+    "them",
+    "him",
+    "you",
+    "we",
+    "me",
+    "my",
+    "your",
+    "our",
+    "up",
+    "down",
+    "out",
+    "off",
+    "over",
+    "under",
+    "near",
+    "next",
+    "each",
+    "other",
+    "about",
+    "through",
+    "around",
+    "along",
+    "across",
+    "behind",
+    "towards",
+    "toward",
+    "during",
+    "after",
+    "before",
+    "against",
+    "inside",
+    "outside",
+    "beside",
+    "past",
+    "but",
+    "not",
+    "no",
+    "how",
+    "what",
+    "all",
+    "both",
+    "without",
+    "between",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "several",
+    "many",
+]
 PEOPLE = dict.fromkeys(["people", "persons", "someone", "somebody", "anyone", "anybody", "human", "humans"], "person")
 ADJECTIVES = {*COLOURS, "old", "young", "big", "little", "small", "large"}
 THINGS = (wordnet.ANIMAL, wordnet.ARTIFACT, wordnet.FOOD)
@@ -58,7 +116,10 @@ def is_compound(net, word, common):
     parts = word.split("_")
     if len(parts) != 2 or parts[0] in ADJECTIVES or not common >= set(parts) or {*parts} & {*FILLERS, *FUNCTION_WORDS}:
         return False
-    return any(net.synsets[key].topic in (*THINGS, wordnet.PLANT, wordnet.NATURAL_OBJECT) for key in net.senses(word))
+    return any(
+        net.synsets[key].topic in (*THINGS, wordnet.PLANT, wordnet.NATURAL_OBJECT, wordnet.PLACE)
+        for key in net.senses(word)
+    )
 
 
 def company(counted):
@@ -87,6 +148,7 @@ def implied(net, word, activities):
     chances = Counter()
     for key, chance in senses.items():
         names = {name for each in net.ancestors(key) for name in net.synsets[each].words if is_called(net, each, name)}
+        names |= {"person"} if net.synsets[key].topic == wordnet.PERSON else set()  # a driver is filed as a cause
         chances.update(dict.fromkeys(names, chance))
     found = {name for name, chance in chances.items() if chance >= 0.35}
     head = word.rpartition("_")[2]

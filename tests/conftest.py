@@ -1,4 +1,5 @@
 import copy
+import json
 import os
 import shutil
 import sys
@@ -6,11 +7,14 @@ from dataclasses import replace
 
 import pytest
 from hypothesis import settings
+from PIL import Image
 from playwright.sync_api import sync_playwright
 from support import CLIPS, FOOTAGE, ROOT, ffmpeg
 from support.peers import Processes
 from support.server import Server
+from support.visitor import EMPTY, VISITED
 from threadpoolctl import threadpool_limits
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from streamseek import Engine
 from streamseek.models.progress_bar import prepare_with_bar
@@ -28,7 +32,7 @@ settings.load_profile("seeded")
 # A test is in the first lane that names its file or one of its folders.
 LANES = {
     "computing models": {"models", "files", "test_wheel.py"},
-    "computing research": {"research", "search", "looks", "history"},
+    "computing research": {"research", "search", "looks", "history", "analysers"},
     "computing vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
     "sources": {"ingest"},
     "servers": {"server", "cli", "test_migration.py"},
@@ -142,3 +146,34 @@ def rabbit_then_car(tmp_path_factory):
     joined = f"[0]{part}[a];[1]{part}[b];[a][b]concat"
     ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", joined, "-an", "-r", 25, "-g", 25, path)
     return path
+
+
+@pytest.fixture(scope="session")
+def visit(tmp_path_factory):
+    """Eight seconds of a fixed camera, with a small subject from the second to the fifth."""
+    folder = tmp_path_factory.mktemp("visit")
+    for second in range(8):
+        Image.fromarray(VISITED if 2 <= second < 5 else EMPTY).save(folder / f"{second}.png")
+    ffmpeg("-framerate", 1, "-i", folder / "%d.png", "-r", 10, "-pix_fmt", "yuv420p", folder / "visit.mp4")
+    return folder / "visit.mp4"
+
+
+@pytest.fixture(scope="session")
+def tiny_clip_model(tmp_path_factory):
+    """A folder with a CLIP model of random weights, which knows "dog" and "cat"."""
+    import torch
+    from transformers import CLIPConfig, CLIPModel, PreTrainedTokenizerFast
+
+    folder = tmp_path_factory.mktemp("clip")
+    tower = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    text = tower | {"vocab_size": 4, "eos_token_id": 3, "bos_token_id": 0, "max_position_embeddings": 8}
+    vision = tower | {"image_size": 32, "patch_size": 16}
+    torch.manual_seed(0)
+    CLIPModel(CLIPConfig(text_config=text, vision_config=vision, projection_dim=32)).save_pretrained(folder)
+    words = Tokenizer(models.WordLevel({"?": 0, "dog": 1, "cat": 2, "end": 3}, "?"))
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    words.post_processor = processors.TemplateProcessing("$A end", special_tokens=[("end", 3)])
+    PreTrainedTokenizerFast(tokenizer_object=words, pad_token="end").save_pretrained(folder)
+    levels = {"image_mean": [0.4, 0.5, 0.6], "image_std": [0.2, 0.3, 0.4]}
+    (folder / "preprocessor_config.json").write_text(json.dumps(levels))
+    return folder

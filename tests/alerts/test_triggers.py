@@ -10,7 +10,9 @@ from streamseek.alerts.triggers import Triggers, rules_of
 from streamseek.config.specs import WatchRule
 from streamseek.search.views import best_of_views
 
-LEVELS = {"!": 0.95, "#": 0.7, "+": 0.3, ".": 0.01, "_": 0.01, "?": -1}  # at "_" the camera is blind
+LEVELS = {"!": 0.95, "#": 0.8, "w": 0.6, "+": 0.3, "-": 0.1, ".": 0.01, "_": 0.01, "?": -1}
+SCENERY = {"S": 0.8, "s": 0.3}
+BLIND = "_"
 
 
 def happenings(timeline, **rule):
@@ -21,9 +23,9 @@ def happenings(timeline, **rule):
     triggers.rearrange([None])
     for step, mark in enumerate(timeline):
         now = np.full((1, 1), 100 + step / 2)
-        score = np.full((1, 1), LEVELS[mark])
-        blind = np.full((1, 1), mark == "_")
-        started, ended = triggers.step(rules, score, now, np.full((1, 1), step), np.array([True]), now.item(), blind)
+        score = np.full((1, 1), (LEVELS | SCENERY)[mark])
+        seen = np.full((1, 1), mark == BLIND), mark in SCENERY
+        started, ended = triggers.step(rules, score, now, np.full((1, 1), step), np.array([True]), now.item(), *seen)
         start, end = (seconds - 100 for seconds in triggers.span(0, 0))
         if ended.any():
             found[-1] = (found[-1][0], end)
@@ -48,7 +50,13 @@ def happenings(timeline, **rule):
         ("##....##....##", {"cooldown_seconds": 3}, [(0, 0.5), (6, None)]),
         ("####....######", {"min_seconds": 2}, [(4, None)]),
         ("++++....", {}, []),
-        ("++++....", {"sensitivity": 0.8}, [(0, 1.5)]),
+        ("++++....", {"sensitivity": 0.9}, [(0, 1.5)]),
+        ("wwwwwwww....", {}, []),
+        ("w" * 44 + "....", {}, [(0, 21.5)]),
+        ("##------##....", {}, [(0, 4.5)]),
+        ("##----------##....", {}, [(0, 0.5), (6, 6.5)]),
+        ("SS" + "." * 30 + "SS" + "." * 70, {}, [(0, 16.5)]),
+        ("##ssssssssssss##....", {}, [(0, 0.5), (7, 7.5)]),
         ("##" + "?" * 20 + "##....", {}, [(0, 11.5)]),
         ("##????__##....", {}, [(0, 4.5)]),
         ("##????++##....", {}, [(0, 4.5)]),

@@ -174,18 +174,33 @@ def test_the_dearest_streams_turn_thrifty_first_and_only_under_pressure():
     ]
 
 
-def test_movement_past_a_fixed_camera_gets_glances_once_the_encoder_has_other_work():
+def test_movement_past_a_fixed_camera_gets_glances_once_the_encoder_is_busy():
     def glances(other_work_seconds):
         policy = LookPolicy(SIGLIP_PROFILE)
         chosen = []
-        for now in np.arange(0, 6, TICK):
+        for now in np.arange(0, 20, TICK):
             sketch = scene(0)
-            place = int(now * 5)
-            sketch[8:12, place : place + 2] ^= 128 if now > 3 else 0
+            place = int(now * 5) % 30
+            sketch[8:12, place : place + 2] ^= 128 if now > 15 else 0
             policy.observe(np.array([0]), sketch[None], np.array([now]))
+            policy.load.add(now, other_work_seconds, careful=False)
             if choice := policy.choose(now):
-                policy.finish(0, np.ones(1), now, other_work_seconds)
-                chosen += [choice.glance] * bool(now > 3)
+                policy.finish(0, np.ones(1), now, 0.01)
+                chosen += [choice.glance] * bool(now > 15)
         return set(chosen)
 
-    assert (glances(0.01), glances(0.6)) == ({False}, {True})
+    assert (glances(0.01), glances(0.08)) == ({False}, {True})
+
+
+def test_a_moving_subject_is_followed_closely_only_where_there_are_no_cuts():
+    def gaps(shot_seconds):
+        policy = LookPolicy(WITHOUT_GLANCES)
+        times = []
+        for now in np.arange(0, 40, TICK):
+            policy.observe(np.array([0]), scene(int(now / shot_seconds))[None], np.array([now]))
+            if policy.choose(now):
+                policy.finish(0, np.ones(1), now, 0.01, subjects_move=True)
+                times += [now] * bool(now > 20)
+        return np.diff(times)
+
+    assert gaps(100).max() < 1.5 and gaps(10).max() > 5

@@ -1,12 +1,9 @@
 """The PyTorch path. On the CPU it runs the same code as on a GPU, in full precision."""
 
-import json
-
 import numpy as np
 import pytest
 from PIL import Image
 from support import CLIPS, QUERIES, first_picture
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from streamseek import Engine, InvalidInput, StreamseekError
 from streamseek.common.arrays import unit
@@ -23,26 +20,20 @@ def test_a_hub_model_searches_live(space):
         assert engine.search("a person")[0].match
 
 
-def test_a_clip_model_from_a_folder_uses_its_own_size_and_levels(tmp_path):
+def test_a_hub_model_pools_boxes_as_the_default_does(space):
+    pictures = [model_picture(Image.fromarray(first_picture(name)), 224) for name in ("car", "street")]
+    boxes = [[(0.1, 0.2, 0.5, 0.9), (0.6, 0, 1, 0.3)], []]
+    ours, theirs = (each.image_encoder().encode_parts(pictures, boxes) for each in (space, HubSpace(space.id, "cpu")))
+    assert np.vecdot(np.concatenate(ours), np.concatenate(theirs)).min() > 0.97 > ours[0][0] @ ours[0][2]
+
+
+def test_a_clip_model_from_a_folder_uses_its_own_size_and_levels(tiny_clip_model):
     import torch
-    from transformers import CLIPConfig, CLIPModel, PreTrainedTokenizerFast
+    from transformers import CLIPModel
 
     with torch.inference_mode():
-        tower = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-        text = tower | {"vocab_size": 4, "eos_token_id": 3, "bos_token_id": 0, "max_position_embeddings": 8}
-        model = CLIPModel(
-            CLIPConfig(text_config=text, vision_config=tower | {"image_size": 32, "patch_size": 16})
-        ).eval()
-        model.save_pretrained(tmp_path)
-        words = Tokenizer(models.WordLevel({"?": 0, "dog": 1, "cat": 2, "end": 3}, "?"))
-        words.pre_tokenizer = pre_tokenizers.Whitespace()
-        words.post_processor = processors.TemplateProcessing("$A end", special_tokens=[("end", 3)])
-        PreTrainedTokenizerFast(tokenizer_object=words, pad_token="end").save_pretrained(tmp_path)
-        (tmp_path / "preprocessor_config.json").write_text(
-            json.dumps({"image_mean": [0.4, 0.5, 0.6], "image_std": [0.2, 0.3, 0.4]})
-        )
-
-        own = HubSpace(str(tmp_path), "cpu")
+        model = CLIPModel.from_pretrained(tiny_clip_model).eval()
+        own = HubSpace(str(tiny_clip_model), "cpu")
         picture = model_picture(Image.fromarray(first_picture("car")), own.picture_side)
         pixels = torch.tensor((picture / 255 - [0.4, 0.5, 0.6]) / [0.2, 0.3, 0.4]).permute(2, 0, 1)[None].float()
         expected = model(input_ids=torch.tensor([[1, 3]]), pixel_values=pixels)

@@ -30,7 +30,7 @@ PAIR = {
     "pending": bool,
     "active": bool,
     "armed": bool,
-    "only_scenery": bool,
+    "scenery_votes": np.int64,  # how many more of its matches were from scenery than from subjects
 }
 
 
@@ -83,13 +83,16 @@ class Triggers:
         `scenery` marks the scores that are from a steady camera's view, and not from a subject in it.
         """
         self._make_room(len(scores))
-        since, first_frame, last_on, last_near, high_since, quiet_until, pending, active, armed, only_scenery = (
+        since, first_frame, last_on, last_near, high_since, quiet_until, pending, active, armed, scenery_votes = (
             array[: len(scores)] for array in self._state.values()
         )
         near, stay, enter, likely, sure = rules.thresholds()
         known = scores >= 0
         high = scores >= enter
-        low = scores < stay
+        is_of_scenery = (scenery_votes > 0) & ~rules.on_absence
+        # Once a subject has gone, scenery that only looks a little like it does not keep its happening open.
+        is_left_over = scenery & active & ~is_of_scenery & ~rules.on_absence & ~high
+        low = (scores < stay) | is_left_over
         is_clear = True if blind is None else ~blind
         unsure = ~low & is_clear
         low = low & is_clear
@@ -101,7 +104,7 @@ class Triggers:
         begins = on & ~pending & ~active
         np.copyto(since, looked_at, where=begins)
         np.copyto(first_frame, frames, where=begins)
-        only_scenery[:] = np.where(high, (only_scenery | begins) & scenery, only_scenery) & ~rules.on_absence
+        scenery_votes[:] = scenery_votes * ~begins + high * np.where(scenery, 1, -1)
         # A happening under way sits out an outage, so the first look afterwards has to clear only the lower threshold.
         pending[:] = (pending | on) & (known | active) & ~off
         np.copyto(last_on, now, where=pending & known)
@@ -115,7 +118,7 @@ class Triggers:
         confirmed |= (scores >= np.where(rules.on_sight, sure, likely)) & (rules.min_seconds < ONE_LOOK_SECONDS)
         started = on & ~active & allowed & confirmed & (quiet_until <= now)
         is_over = (last_near < now - GONE_SECONDS) | (last_on < now - FADED_SECONDS)
-        is_over = np.where(only_scenery, last_on < now - SCENERY_SECONDS, is_over)
+        is_over = np.where(is_of_scenery, last_on < now - SCENERY_SECONDS, is_over)
         ended = active & np.where(known, is_over, last_on < now - UNKNOWN_SECONDS)
         active ^= started | ended
         pending &= ~ended

@@ -36,7 +36,7 @@ class Plan:
     cropped: Subject | None = None
     is_steady: bool = False
     is_careful: bool = True
-    is_settled: bool = False  # steady for so long that whoever is there has probably moved
+    is_settled: bool = False  # steady for so long that it is taken for a fixed camera
 
 
 class PartFinder:
@@ -101,9 +101,11 @@ class PartFinder:
         """From the vectors of the subjects, of the regions, and perhaps of the whole view."""
         count = len(plan.subjects)
         is_taken = (any(overlap(region, subject.box) for subject in plan.subjects) for region in plan.boxes[0][count:])
-        regions = [SCENERY if plan.is_settled and not own else FIXED_REGION for own in is_taken]
+        regions = [SCENERY if plan.is_steady and not own else FIXED_REGION for own in is_taken]
         parts = np.zeros(len(vectors), part_type(vectors.shape[1]))
-        parts["subject"] = [*(subject.number for subject in plan.subjects), *regions, BACKDROP][: len(parts)]
+        # What moves within a short shot may be any piece of its picture, so it counts no more than a region.
+        subjects = [subject.number if plan.is_settled else FIXED_REGION for subject in plan.subjects]
+        parts["subject"] = [*subjects, *regions, BACKDROP][: len(parts)]
         parts["moves"][:count] = [subject.changed_at == plan.seconds for subject in plan.subjects]
         parts["box"] = np.array([from_within(box, plan.view) for box in (*plan.boxes[0], WHOLE)])[: len(parts)]
         parts["vector"] = vectors

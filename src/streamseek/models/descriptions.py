@@ -41,7 +41,7 @@ def evidence_of(vectors: np.ndarray, profile: ModelProfile) -> np.ndarray:
 
 
 def with_doubt(evidence: np.ndarray, tokens: np.ndarray, profile: ModelProfile) -> np.ndarray:
-    """Adds a rival, "something unclear", for boxes of so many tokens. A speck would else be whatever fits least badly."""
+    """Adds a rival, "something unclear", for boxes of so many tokens. Else a speck is whatever fits least badly."""
     assert profile.calibration
     poor_fit = profile.calibration.facts["poor_fit"]
     doubted = evidence.copy()

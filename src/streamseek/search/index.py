@@ -17,7 +17,7 @@ from streamseek.search.queries.probes import Matches, Probes
 from streamseek.search.queries.scenes import Kind, Scenes
 
 UNSEEN = -1.0
-ROWS_AT_ONCE = 64  # which bounds the memory that many watches take
+PAIRS_AT_ONCE = 8192  # of a row and a query, which bounds the memory that many watches take
 
 
 @dataclass
@@ -123,7 +123,7 @@ class SceneIndex:
         known.scores = grown(known.scores, len(self._seen))
         known.slots = grown(known.slots, len(self._seen))
         changed = np.flatnonzero(self._changed_at > known.as_of)
-        step = ROWS_AT_ONCE * max(256 // len(probes), 1)
+        step = max(PAIRS_AT_ONCE // len(probes), 1)
         for start in range(0, len(changed), step):
             rows = changed[start : start + step]
             is_a_run = rows[-1] - rows[0] == len(rows) - 1  # which needs no copy

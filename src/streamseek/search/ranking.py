@@ -11,7 +11,7 @@ from streamseek.ingest.pictures import Box
 from streamseek.search.following import NOTHING, Lingering, checked_sensitivity, follow
 from streamseek.search.index import UNSEEN
 from streamseek.search.live import LiveScores, Scored
-from streamseek.search.queries.probes import MATCH, Probes
+from streamseek.search.queries.probes import MATCH, probes_of
 from streamseek.search.questions import Question
 from streamseek.search.views import best_of_views
 from streamseek.streams.layout import Selection
@@ -48,7 +48,7 @@ class Switch:
 
 
 def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Results:
-    snapshot, ranking = live.with_ranking(Probes([question.probe]))
+    snapshot, ranking = live.with_ranking(probes_of(question.probe))
     scores = ranking[:, 0]
     if question.like:
         scores[snapshot.layout.owners == snapshot.layout.rows.get(question.like)] = UNSEEN
@@ -70,7 +70,7 @@ class Follower:
     def __init__(self, live: LiveScores, question: Question, sensitivity: float) -> None:
         self._live = live
         self._sensitivity = checked_sensitivity(sensitivity)
-        self._probes = Probes([question.probe])
+        self._probes = probes_of(question.probe)
         self._selection = question.selection
         self._version: int | None = None
         self._shown: str | None = None

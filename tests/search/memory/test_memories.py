@@ -53,10 +53,16 @@ def test_a_stream_is_unaffected_by_its_neighbours_and_by_its_rows_last_owner(mem
 
 def test_scene_mean_steadies_a_scene_and_restarts_at_a_cut():
     first, second = np.eye(64)[:2]
-    looks = np.concatenate([noisy(first, 10, 0.03), noisy(second, 1, 0.03, 1)])
+    looks = np.concatenate([noisy(second, 1, 0.03), noisy(first, 30, 0.03), noisy(second, 1, 0.03, 1)])
     remembered = outputs(SceneMean(), looks)
-    assert 1 - remembered[9] @ first < (1 - looks[9] @ first) / 4
-    assert remembered[10] @ looks[10] > 0.999
+    assert 1 - remembered[30] @ first < (1 - looks[30] @ first) / 4
+    assert remembered[31] @ looks[31] > 0.999
+
+
+def test_scene_mean_keeps_up_with_what_changes_in_place_where_there_are_no_cuts():
+    standing, lying = np.eye(64)[:2]
+    looks = unit(np.linspace(standing, standing + lying, 8)).astype(np.float32)
+    assert np.vecdot(outputs(SceneMean(), looks), looks).min() > 0.999
 
 
 def test_scene_mean_follows_a_small_change_on_a_still_camera():

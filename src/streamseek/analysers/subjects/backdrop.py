@@ -1,4 +1,4 @@
-"""What the last careful look saw of a steady camera's scenery. It goes with each glance, wherever nothing has changed."""
+"""What the last careful look saw of a steady camera's scenery. It goes with each glance, where nothing has changed."""
 
 from dataclasses import dataclass
 

@@ -1,15 +1,13 @@
 """How a view looks with nobody in it, and the patches of a picture that differ from that."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy import ndimage
+
+from streamseek.analysers.subjects.patches import Patch, patches_of, without_specks
 
 # Differences are in levels of 255, and sizes in cells of the small picture.
 FAINTEST = 16.0  # lower finds fainter subjects, and more shadows
 UNREST_GAIN = 3.0  # times a cell's usual difference, which comes on top. Higher overlooks more foliage and water
 FEWEST_CELLS = 8
-JOINED_CELLS = 5  # patches this near are one
 LEARNING_SECONDS = 8.0  # how soon a slow change becomes background
 MOST_LEARNED = 0.3  # from one look
 # A camera has moved, or the picture was cut, when this much of it differs, or this many of its blocks hold a change.
@@ -20,14 +18,6 @@ SAME_PATTERN = 0.9  # a patch that correlates so well with the background is lig
 FAINTEST_OUTLINE = 6.0  # softer edges are light's
 # Where something used to be, the outline is sharper in the background: this much, if the patch has only just changed.
 GHOST_OUTLINE = 1.5
-
-Window = tuple[slice, slice]
-
-
-@dataclass(frozen=True)
-class Patch:
-    window: Window  # rows and columns
-    cells: np.ndarray  # which of the window's belong to it
 
 
 class Background:
@@ -43,13 +33,10 @@ class Background:
             return None
         self._mean *= _exposure(picture, self._mean)
         differs = self._difference(picture) > FAINTEST + UNREST_GAIN * self._unrest
-        solid = _without_specks(differs)
+        solid = without_specks(differs)
         if differs.mean() > MOVED_SHARE or _share_of_blocks(solid) > MOVED_BLOCKS:
             return None
-        labels, _ = ndimage.label(ndimage.maximum_filter(solid, JOINED_CELLS - 2))
-        windows = enumerate(ndimage.find_objects(labels), 1)
-        found = [Patch(window, (labels[window] == label) & solid[window]) for label, window in windows]
-        return [patch for patch in found if np.count_nonzero(patch.cells) >= FEWEST_CELLS]
+        return patches_of(solid, FEWEST_CELLS)
 
     def holds_something(self, patch: Patch, picture: np.ndarray, has_changed: bool) -> bool:
         """False for a change of light, and for the gap that something has left."""
@@ -82,16 +69,6 @@ def _exposure(picture: np.ndarray, background: np.ndarray) -> np.ndarray:
     """How much brighter each channel has become, in most of the picture."""
     now, before = (each[:, ::4, ::4].reshape(len(each), -1) + 1 for each in (picture, background))
     return np.median(now / before, axis=1)[:, None, None]
-
-
-def _without_specks(marked: np.ndarray) -> np.ndarray:
-    """Rain and noise are thinner than two cells."""
-    corners = marked[:-1, :-1] & marked[1:, :-1] & marked[:-1, 1:] & marked[1:, 1:]
-    solid = np.zeros_like(marked)
-    for rows in (slice(-1), slice(1, None)):
-        for columns in (slice(-1), slice(1, None)):
-            solid[rows, columns] |= corners
-    return solid
 
 
 def _share_of_blocks(marked: np.ndarray) -> float:

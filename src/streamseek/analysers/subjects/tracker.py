@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
-from streamseek.analysers.subjects.background import Background, Patch
+from streamseek.analysers.subjects.background import Background
+from streamseek.analysers.subjects.patches import Patch
 from streamseek.ingest.pictures import Box
 
 CELLS = 160 * 120  # of the picture that is compared. More finds smaller subjects, and takes longer

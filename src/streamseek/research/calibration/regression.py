@@ -1,14 +1,16 @@
 """The weights of the calibration's features, by logistic regression on each picture's best part."""
 
 import numpy as np
-from scipy import optimize, special
 
+from streamseek.common.arrays import sigmoid
 from streamseek.research.calibration.examples import Examples
 from streamseek.search.queries.fitted_calibration import FEATURES
 
 MENTION_CHANCE = 0.4  # that a phrase which holds is also said
 # Captions say too little to show where even odds lie. So those are put where this share of unsaid pairs match.
 UNSAID_MATCHES = 0.0033
+STEPS = 60
+LONGEST_STEP = 0.5  # in any weight, since a picture's best part changes with the weights
 RIDGE = 1e-4  # keeps a small set from giving extreme weights
 
 
@@ -19,8 +21,10 @@ def fitted_weights(examples: Examples) -> dict[str, float]:
     mean[constant] = 0
     scale[constant] = 1
     features = ((examples.features - mean) / scale).astype(np.float32)
-    start = -5.0 * (np.arange(len(FEATURES)) == constant)
-    weights = optimize.minimize(_loss, start, (features, examples), "L-BFGS-B", jac=True).x / scale
+    weights = -5.0 * (np.arange(len(FEATURES)) == constant)
+    for _ in range(STEPS):
+        weights -= _step(weights, features, examples)
+    weights /= scale
     odds = (examples.features @ weights).max(axis=1)
     unsaid = ~examples.is_said
     even = np.quantile(odds[unsaid], 1 - UNSAID_MATCHES, weights=examples.stands_for[unsaid], method="inverted_cdf")
@@ -28,13 +32,14 @@ def fitted_weights(examples: Examples) -> dict[str, float]:
     return dict(zip(FEATURES, weights.round(4).tolist()))
 
 
-def _loss(weights: np.ndarray, features: np.ndarray, examples: Examples) -> tuple[float, np.ndarray]:
-    """And its gradient. An unsaid phrase may still hold, so even a sure one is said only at the chance of a mention."""
+def _step(weights: np.ndarray, features: np.ndarray, examples: Examples) -> np.ndarray:
+    """Of Fisher scoring. An unsaid phrase may still hold, so even a sure one is only said at `MENTION_CHANCE`."""
     by_part = (features.reshape(-1, len(weights)) @ weights.astype(np.float32)).reshape(features.shape[:2])
     best = features[np.arange(len(features)), by_part.argmax(axis=1)]
-    holds = special.expit(best @ weights)
-    said = np.maximum(holds * MENTION_CHANCE, 1e-12)
-    shares = examples.weights / examples.weights[examples.is_said].sum()
-    loss = -shares @ np.log(np.where(examples.is_said, said, 1 - said))
-    slopes = (1 - holds) * np.where(examples.is_said, -1, said / (1 - said))
-    return loss + RIDGE * weights @ weights, (shares * slopes) @ best + 2 * RIDGE * weights
+    holds = sigmoid(best @ weights)
+    said = MENTION_CHANCE * holds
+    shares = examples.weights / examples.weights[examples.is_said].sum() * (1 - holds) / (1 - said)
+    gradient = (shares * (said - examples.is_said)) @ best + 2 * RIDGE * weights
+    information = (best.T * (shares * said * (1 - holds))) @ best + 2 * RIDGE * np.eye(len(weights))
+    step = np.linalg.solve(information, gradient)
+    return step / max(np.abs(step).max() / LONGEST_STEP, 1)

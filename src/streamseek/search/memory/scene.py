@@ -10,7 +10,7 @@ from streamseek.search.memory.base import Memory, MemoryState, zeros
 EDITED_SECONDS = 60.0  # for how long after a cut a stream counts as edited
 RESTART_STEEPNESS = 16  # higher forgets all or nothing
 NOVELTY_RANGE = (0.01, 0.8)  # in units of `cut_distance`. Steps outside it weigh as its ends do
-NOVELTY_POWER = 0.75  # at 0 every look weighs the same; at 1, as much as its step
+NOVELTY_POWER = 1.0  # at 0 every look weighs the same; at 1, as much as its step
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class SceneMean(Memory):
 
     takes_parts = True
 
-    seconds: float = 5.0  # longer is steadier, and slower to follow a gradual change
+    seconds: float = 10.0  # longer is steadier, and slower to follow a gradual change
     cut_distance: float = 0.2  # one minus the cosine; a longer step restarts the mean
     uncut_seconds: float = 0.3  # in place of `seconds`, where there are no cuts. Longer lags behind what happens
 

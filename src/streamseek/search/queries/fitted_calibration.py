@@ -21,7 +21,7 @@ from streamseek.search.queries.colours import COLOURS, WORDINGS, Detail
 from streamseek.search.queries.implications import Implications
 from streamseek.search.queries.lexicon import english
 from streamseek.search.queries.probes import ColourTest
-from streamseek.search.queries.scenes import WHOLE_VIEWS, Kind
+from streamseek.search.queries.scenes import Kind
 from streamseek.search.queries.terms import FULLY, EvidenceWeights, Term
 
 FEATURES = (
@@ -30,10 +30,11 @@ FEATURES = (
 )
 # How much of a whole view's credit each kind of part gets. The more there are of a kind, the likelier it is that one
 # stands out by chance: there are nine regions, sixteen on a steady camera, and few subjects, each of which has moved.
-WHOLENESS = {Kind.VIEW: 1.0, Kind.STILL_VIEW: 1.0, Kind.SUBJECT: 1.0, Kind.REGION: 0.0, Kind.STILL_REGION: -0.6}
-# What never moves is more likely a coat on a hook than a person.
-ALIVE = frozenset(("person", "animal"))
-STILLNESS_ODDS = {Kind.STILL_VIEW: -1.5, Kind.STILL_REGION: -3.0}
+WHOLENESS = {Kind.VIEW: 1.0, Kind.SUBJECT: 1.0, Kind.REGION: 0.0, Kind.SCENERY: -0.6}
+# In scenery, what could move and does not is more likely a coat on a hook than a person.
+MOBILE = frozenset(("person", "animal", "conveyance"))
+AT_REST = frozenset(("park", "moor", "sleep"))  # unless the phrase says that it does not
+STILLNESS_ODDS = -3.5
 WELL_COVERED = 30  # descriptions of a word. Higher finds more by association, and more that is wrong
 # A name in another language takes the English words that its nearest descriptions agree on.
 LONGEST_FOREIGN_NAME = 2  # words
@@ -75,8 +76,9 @@ class FittedCalibration(Calibration):
             scale = float(plain.std() / own.std())
             vector = scale * classifier.weights
             offset = float(plain.mean() - scale * own.mean())
-        is_alive = bool(ALIVE & self._lexicon.with_implied(words))
-        bias = bias + np.array([STILLNESS_ODDS.get(kind, 0) * is_alive for kind in Kind])
+        bias = np.array(bias)
+        if MOBILE & self._lexicon.with_implied(words) and AT_REST.isdisjoint(words):
+            bias[Kind.SCENERY] += STILLNESS_ODDS
         bias[Kind.EMPTY] = -np.inf
         weights = EvidenceWeights(*(self._weights[name] for name in EvidenceWeights._fields))
         return Term(vector, np.asarray(gain), bias, weights, tuple(map(self._implications.table, words)), offset)
@@ -84,7 +86,7 @@ class FittedCalibration(Calibration):
     def features(self, vector: np.ndarray, words: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """Each feature is a slope times a part's cosine, plus an offset. Both have a value for each `Kind`."""
         views, regions = (np.quantile(ordinary @ vector, [0.16, 0.5]) for ordinary in (self._views, self._regions))
-        low, median = np.array([views if kind in WHOLE_VIEWS else regions for kind in Kind]).T
+        low, median = np.array([views if kind is Kind.VIEW else regions for kind in Kind]).T
         # Ordinary pictures that do show the phrase would widen the upper half.
         spread = np.maximum(median - low, 1e-6)
         each = np.ones(len(Kind))

@@ -31,15 +31,17 @@ class Implications:
         return sum(word in self._words[row] for row in self._implying.get(word, ()))
 
     def agreed_words(self, rows: Sequence[int]) -> list[str]:
-        """Those that one of these texts holds, and most of them imply."""
+        """Those that one of these texts holds, and that the first and most of the rest imply."""
         votes = Counter(word for row in rows for word in self._lexicon.with_implied(self._words[row]))
-        return sorted({word for row in rows for word in self._words[row] if votes[word] > len(rows) / 2})
+        held = {word for row in rows for word in self._words[row]} & self._lexicon.with_implied(self._words[rows[0]])
+        return sorted(word for word in held if votes[word] > len(rows) / 2)
 
     def _table(self, word: str) -> np.ndarray:
         """A row for each text: how far it implies the word, and how far it suggests it."""
         table = np.zeros((len(self._words), 2), np.uint8)
         for other, weight in sorted(self._lexicon.suggested_by.get(word, {}).items(), key=lambda pair: pair[1]):
-            table[self._implying.get(other, []), 1] = round(FULLY * weight)
+            if other not in self._lexicon.implies.get(word, ()):  # any car would speak for "taxi"
+                table[self._implying.get(other, []), 1] = round(FULLY * weight)
         if len(halves := word.split("_")) == 2:
             both = np.minimum(*(self.table(self._lexicon.base(half))[:, 1] for half in halves))
             table[:, 1] = np.maximum(table[:, 1], both)

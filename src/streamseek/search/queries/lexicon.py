@@ -10,10 +10,11 @@ from pathlib import Path
 from streamseek.models.words import words_of
 
 TABLE = Path(__file__).with_name("lexicon.json.gz")
-ARTICLES = frozenset(["a", "an", "the", "some", "any", "another"])
+ARTICLES = frozenset("a an the some any another".split())
 # These say nothing about what a picture shows.
 FILLERS = ARTICLES | frozenset(
-    ["of", "in", "on", "at", "to", "and", "or", "with", "by", "for", "from", "as", "into", "onto", "is", "are", "was", "were", "be", "being", "been", "has", "have", "having", "it", "its", "his", "her", "their", "there", "this", "that", "these", "those", "while", "who", "which", "very", "one", "then", "s"]
+    "of in on at to and or with by for from as into onto is are was were be being been has have having "
+    "it its his her their there this that these those while who which very one then s".split()
 )
 
 

@@ -1,4 +1,4 @@
-"""A query as people type it, with "or", "and", "not", "without" and lists. What is not plainly such stays one phrase."""
+"""A query as people type it, with "or", "and", "not", "without" and lists. In doubt, it stays one phrase."""
 
 import re
 from dataclasses import dataclass
@@ -18,9 +18,11 @@ NEGATIONS = (
 NOBODY = ("nobody", "no-one", "no one")
 NUMBERS = frozenset(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "several", "many"])
 STARTS_OF_THINGS = ARTICLES | NUMBERS | {"someone", "somebody", "anyone"}
-HOLDS = frozenset(["with", "holding", "wearing", "carrying", "riding"])  # "holding a cup or a bottle" offers two objects
+HOLDS = frozenset("with holding wearing carrying riding".split())  # "holding a cup or a bottle" offers two objects
 BE = frozenset(["is", "are", "who", "that", "which"])
 OR = ("or", "nor", "and/or")
+# Chinese for "a". The model reads "一个人" as "alone", and "人" as "a person".
+CHINESE_ARTICLE = re.compile(r"^一[个個只隻辆輛位名条條匹头頭台张張件](?=\w{1,3}$)")
 ENGLISH_SHARE = 0.7  # of its words. Below that, "no" may be Portuguese and a comma anything
 
 Words = list[str]
@@ -45,7 +47,7 @@ class Reading:
 
 
 def parse(text: str, lexicon: Lexicon) -> Reading:
-    reading = _Parser(text, lexicon).reading()
+    reading = _Parser(CHINESE_ARTICLE.sub("", text), lexicon).reading()
     at_most(MAX_QUERY_PARTS, reading.phrases, "parts of a query")
     return reading
 

@@ -1,5 +1,6 @@
 """Compiled queries: many at once are one matrix product away from their scores."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from streamseek.search.queries.scenes import Kind, Scenes
 from streamseek.search.queries.terms import Term, Terms
 
 MATCH = 0.5  # a score from here up says that the scene shows the query
+REMEMBERED = 256  # queries
 EXCLUSION_SLOPE = -3.0  # steeper leaves scores alone until the exclusion holds
 MOST_FOR_COLOUR = 2.0  # log-odds that the right colour can add. The wrong one takes away without limit
 HEAD_WEIGHT = 0.75  # a small subject is seldom clear enough for a whole phrase, so its head counts for this much
@@ -109,6 +111,12 @@ class Probes:
                 scenes.kinds == Kind.SUBJECT, on_subject, whole + AREA_WEIGHT * for_colour + AREA_LEAD
             )
         return odds[..., : self._phrase_count]
+
+
+@functools.lru_cache(REMEMBERED)
+def probes_of(probe: Probe) -> Probes:
+    """The same object each time, so that a query which is asked again only scores the views that have changed."""
+    return Probes([probe])
 
 
 def _colour_chances(scenes: Scenes, colours: np.ndarray) -> np.ndarray:

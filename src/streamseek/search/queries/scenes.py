@@ -16,13 +16,10 @@ class Kind(IntEnum):
     VIEW = 1
     REGION = 2
     SUBJECT = 3
-    STILL_VIEW = 4  # of a steady camera, with no subject
-    STILL_REGION = 5
+    SCENERY = 4  # a region of a steady camera, with no subject in it
 
 
-WHOLE_VIEWS = (Kind.VIEW, Kind.STILL_VIEW)
-STILL = (Kind.STILL_VIEW, Kind.STILL_REGION)
-KINDS_OF_PARTS = {FIXED_REGION: Kind.REGION, SCENERY: Kind.STILL_REGION, BACKDROP: Kind.STILL_VIEW}
+KINDS_OF_PARTS = {FIXED_REGION: Kind.REGION, SCENERY: Kind.SCENERY, BACKDROP: Kind.VIEW}
 
 
 @dataclass(frozen=True)
@@ -59,10 +56,6 @@ class Scenes:
             scenes.evidence[:, 1:][is_filled] = parts["evidence"]
             is_of_kind = [parts["subject"] == number for number in KINDS_OF_PARTS]
             scenes.kinds[:, 1:][is_filled] = np.select(is_of_kind, [*KINDS_OF_PARTS.values()], Kind.SUBJECT)
-            has_scenery, has_subject = (
-                (scenes.kinds == kind).any(axis=1) for kind in (Kind.STILL_REGION, Kind.SUBJECT)
-            )
-            scenes.kinds[has_scenery & ~has_subject, 0] = Kind.STILL_VIEW
             scenes.boxes[:, 1:][is_filled] = parts["box"] * (parts["subject"] != BACKDROP)[:, None]
         return scenes
 
@@ -99,5 +92,5 @@ def box_in(boxes: np.ndarray, slot: int) -> Box | None:
 
 def is_scenery(kinds: np.ndarray, slots: np.ndarray) -> np.ndarray:
     """For each view and query, whether the slot is a part of a steady camera's view that is not a subject."""
-    is_steady = np.isin(kinds, (Kind.SUBJECT, *STILL)).any(axis=1, keepdims=True)
+    is_steady = np.isin(kinds, (Kind.SUBJECT, Kind.SCENERY)).any(axis=1, keepdims=True)
     return is_steady & (np.take_along_axis(kinds, slots, axis=1) != Kind.SUBJECT)

@@ -1,0 +1,70 @@
+"""Subjects and regions, with the real model."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import first_picture
+from support.vectors import scenes_of
+
+from streamseek import Query
+from streamseek.analysers.part_finder import PartFinder, encode_plans
+from streamseek.analysers.parts import BACKDROP, is_subject
+from streamseek.config.settings import Method
+from streamseek.ingest.pictures import WHOLE, Source, crop
+from streamseek.search.pipeline import Pipeline
+from streamseek.search.queries.probes import MATCH, Probes
+
+MEADOW = Image.fromarray(first_picture("rabbit")).resize((1920, 1080))
+MAN = Image.fromarray(first_picture("car"))
+
+
+def meadow_with(size, left, top=700):
+    frame = MEADOW.copy()
+    frame.paste(MAN.resize(size), (left, top))
+    return frame
+
+
+@pytest.fixture(scope="module")
+def watch(space):
+    """Gives the whole view's vector, the parts and the number of pictures encoded, for each frame."""
+    encoder = space.image_encoder()
+
+    def looks(frames, sides=None, every_seconds=1):
+        finder = PartFinder(space)
+        for at, (frame, side) in enumerate(zip(frames, sides or [space.picture_side] * len(frames))):
+            source = Source(frame.size, lambda box, frame=frame: crop(frame, box))
+            plan = finder.plan(frame.resize((672, 378)), WHOLE, at * every_seconds, side, source)
+            (encoded,) = encode_plans(encoder, [plan])
+            yield encoded[0][0], finder.parts(plan, encoded), len(encoded)
+
+    return looks
+
+
+@pytest.fixture(scope="module")
+def score(space):
+    compiler = Pipeline(Method()).compiler
+
+    def best(query, vector, parts):
+        return Probes([compiler.compile(Query(query))]).scores(scenes_of(vector[None], space.profile, [parts])).item()
+
+    return best
+
+
+def test_a_subject_is_pooled_and_only_a_tiny_one_is_cropped(watch, score):
+    for size, pictures in [((264, 216), 1), ((55, 45), 2)]:
+        frames = [MEADOW, meadow_with(size, 1100), meadow_with(size, 1100 + size[0])]
+        *_, (vector, parts, encoded) = watch(frames)
+        assert encoded == pictures
+        assert score("a man", vector, parts[is_subject(parts)]) >= MATCH > score("a man", vector, parts[:0])
+
+
+def test_a_glance_keeps_the_scenery_until_that_changes(watch, space):
+    glance = space.profile.glance.side
+    with_man = meadow_with((264, 216), 1100)
+    _, (_, careful, _), (_, same, _), (_, after, _) = watch(
+        [MEADOW, with_man, with_man, MEADOW], [glance, space.picture_side, glance, glance], every_seconds=6
+    )
+    assert (same["subject"] == BACKDROP).sum() == 1
+    np.testing.assert_array_equal(same["vector"][1:-1], careful["vector"][1:])
+    left, top, right, bottom = after["box"].T
+    assert len(after) > 8 and not ((left < 0.65) & (right > 0.65) & (top < 0.75) & (bottom > 0.75)).any()

@@ -1,0 +1,65 @@
+"""A small subject on a fixed camera, through every feature that gives a box."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import eventually, first_picture, showing
+from support.visitor import BOX, EMPTY, VISITED
+
+import streamseek
+from streamseek import InvalidInput
+from streamseek.ingest.pictures import BOX_COLOUR, WHOLE, within
+
+IN_PLACE = pytest.approx(BOX, abs=0.03)
+
+
+def outlined(jpeg):
+    """The box that is drawn on a picture."""
+    pixels = np.asarray(Image.open(io.BytesIO(jpeg)), int)
+    is_line = np.abs(pixels - BOX_COLOUR).max(axis=2) < 70
+    rows, columns = (np.flatnonzero(is_line.sum(axis=axis) > 15) / is_line.shape[1 - axis] for axis in (1, 0))
+    return pytest.approx((columns[0], rows[0], columns[-1], rows[-1]), abs=0.04)
+
+
+@pytest.mark.parametrize("zone", [None, (0.4, 0.3, 1, 1)])
+def test_search_follow_alerts_history_and_previews_say_where(engine, zone):
+    name = f"yard {zone and 'zone'}"
+    zones = ["corner"] if zone else []
+    engine.add_stream(name, zones=dict.fromkeys(zones, zone))
+    engine.add_watch(name, "a man", zones=zones)
+    with showing(engine, **{name: EMPTY}) as shown:
+        assert not eventually(lambda: engine.search("a man", zones=zones))[0].match
+        shown[name] = VISITED
+        (alert,) = eventually(lambda: engine.alerts(watch=name))
+        (result,) = engine.search("a man", zones=zones)
+        assert result.match and result.box == IN_PLACE and alert.box == IN_PLACE
+        assert next(engine.follow("a man", zones=zones)).box == IN_PLACE
+        assert outlined(engine.alert_media(alert.id, "picture")) == within(BOX, zone or WHOLE)
+        shown[name] = EMPTY
+        eventually(lambda: engine.alerts(watch=name)[0].ended_at)
+        assert not engine.search("a man", zones=zones)[0].match
+
+    (segment,) = (each for each in engine.history("a man", streams=[name], zones=zones) if each.match)
+    (previewed,) = engine.preview_watch("a man", streams=[name], zones=zones).alerts
+    assert segment.box == IN_PLACE and previewed.box == IN_PLACE and len(engine.alerts(watch=name)) == 1
+    assert outlined(engine.moment_picture(segment.moment, segment.box)) == within(BOX, zone or WHOLE)
+    with pytest.raises(InvalidInput, match="left, top, right and bottom"):
+        engine.moment_picture(segment.moment, (0.9, 0, 0.1, 1))
+
+
+def test_a_whole_view_has_no_box_and_the_answer_says_how_it_was_read(engine):
+    with showing(engine, car=first_picture("car")):
+        assert engine.search(image=first_picture("car"))[0].box is None
+        results = engine.search("two dogs or a man, without snow")
+        assert results[0].match and results.understood == "[two dogs] or [a man], without [snow]"
+        assert "cannot count" in results.warnings[0]
+        assert not any(engine.search(query)[0].match for query in ("a man and a dog", "a car without a man"))
+
+
+def test_files_say_where(space, visit):
+    (segment,) = streamseek.scan(visit, "a man")
+    assert segment.match and segment.box == IN_PLACE and (segment.start, segment.end) == pytest.approx((2, 5), abs=1.1)
+    (labelled,) = streamseek.classify(visit, ["a submarine", "a man", "a harp"])
+    assert labelled.label == "a man" and labelled.box == IN_PLACE
