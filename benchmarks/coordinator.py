@@ -3,7 +3,7 @@
 python benchmarks/coordinator.py CLIPS [STREAMS] [WATCHES] [SECONDS]
 
 Each stream replays the vectors of the videos below CLIPS from its own offset, two a second,
-with the everyday things in them as a worker would send them.
+with their subjects and regions as a worker would send them.
 Searches go over HTTP, from another process. The cores are measured without and then with the watches.
 """
 
@@ -24,7 +24,6 @@ from streamseek.files.tracks import Embedder
 from streamseek.ingest.files import videos_in
 from streamseek.ingest.health import StreamHealth, StreamState
 from streamseek.ingest.pictures import WHOLE
-from streamseek.models.descriptions import things_in
 from streamseek.models.siglip import Siglip
 from streamseek.search.queries.vocabulary import general_vocabulary
 from streamseek.server import serving
@@ -45,9 +44,9 @@ print(*numpy.percentile(times[1:], [50, 95]).round(1))
 
 
 class Recording:
-    def __init__(self, vectors):
-        self.things = things_in(vectors, Siglip.profile)
-        self.vectors = vectors
+    def __init__(self, looks):
+        self.vectors = np.stack([look.vector for look in looks])
+        self.parts = np.fromiter((look.parts for look in looks), object)
         self.keys = []
         self.new = []
         self.sent = 0
@@ -81,7 +80,7 @@ class Recording:
             blind=np.zeros(size, bool),
             subject=np.full(size, WHOLE_VIEW),
             vector=self.vectors[rows],
-            things=self.things[rows],
+            parts=self.parts[rows],
             words=np.full(size, None),
         )
         return Report(now, [observations], health=health)
@@ -109,8 +108,9 @@ def measure(watches):
     report(streams=streams, watches=watches, looks_per_second=rate, cores=cores, search_ms=[*map(float, delays)])
 
 
-streams, watches, seconds = (int(given or usual) for given, usual in zip([*sys.argv[2:], 0, 0, 0], (10_000, 100, 20)))
-recording = Recording(np.concatenate(list(Embedder(Siglip()).tracks(videos_in(Path(sys.argv[1]))))).astype(np.float32))
+streams, watches, seconds = (int(given or usual) for given, usual in zip([*sys.argv[2:], 0, 0, 0], (1000, 100, 20)))
+videos = Embedder(Siglip(), skim=True).each_readable(videos_in(Path(sys.argv[1])), [])
+recording = Recording([look for _, looks in videos for look in looks])
 with Engine(worker=lambda space: recording, max_streams=streams) as engine, serving.listen("127.0.0.1", 0) as listener:
     threading.Thread(target=serving.serve, args=(engine, listener, OWN_ACCOUNT, threading.Event()), daemon=True).start()
     for number in range(streams):

@@ -62,7 +62,7 @@ with scratch() as (processes, folder):
                 for n, code in enumerate(packed(vectors), start)
             )
             with database.writing() as writer:
-                writer.executemany("INSERT INTO moments VALUES (NULL, ?, ?, '', ?, ?, ?)", rows)
+                writer.executemany("INSERT INTO moments VALUES (NULL, ?, ?, '', ?, ?, ?, NULL)", rows)
         if total <= CHECKED:
             history = MomentSearch(MomentStore(database, pipeline.space.id), pipeline.calibration)
             best = np.argsort(-np.concatenate(exact), axis=0)[:20] + 1

@@ -10,8 +10,8 @@ from streamseek.alerts.triggers import Triggers, rules_of
 from streamseek.config.specs import WatchRule
 from streamseek.search.views import best_of_views
 
-LEVELS = {"!": 0.95, "#": 0.8, "w": 0.6, "+": 0.3, "-": 0.1, ".": 0.01, "_": 0.01, "?": -1}
-SCENERY = {"S": 0.8, "s": 0.3}
+LEVELS = {"!": 0.95, "#": 0.8, "w": 0.6, "+": 0.3, "-": 0.1, ".": 0.005, "_": 0.005, "?": -1}
+SCENERY = {"S": 0.8}
 BLIND = "_"
 
 
@@ -54,9 +54,8 @@ def happenings(timeline, **rule):
         ("wwwwwwww....", {}, []),
         ("w" * 44 + "....", {}, [(0, 21.5)]),
         ("##------##....", {}, [(0, 4.5)]),
-        ("##----------##....", {}, [(0, 0.5), (6, 6.5)]),
+        ("##--------------##....", {}, [(0, 0.5), (8, 8.5)]),
         ("SS" + "." * 30 + "SS" + "." * 70, {}, [(0, 16.5)]),
-        ("##ssssssssssss##....", {}, [(0, 0.5), (7, 7.5)]),
         ("##" + "?" * 20 + "##....", {}, [(0, 11.5)]),
         ("##????__##....", {}, [(0, 4.5)]),
         ("##????++##....", {}, [(0, 4.5)]),
@@ -92,7 +91,7 @@ def test_a_resumed_happening_waits_for_every_view_to_be_seen():
         return triggers.step(rules_of([WatchRule()]), *arrays, np.array([True]), now, np.full((1, 1), blind))[1].any()
 
     assert not ends(100, -1, False) and not ends(101, 0.01, True) and not ends(102, 0.7, False)
-    assert ends(104, 0.01, False) and triggers.span(0, 0) == (90, 102)
+    assert ends(104, 0.005, False) and triggers.span(0, 0) == (90, 102)
 
 
 def test_two_looks_at_one_frame_do_not_confirm_each_other():

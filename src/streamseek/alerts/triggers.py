@@ -8,8 +8,8 @@ from streamseek.common.arrays import grown, sigmoid
 from streamseek.config.specs import WatchRule
 
 GONE_SECONDS = 1.0  # far below the lower threshold for this long ends a happening
-FADED_SECONDS = 4.0  # and so does this long just below it. Longer joins more happenings into one
-FAR_BELOW = 2.0  # in log-odds
+FADED_SECONDS = 6.0  # and so does this long just below it. Longer joins more happenings into one
+FAR_BELOW = 3.0  # in log-odds
 SCENERY_SECONDS = 30.0  # in place of both for scenery, which stays while its score wavers or people pass in front
 UNKNOWN_SECONDS = 30.0  # and so does an outage this long
 # Log-odds above the threshold. Lower alerts sooner, and on more odd frames.
@@ -89,10 +89,7 @@ class Triggers:
         near, stay, enter, likely, sure = rules.thresholds()
         known = scores >= 0
         high = scores >= enter
-        is_of_scenery = (scenery_votes > 0) & ~rules.on_absence
-        # Once a subject has gone, scenery that only looks a little like it does not keep its happening open.
-        is_left_over = scenery & active & ~is_of_scenery & ~rules.on_absence & ~high
-        low = (scores < stay) | is_left_over
+        low = scores < stay
         is_clear = True if blind is None else ~blind
         unsure = ~low & is_clear
         low = low & is_clear
@@ -118,7 +115,7 @@ class Triggers:
         confirmed |= (scores >= np.where(rules.on_sight, sure, likely)) & (rules.min_seconds < ONE_LOOK_SECONDS)
         started = on & ~active & allowed & confirmed & (quiet_until <= now)
         is_over = (last_near < now - GONE_SECONDS) | (last_on < now - FADED_SECONDS)
-        is_over = np.where(is_of_scenery, last_on < now - SCENERY_SECONDS, is_over)
+        is_over = np.where((scenery_votes > 0) & rules.on_sight, last_on < now - SCENERY_SECONDS, is_over)
         ended = active & np.where(known, is_over, last_on < now - UNKNOWN_SECONDS)
         active ^= started | ended
         pending &= ~ended

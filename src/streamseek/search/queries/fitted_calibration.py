@@ -30,9 +30,9 @@ FEATURES = (
 )
 # How much of a whole view's credit each kind of part gets. The more there are of a kind, the likelier it is that one
 # stands out by chance: there are nine regions, sixteen on a steady camera, and few subjects, each of which has moved.
-WHOLENESS = {Kind.VIEW: 1.0, Kind.SUBJECT: 1.0, Kind.REGION: 0.0, Kind.SCENERY: -0.6}
+WHOLENESS = {Kind.VIEW: 1.0, Kind.SUBJECT: 1.3, Kind.REGION: 0.0, Kind.SCENERY: -0.5}
 # In scenery, what could move and does not is more likely a coat on a hook than a person.
-MOBILE = frozenset(("person", "animal", "conveyance"))
+ALIVE = frozenset(("person", "animal"))
 AT_REST = frozenset(("park", "moor", "sleep"))  # unless the phrase says that it does not
 STILLNESS_ODDS = -3.5
 WELL_COVERED = 30  # descriptions of a word. Higher finds more by association, and more that is wrong
@@ -77,7 +77,7 @@ class FittedCalibration(Calibration):
             vector = scale * classifier.weights
             offset = float(plain.mean() - scale * own.mean())
         bias = np.array(bias)
-        if MOBILE & self._lexicon.with_implied(words) and AT_REST.isdisjoint(words):
+        if self._should_move(words):
             bias[Kind.SCENERY] += STILLNESS_ODDS
         bias[Kind.EMPTY] = -np.inf
         weights = EvidenceWeights(*(self._weights[name] for name in EvidenceWeights._fields))
@@ -125,6 +125,11 @@ class FittedCalibration(Calibration):
         if not term.words or not (implying := np.min(term.words, axis=0)[:, 0].astype(np.float32)).any():
             return term.vector
         return term.vector + (implying / implying.sum()) @ self._descriptions - self._mean_description
+
+    def _should_move(self, words: list[str]) -> bool:
+        """A vehicle counts only as the last word, which leaves out "a bus stop sign" and "a train platform"."""
+        is_vehicle = "conveyance" in self._lexicon.with_implied(words[-1:])
+        return (is_vehicle or bool(ALIVE & self._lexicon.with_implied(words))) and AT_REST.isdisjoint(words)
 
     def _breadth(self, word: str) -> float:
         """How many more descriptions speak for the word than say it."""

@@ -3,17 +3,6 @@
 from pathlib import Path
 
 COMMON_PHRASES = Path(__file__).with_name("common_phrases.txt")
-# People seldom describe a picture of nothing. Without these, bare asphalt is best described as "cars passing".
-SURFACES = (
-    "asphalt, concrete, paving stones, gravel, sand, soil, grass, snow, water, floor tiles, carpet, wooden flooring, "
-    "brickwork, plaster, road markings, foliage, shadows, sky"
-).split(", ")
-SURFACE_WORDINGS = ("{}", "bare {}", "a patch of {}", "{} seen from above", "a blurry picture of {}")
-PLACES = (
-    "road, street, junction, motorway, pavement, path, driveway, yard, square, lawn, field, parking lot, platform, "
-    "corridor, staircase, room, office, shop, warehouse, wall, floor, doorway"
-).split(", ")
-PLACE_WORDINGS = ("an empty {}", "a deserted {}", "an empty {} seen from above", "surveillance footage of an empty {}")
 
 
 def general_vocabulary() -> list[str]:
@@ -22,8 +11,5 @@ def general_vocabulary() -> list[str]:
 
 
 def descriptions() -> list[str]:
-    """Those, the nouns and phrases that people use most when they describe pictures, and kinds of emptiness."""
-    surfaces = [wording.format(surface) for surface in SURFACES for wording in SURFACE_WORDINGS]
-    places = [wording.format(place) for place in PLACES for wording in PLACE_WORDINGS]
-    common = COMMON_PHRASES.read_text(encoding="utf-8").splitlines()
-    return list(dict.fromkeys([*general_vocabulary(), *common, *surfaces, *places]))
+    """Those, and the nouns and phrases that people use most when they describe pictures."""
+    return general_vocabulary() + COMMON_PHRASES.read_text(encoding="utf-8").splitlines()
