@@ -150,10 +150,10 @@ def rabbit_then_car(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def visit(tmp_path_factory):
-    """Eight seconds of a fixed camera, with a small subject from the second to the fifth."""
+    """Twelve seconds of a fixed camera, with a small subject from the sixth to the ninth."""
     folder = tmp_path_factory.mktemp("visit")
-    for second in range(8):
-        Image.fromarray(VISITED if 2 <= second < 5 else EMPTY).save(folder / f"{second}.png")
+    for second in range(12):
+        Image.fromarray(VISITED if 6 <= second < 9 else EMPTY).save(folder / f"{second}.png")
     ffmpeg("-framerate", 1, "-i", folder / "%d.png", "-r", 10, "-pix_fmt", "yuv420p", folder / "visit.mp4")
     return folder / "visit.mp4"
 

@@ -53,7 +53,7 @@ def score(space):
 def test_a_subject_is_pooled_and_only_a_tiny_one_is_cropped(watch, score):
     for size, pictures in [((264, 216), 1), ((55, 45), 2)]:
         frames = [MEADOW, meadow_with(size, 1100), meadow_with(size, 1100 + size[0])]
-        *_, (vector, parts, encoded) = watch(frames)
+        *_, (vector, parts, encoded) = watch(frames, every_seconds=3)
         assert encoded == pictures
         assert score("a man", vector, parts[is_subject(parts)]) >= MATCH > score("a man", vector, parts[:0])
 

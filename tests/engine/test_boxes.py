@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
-from support import eventually, first_picture, showing
+from support import eventually, first_picture, showing, stream
 from support.visitor import BOX, EMPTY, VISITED
 
 import streamseek
@@ -30,7 +30,8 @@ def test_search_follow_alerts_history_and_previews_say_where(engine, zone):
     engine.add_stream(name, zones=dict.fromkeys(zones, zone))
     engine.add_watch(name, "a man", zones=zones)
     with showing(engine, **{name: EMPTY}) as shown:
-        assert not eventually(lambda: engine.search("a man", zones=zones))[0].match
+        eventually(lambda: stream(engine, name).looks > 2)  # by then it has settled
+        assert not engine.search("a man", zones=zones)[0].match
         shown[name] = VISITED
         (alert,) = eventually(lambda: engine.alerts(watch=name))
         (result,) = engine.search("a man", zones=zones)
@@ -60,6 +61,6 @@ def test_a_whole_view_has_no_box_and_the_answer_says_how_it_was_read(engine):
 
 def test_files_say_where(space, visit):
     (segment,) = streamseek.scan(visit, "a man")
-    assert segment.match and segment.box == IN_PLACE and (segment.start, segment.end) == pytest.approx((2, 5), abs=1.1)
+    assert segment.match and segment.box == IN_PLACE and (segment.start, segment.end) == pytest.approx((6, 9), abs=1.1)
     (labelled,) = streamseek.classify(visit, ["a submarine", "a man", "a harp"])
     assert labelled.label == "a man" and labelled.box == IN_PLACE

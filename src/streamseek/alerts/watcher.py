@@ -18,7 +18,6 @@ from streamseek.config.specs import WatchSpec
 from streamseek.search.index import UNSEEN
 from streamseek.search.live import LiveScores, Scored
 from streamseek.search.queries.probes import Probe, Probes
-from streamseek.search.queries.scenes import is_scenery
 from streamseek.search.views import best_of_views
 from streamseek.streams.layout import Layout, Selection
 from streamseek.streams.registry import Registry, Snapshot
@@ -141,7 +140,8 @@ class Watcher:
 
     def _scenery(self, snapshot: Scored) -> np.ndarray:
         """For each view and watch."""
-        by_signal = np.pad(is_scenery(snapshot.kinds, snapshot.slots), ((0, 0), (len(SIGNALS), 0)))
+        by_query = self._probes.is_scenery(snapshot.kinds, snapshot.slots) if self._probes else snapshot.slots > 0
+        by_signal = np.pad(by_query, ((0, 0), (len(SIGNALS), 0)))
         return by_signal.take(self._signal_of_column, axis=1)
 
     def _keep_lead_ins(self, undecided: np.ndarray, layout: Layout) -> None:

@@ -12,7 +12,7 @@ from streamseek.history.scenes import scenes_of
 from streamseek.ingest.pictures import Box
 from streamseek.search.queries.calibration import Calibration
 from streamseek.search.queries.probes import MATCH, Probe, Probes
-from streamseek.search.queries.scenes import box_in, is_scenery
+from streamseek.search.queries.scenes import box_in
 from streamseek.search.segments import edge_of
 
 LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
@@ -94,7 +94,7 @@ class MomentSearch:
             scenes = scenes_of(moments[batch], self._calibration.profile)
             matches = probes.matches(scenes)
             scores[batch] = matches.scores[:, 0]
-            scenery[batch] = is_scenery(scenes.kinds, matches.slots)[:, 0]
+            scenery[batch] = probes.is_scenery(scenes.kinds, matches.slots)[:, 0]
         return scores, scenery
 
     def with_boxes(self, probe: Probe, segments: list[PastSegment]) -> list[PastSegment]:

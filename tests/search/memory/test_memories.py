@@ -62,7 +62,8 @@ def test_scene_mean_steadies_a_scene_and_restarts_at_a_cut():
 def test_scene_mean_keeps_up_with_what_changes_in_place_where_there_are_no_cuts():
     standing, lying = np.eye(64)[:2]
     looks = unit(np.linspace(standing, standing + lying, 8)).astype(np.float32)
-    assert np.vecdot(outputs(SceneMean(), looks), looks).min() > 0.999
+    remembered = outputs(SceneMean(), looks)
+    assert (np.vecdot(remembered, looks)[1:] > np.vecdot(remembered[1:], looks[:-1])).all()
 
 
 def test_scene_mean_follows_a_small_change_on_a_still_camera():

@@ -7,7 +7,10 @@ from streamseek.analysers.subjects.patches import Patch, patches_of, without_spe
 # Differences are in levels of 255, and sizes in cells of the small picture.
 FAINTEST = 16.0  # lower finds fainter subjects, and more shadows
 UNREST_GAIN = 3.0  # times a cell's usual difference, which comes on top. Higher overlooks more foliage and water
+RESTLESS_LEVELS = 12.0  # where that usual difference is higher, nothing new is taken for a subject
 FEWEST_CELLS = 8
+LEAST_EXCESS = 300.0  # over all its cells, so that a small patch has to differ more
+RAINY_SHARE = 0.01  # of the picture in specks, which doubles that, since some will run together
 LEARNING_SECONDS = 8.0  # how soon a slow change becomes background
 MOST_LEARNED = 0.3  # from one look
 # A camera has moved, or the picture was cut, when this much of it differs, or this many of its blocks hold a change.
@@ -15,7 +18,8 @@ MOVED_SHARE = 0.4
 MOVED_BLOCKS = 0.7
 BLOCK_CELLS = 16
 SAME_PATTERN = 0.9  # a patch that correlates so well with the background is light or shade on it
-FAINTEST_OUTLINE = 6.0  # softer edges are light's
+SOFTEST_EDGE = 0.1  # in the logarithm of brightness, against the background. A cloud's shadow has a softer one
+DARK_LEVEL = 16.0  # keeps noise in the dark from counting as an edge
 # Where something used to be, the outline is sharper in the background: this much, if the patch has only just changed.
 GHOST_OUTLINE = 1.5
 
@@ -32,19 +36,26 @@ class Background:
         if picture.shape != self._mean.shape:
             return None
         self._mean *= _exposure(picture, self._mean)
-        differs = self._difference(picture) > FAINTEST + UNREST_GAIN * self._unrest
+        excess = self._difference(picture) - FAINTEST - UNREST_GAIN * self._unrest
+        differs = excess > 0
         solid = without_specks(differs)
         if differs.mean() > MOVED_SHARE or _share_of_blocks(solid) > MOVED_BLOCKS:
             return None
-        return patches_of(solid, FEWEST_CELLS)
+        found = patches_of(solid, FEWEST_CELLS)
+        least = LEAST_EXCESS * (1 + (differs & ~solid).mean() / RAINY_SHARE)
+        return [patch for patch in found if excess[patch.window][patch.cells].sum() >= least]
 
     def holds_something(self, patch: Patch, picture: np.ndarray, has_changed: bool) -> bool:
         """False for a change of light, and for the gap that something has left."""
         now, before = (each[:, *patch.window].mean(axis=0) for each in (picture, self._mean))
         if _correlation(now, before) > SAME_PATTERN:
             return False
-        outline = _outline(now, patch.cells)
-        return outline >= FAINTEST_OUTLINE and _outline(before, patch.cells) < outline * GHOST_OUTLINE**has_changed
+        if _outline(np.log((now + DARK_LEVEL) / (before + DARK_LEVEL)), patch.cells) < SOFTEST_EDGE:
+            return False
+        return _outline(before, patch.cells) < _outline(now, patch.cells) * GHOST_OUTLINE**has_changed
+
+    def is_restless(self, patch: Patch) -> bool:
+        return bool(self._unrest[patch.window].mean() > RESTLESS_LEVELS)
 
     def absorb(self, patch: Patch, picture: np.ndarray, restless: bool = False) -> None:
         """Take the patch for background. A `restless` one is expected to change again."""

@@ -81,6 +81,7 @@ class SubjectTracker:
                 was_put_down = any(each.has_travelled and overlap(box, each.box) for each in self._subjects)
                 subject = Subject(next(self._numbers), box, box, seconds, seconds, was_put_down)
             is_restless = _is_clock(box) or (has_changed and seconds - subject.first_seen > TRIAL_SECONDS)
+            is_restless |= not before and background.is_restless(patch)
             if is_restless and not subject.has_travelled:
                 background.absorb(patch, picture, restless=True)
             elif seconds - subject.changed_at > KEPT_SECONDS:

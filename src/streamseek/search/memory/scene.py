@@ -8,9 +8,9 @@ from streamseek.common.arrays import unit
 from streamseek.search.memory.base import Memory, MemoryState, zeros
 
 EDITED_SECONDS = 60.0  # for how long after a cut a stream counts as edited
-RESTART_STEEPNESS = 16  # higher forgets all or nothing
-NOVELTY_RANGE = (0.01, 0.8)  # in units of `cut_distance`. Steps outside it weigh as its ends do
-NOVELTY_POWER = 1.0  # at 0 every look weighs the same; at 1, as much as its step
+RESTART_STEEPNESS = 30  # higher forgets all or nothing
+NOVELTY_RANGE = (0.01, 0.5)  # in units of `cut_distance`. Steps outside it weigh as its ends do
+NOVELTY_POWER = 1.5  # at 0 every look weighs the same; at 1, as much as its step
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class SceneMean(Memory):
 
     seconds: float = 10.0  # longer is steadier, and slower to follow a gradual change
     cut_distance: float = 0.2  # one minus the cosine; a longer step restarts the mean
-    uncut_seconds: float = 0.3  # in place of `seconds`, where there are no cuts. Longer lags behind what happens
+    uncut_seconds: float = 0.02  # in place of `seconds` where there are no cuts: the frame, since any more lags
 
     def blank(self, count: int, width: int) -> MemoryState:
         return zeros(count, width, width, 1, 1)

@@ -77,11 +77,13 @@ class FittedCalibration(Calibration):
             vector = scale * classifier.weights
             offset = float(plain.mean() - scale * own.mean())
         bias = np.array(bias)
-        if self._should_move(words):
+        if should_move := self._should_move(words):
             bias[Kind.SCENERY] += STILLNESS_ODDS
         bias[Kind.EMPTY] = -np.inf
         weights = EvidenceWeights(*(self._weights[name] for name in EvidenceWeights._fields))
-        return Term(vector, np.asarray(gain), bias, weights, tuple(map(self._implications.table, words)), offset)
+        return Term(
+            vector, np.asarray(gain), bias, weights, tuple(map(self._implications.table, words)), offset, should_move
+        )
 
     def features(self, vector: np.ndarray, words: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """Each feature is a slope times a part's cosine, plus an offset. Both have a value for each `Kind`."""

@@ -9,7 +9,7 @@ ROLES = re.compile(
 COUNT = r"\d{1,3}|two|three|four|five|six|seven|eight|nine|ten|exactly|only one|more than|fewer than|at least"
 UNITS = r"seconds?|minutes?|hours?"
 WARNINGS = {
-    rf"\b({COUNT})\b(?! (\S+ )?({UNITS}))": "The model cannot count: it tells one from several at best.",
+    rf"\b({COUNT})\b(?!-| (\S+ )?({UNITS}))": "The model cannot count: it tells one from several at best.",
     rf"\b(for|than) (\S+ )?({UNITS})\b": "A look does not show how long something lasts. A watch has `min_seconds`.",
     r"\b(the|turning|turns|going|moving) (left|right)\b": "The model cannot tell left from right. Use a zone.",
     r"\b(speeding|too fast|too slow(ly)?|wrong way|backwards)\b": "A look does not show speed or direction.",

@@ -65,6 +65,10 @@ class Probes:
         heads = [phrase.head for phrase in phrases if phrase.head]
         self._terms = Terms([*(phrase.term for phrase in phrases), *heads])
         self._phrase_count = len(phrases)
+        wanted = ([phrase for together in probe.alternatives for phrase in together] for probe in probes)
+        self._may_be_scenery = np.array(
+            [bool(own) and not any(each.term.should_move for each in own) for own in wanted]
+        )
         self._used = np.array([phrases[phrase] for phrase, _ in uses])
         self._is_excluded = np.array([phrase in probe.excluded for phrase, probe in uses])
         self._leads = np.array([probe.exclusion_lead for _, probe in uses], np.float32)
@@ -94,6 +98,11 @@ class Probes:
             slots = (slots * ~self._is_excluded)[:, self._first_uses]
             slots = np.maximum.reduceat(slots * is_chosen, self._first_choices, axis=1)
         return Matches(sigmoid(odds), slots)
+
+    def is_scenery(self, kinds: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """Which matches are of something that stays, in a steady camera's view and not in a subject."""
+        is_steady = np.isin(kinds, (Kind.SUBJECT, Kind.SCENERY)).any(axis=1, keepdims=True)
+        return is_steady & self._may_be_scenery & (np.take_along_axis(kinds, slots, axis=1) != Kind.SUBJECT)
 
     def _phrase_odds(self, scenes: Scenes) -> np.ndarray:
         """Axes: scene, slot, phrase."""

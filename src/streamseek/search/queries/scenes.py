@@ -88,9 +88,3 @@ def box_in(boxes: np.ndarray, slot: int) -> Box | None:
     """As users get it, from one view's row of boxes. The whole view has none."""
     left, top, right, bottom = (round(share, 3) for share in boxes[slot].tolist())
     return (left, top, right, bottom) if right else None
-
-
-def is_scenery(kinds: np.ndarray, slots: np.ndarray) -> np.ndarray:
-    """For each view and query, whether the slot is a part of a steady camera's view that is not a subject."""
-    is_steady = np.isin(kinds, (Kind.SUBJECT, Kind.SCENERY)).any(axis=1, keepdims=True)
-    return is_steady & (np.take_along_axis(kinds, slots, axis=1) != Kind.SUBJECT)

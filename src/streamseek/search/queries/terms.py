@@ -30,6 +30,7 @@ class Term:
     # For each word, a row for each description: how far it implies the word, and how far it suggests it.
     words: tuple[np.ndarray, ...] = ()
     offset: float = 0.0  # added to the cosine, where the vector is a classifier's
+    should_move: bool = False  # as a person does, and a wall does not
 
 
 class Terms:
