@@ -34,7 +34,7 @@ WHOLENESS = {Kind.VIEW: 1.0, Kind.SUBJECT: 1.3, Kind.REGION: 0.0, Kind.SCENERY: 
 # In scenery, what could move and does not is more likely a coat on a hook than a person.
 ALIVE = frozenset(("person", "animal"))
 AT_REST = frozenset(("park", "moor", "sleep"))  # unless the phrase says that it does not
-STILLNESS_ODDS = -3.5
+STILLNESS_ODDS = -5.5
 WELL_COVERED = 30  # descriptions of a word. Higher finds more by association, and more that is wrong
 # A name in another language takes the English words that its nearest descriptions agree on.
 LONGEST_FOREIGN_NAME = 2  # words
