@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from support import first_picture
 from support.vectors import scenes_of
+from support.visitor import MAN
 
 from streamseek import Query
 from streamseek.analysers.part_finder import PartFinder, encode_plans
@@ -15,7 +16,6 @@ from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.probes import MATCH, Probes
 
 MEADOW = Image.fromarray(first_picture("rabbit")).resize((1920, 1080))
-MAN = Image.fromarray(first_picture("car"))
 
 
 def meadow_with(size, left, top=700):
@@ -51,8 +51,8 @@ def score(space):
 
 
 def test_a_subject_is_pooled_and_only_a_tiny_one_is_cropped(watch, score):
-    for size, pictures in [((264, 216), 1), ((55, 45), 2)]:
-        frames = [MEADOW, meadow_with(size, 1100), meadow_with(size, 1100 + size[0])]
+    for size, pictures in [((200, 300), 1), ((40, 60), 2)]:
+        frames = [MEADOW, meadow_with(size, 1100), meadow_with(size, 1100 + 2 * size[0])]
         *_, (vector, parts, encoded) = watch(frames, every_seconds=3)
         assert encoded == pictures
         assert score("a man", vector, parts[is_subject(parts)]) >= MATCH > score("a man", vector, parts[:0])

@@ -98,6 +98,13 @@ def test_following_stays_through_a_change_of_camera(held):
     assert follow(np.array([0]), scores, demoted(scores, np.array([[1], [0]]))) == [0]
 
 
+@given(st.lists(st.floats(0, 1), min_size=2, max_size=5), st.integers(NOTHING, 1), st.floats(0, 1), st.floats(0, 1))
+def test_a_higher_sensitivity_never_shows_less_and_the_highest_shows_the_best(scores, shown, one, other):
+    scores = np.array(scores)[:, None]
+    less, more, most = (follow(np.array([shown]), scores, scores, each)[0] for each in (*sorted((one, other)), 1))
+    assert (less == NOTHING or more != NOTHING) and most == scores.argmax()
+
+
 def test_following_stays_switches_and_idles():
     weak = (STAY + ENTER) / 2
     steps = [(weak, 0), (0.6, 0.5), (0.6, 0.99), (weak, 0), (weak, 0.99), (0.9, 0), (0.01, weak)]

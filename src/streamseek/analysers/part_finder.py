@@ -17,8 +17,8 @@ from streamseek.models.space import ImageEncoder, PoolingEncoder, Space
 
 TOKENS = 14**2  # in a careful look
 CROP_TOKENS = 4  # that a subject covers in its crop, about
-SMALLEST_POOLED = 0.5 / TOKENS  # of the view. A smaller subject gets a crop, which costs another glance
-FEWEST_PIXELS = 24  # along its longer side, in the frame. With fewer, a crop has nothing more to show
+SMALLEST_POOLED = 1 / TOKENS  # of the view. A smaller subject gets a crop, which costs another glance
+FEWEST_PIXELS = 48  # along its longer side, in the frame. With fewer, a crop has nothing more to show
 CROP_MARGIN = 2.5  # times that side
 SETTLED_SECONDS = 5.0
 CROP_SECONDS = 2.0  # between crops of one subject

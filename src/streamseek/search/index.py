@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from streamseek.analysers.parts import is_subject
 from streamseek.common.arrays import grown, unit
 from streamseek.models.descriptions import evidence_of
 from streamseek.models.profile import ModelProfile
@@ -54,6 +55,9 @@ class SceneIndex:
         self, rows: np.ndarray, vectors: np.ndarray, seconds: np.ndarray, parts: Sequence[np.ndarray] = ()
     ) -> None:
         """Take one look for each of these distinct rows."""
+        for row, own in zip(rows.tolist(), parts if self._takes_parts else ()):
+            if is_subject(own).any():  # however much it changes the picture, that is no cut
+                self._bank.forget(row)
         remembered = self._bank.update(rows, vectors, seconds)
         remembered = remembered if self._non_negative else unit(remembered)
         new = Scenes.of(remembered, evidence_of(remembered, self._profile), parts if self._takes_parts else ())

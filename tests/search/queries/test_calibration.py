@@ -43,6 +43,16 @@ def test_what_is_not_there_does_not_match(score):
     assert all(score(clip, *absent).max() < MATCH for clip in (CLIPS["car"], CLIPS["rabbit"]))
 
 
+def test_a_word_is_not_taken_for_one_that_is_spelt_or_used_alike(score):
+    bicycle, *others = score(CLIPS["street"], "a bicycle", "a cyclist", "a bicep")[:, -1]  # it leans on a wall
+    assert bicycle >= MATCH > max(others)
+
+
+def test_or_is_the_better_of_two_and_and_the_worse(score):
+    person, dog, either, both = score(CLIPS["car"], "a person", "a dog", "a person or a dog", "a person and a dog")
+    assert either == pytest.approx(person, rel=1e-3) and both == pytest.approx(dog, rel=1e-3)
+
+
 def test_an_exclusion_vetoes_only_what_it_names(score):
     plain, no_cartoon, no_snow = score(
         CLIPS["rabbit"], *(Query(QUERIES["rabbit"], None, x) for x in [(), ("a cartoon",), ("snow",)])

@@ -36,11 +36,16 @@ class Implications:
         held = {word for row in rows for word in self._words[row]} & self._lexicon.with_implied(self._words[rows[0]])
         return sorted(word for word in held if votes[word] > len(rows) / 2)
 
+    def _may_suggest(self, other: str, word: str) -> bool:
+        """A car does not speak for "taxi", nor a bicycle for "cyclist"."""
+        implied, others = (self._lexicon.with_implied([each]) for each in (word, other))
+        return other not in implied and ("person" not in implied or "person" in others)
+
     def _table(self, word: str) -> np.ndarray:
         """A row for each text: how far it implies the word, and how far it suggests it."""
         table = np.zeros((len(self._words), 2), np.uint8)
         for other, weight in sorted(self._lexicon.suggested_by.get(word, {}).items(), key=lambda pair: pair[1]):
-            if other not in self._lexicon.implies.get(word, ()):  # any car would speak for "taxi"
+            if self._may_suggest(other, word):
                 table[self._implying.get(other, []), 1] = round(FULLY * weight)
         if len(halves := word.split("_")) == 2:
             both = np.minimum(*(self.table(self._lexicon.base(half))[:, 1] for half in halves))
