@@ -68,3 +68,8 @@ def test_a_glance_keeps_the_scenery_until_that_changes(watch, space):
     np.testing.assert_array_equal(same["vector"][1:-1], careful["vector"][1:])
     left, top, right, bottom = after["box"].T
     assert len(after) > 8 and not ((left < 0.65) & (right > 0.65) & (top < 0.75) & (bottom > 0.75)).any()
+
+
+def test_someone_at_the_side_of_a_photograph_is_found_however_long_it_is_shown(watch, score):
+    for vector, parts, _ in watch([meadow_with((400, 600), 1480, 440)] * 3, every_seconds=6):
+        assert score("a person", vector, parts) >= MATCH

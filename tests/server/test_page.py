@@ -80,6 +80,19 @@ def test_search_refine_and_share(server, page, tmp_path):
     assert "tag=outside" in page.url and "exclude=a+cartoon" in page.url
 
 
+def test_the_page_draws_what_matched_and_says_how_it_read_the_words(space, visit, processes, tmp_path, page):
+    server = Server(processes, tmp_path, f"yard={visit}")
+    page.goto(f"{server.url}/?q=a+man+or+two+dogs")
+    expect(page.locator("#verdict")).to_contain_text("Understood as [a man] or [two dogs]. The model cannot count")
+    expect(page.locator("#tiles .outline rect")).to_be_visible()
+    page.goto(f"{server.url}/?q=a+man&view=rewind")
+    expect(page.locator("#timelines img").first).to_have_attribute("src", re.compile(r"picture\?box=0\.6"))
+    page.goto(f"{server.url}/?q=a+giant+squid&view=follow")
+    expect(page.locator("#player .empty")).to_be_visible()
+    page.locator("#sensitivity").select_option("1")
+    expect(page.locator("#now-showing")).to_contain_text("yard")
+
+
 def test_near_ties_keep_their_places(server, page):
     page.goto(server.url)
     order = """async (rounds) => {

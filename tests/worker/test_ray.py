@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support import CLIPS, eventually, ffmpeg, free_port
 from support.server import Server, run
+from support.visitor import BOX
 
 from streamseek import Engine
 from streamseek.common.processors import usable_cores
@@ -95,10 +96,12 @@ def listening_addresses(session):
     return {row[1].partition(":")[0][-8:] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets}
 
 
-def test_ray_local_starts_and_stops_its_own_cluster(space, processes, tmp_path):
-    server = Server(processes, tmp_path, "--ray", "local", f"car={CLIPS['car']}", start_new_session=True)
+def test_ray_local_starts_and_stops_its_own_cluster(space, visit, processes, tmp_path):
+    server = Server(processes, tmp_path, "--ray", "local", f"yard={visit}", start_new_session=True)
     assert server.get("status")["nodes"]  # healthy means that a node is ready
-    server.await_live("car")
+    server.await_live("yard")
+    found = eventually(lambda: [each for each in server.get("search", q="a man")["results"] if each["match"]], 60)
+    assert found[0]["box"] == pytest.approx(BOX, abs=0.03)
     (worker,) = [
         process
         for process in Path("/proc").glob("[0-9]*")

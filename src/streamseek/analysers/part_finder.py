@@ -36,6 +36,7 @@ class Plan:
     cropped: Subject | None = None
     is_steady: bool = False
     is_careful: bool = True
+    is_camera: bool = False  # steady and alive, so that something which does not move could have
     is_settled: bool = False  # steady for so long that it is taken for a fixed camera
 
 
@@ -64,7 +65,7 @@ class PartFinder:
         is_careful = side == self._space.picture_side
         is_settled = seconds - self._tracker.steady_since >= SETTLED_SECONDS
         # A glance is too coarse for regions.
-        regions = (FINE_REGIONS if is_settled else REGIONS) if is_careful else []
+        regions = (FINE_REGIONS if is_settled and self._tracker.has_flickered else REGIONS) if is_careful else []
         pictures = [pixels]
         boxes = [[*(subject.box for subject in subjects), *regions]]
         if cropped := self._to_crop(subjects, view, seconds, source):
@@ -73,7 +74,8 @@ class PartFinder:
             glance = self._space.profile.glance
             pictures.append(model_picture(source.crop(around), glance.side if glance else side))
             boxes.append([within(box, around)])
-        return Plan(seconds, view, pictures, boxes, subjects, cropped, is_steady, is_careful, is_settled)
+        is_camera = bool(self._tracker.has_flickered)
+        return Plan(seconds, view, pictures, boxes, subjects, cropped, is_steady, is_careful, is_camera, is_settled)
 
     def parts(self, plan: Plan, encoded: list[np.ndarray]) -> np.ndarray:
         whole, vectors = np.split(encoded[0], [1])
@@ -101,7 +103,7 @@ class PartFinder:
         """From the vectors of the subjects, of the regions, and perhaps of the whole view."""
         count = len(plan.subjects)
         is_taken = (any(overlap(region, subject.box) for subject in plan.subjects) for region in plan.boxes[0][count:])
-        regions = [SCENERY if plan.is_steady and not own else FIXED_REGION for own in is_taken]
+        regions = [SCENERY if plan.is_camera and not own else FIXED_REGION for own in is_taken]
         parts = np.zeros(len(vectors), part_type(vectors.shape[1]))
         # What moves within a short shot may be any piece of its picture, so it counts no more than a region.
         subjects = [subject.number if plan.is_settled else FIXED_REGION for subject in plan.subjects]

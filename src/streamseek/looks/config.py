@@ -38,9 +38,10 @@ class PolicyConfig:
     idle_load: float = 0.1  # below this share of the encoder, it is treated like any other view
     fixed_camera_seconds: float = 20.0  # for how long after a rest a view counts as one
     passing_seconds: float = 1.1  # in place of `brisk_seconds`
-    careful_seconds: float = 60.0  # between careful looks while it moves, with the encoder flat out
-    careful_power: float = 4.0  # of the encoder's load, by which that shrinks. Higher sees better, for more CPU
-    edited_careful_power: float = 16.0  # the same for a still shot in edited video, which has little scenery to keep
+    careful_seconds: float = 60.0  # between careful looks while it moves, from `full_load` up
+    full_load: float = 0.85  # a share of the encoder
+    careful_power: float = 6.0  # of a lighter load, by which that shrinks. Higher sees better, for more CPU
+    edited_careful_power: float = 20.0  # the same for a still shot in edited video, which has little scenery to keep
     patience: float = 2.0  # its routine looks are this many times as far apart
     most_uneventful_looks: float = (
         4.5  # after so many, movement such as a conveyor's no longer counts as coming or going

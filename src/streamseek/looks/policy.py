@@ -149,7 +149,7 @@ class LookPolicy:
         if is_pressing[row] and is_pressing.sum() * self.load.careful_cost > config.queue_seconds:
             return True
         power = config.careful_power if views.is_uncut[row] else config.edited_careful_power
-        careful_seconds = config.careful_seconds * self.load.share(views.now) ** power
+        careful_seconds = config.careful_seconds * min(self.load.share(views.now) / config.full_load, 1) ** power
         had_careful_look = views.now - views.looks["careful_at"][row] < careful_seconds
         return bool(views.fixed_camera[row] and views.moved[row] and had_careful_look)
 

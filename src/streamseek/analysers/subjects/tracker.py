@@ -19,6 +19,7 @@ TRAVEL = 0.5  # of its size: what has gone this far has come from somewhere, unl
 TRIAL_SECONDS = 6.0  # what has not travelled by then, and keeps changing, is background
 KEPT_SECONDS = 1800.0  # what has stood still for this long has become background
 CHANGE_LEVELS = 8.0  # a subject that differs by less from the look before, on average, is still
+FLICKER_SHARE = 0.002  # of the picture, that differs by more than rounding
 # A clock is a low patch along the top or the bottom. Both are shares of the view's height.
 CLOCK_BAND = 0.13
 CLOCK_HEIGHT = 0.08
@@ -38,6 +39,7 @@ class SubjectTracker:
     def __init__(self) -> None:
         self.is_steady = False  # whether the last two looks had one background
         self.steady_since = 0.0
+        self.has_flickered = False  # since then, as a camera's picture does and a photograph's does not
         self.pixels = np.zeros(0, np.uint8)  # of the last look, small: channel by row by column
         self._background: Background | None = None
         self._numbers = itertools.count()
@@ -54,7 +56,9 @@ class SubjectTracker:
             self._background = Background(picture)
             self._subjects = []
             self.steady_since = seconds
+            self.has_flickered = False
         else:
+            self.has_flickered = self.has_flickered or (np.abs(picture - self.pixels) > 2).mean() > FLICKER_SHARE
             self._subjects = self._follow(patches, picture, seconds)
         self.pixels = pixels
         self._last_seconds = seconds
