@@ -21,7 +21,7 @@ PLOT_WIDTH = 72
 def scan(
     videos: Videos,
     *,
-    query: Annotated[list[str], typer.Option(help="What to look for.")],
+    query: Annotated[list[str], typer.Option(metavar="<str>", help="What to look for.")],
     refining: RefiningOptions,
     plot: Annotated[bool, typer.Option("--plot", help="Draw each video's score over time.")] = False,
     thorough: Thorough = False,

@@ -56,7 +56,10 @@ def calibrate(
     device: DeviceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fit a model's scores on described pictures. Use the result with --profile."""
+    """Fit a model's scores on described pictures. Use the result with --profile.
+
+    captions.json maps at least 200 files to their captions: {"dog.jpg": ["A dog runs on a beach"]}
+    """
     from streamseek.research.calibration.calibrate import calibrate
 
     _print_figures(asdict(calibrate(folders, out, model=model, device=device)), as_json)

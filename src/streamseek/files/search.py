@@ -65,6 +65,8 @@ def scores_over_time(videos: Videos, query: str | Query, thorough: bool = False,
     paths = _paths(videos)
     pipeline = _pipeline(method)
     probe = pipeline.compiler.compile(query)
+    if probe.understood.lower() != f"[{query.text}]".lower():
+        log.info("Understood as: %s", probe.understood)
     for warning in probe.warnings:
         log.warning(warning)
     return {video: _curve(looks, pipeline, probe) for video, looks in _readable(paths, pipeline, thorough)}

@@ -46,11 +46,11 @@ def calibrate(folders: Folder | Iterable[Folder], out: Folder, **method: Any) ->
         raise InvalidInput("Only the default space can be calibrated. The concept spaces rank as the papers do.")
     out = Path(out)
     if out.is_dir() or not os.access(out.parent, os.W_OK):
-        raise InvalidInput(f"The profile cannot be written to {out}.")
+        raise InvalidInput(f"The profile cannot be written to {out}. Give a file in a folder that you can write to.")
     given = [folders] if isinstance(folders, str | os.PathLike) else folders
     described, absent = described_in([*map(Path, given)])
     if absent:
-        log.warning("%d files with captions are in none of the folders, such as %s", len(absent), absent[0])
+        log.warning("Named in the captions, and in none of the folders: %s (%d in all)", absent[0], len(absent))
     _require_enough(len(described))
     space = space_of(settings)
     prepare_with_bar(space)

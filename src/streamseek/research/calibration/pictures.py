@@ -38,7 +38,7 @@ class Described:
 def described_in(folders: Sequence[Path]) -> tuple[list[Described], list[str]]:
     """Also the names that have captions and no file. A file may be in any of the folders, or in a zip file there."""
     if missing := [folder for folder in folders if not folder.is_dir()]:
-        raise InvalidInput(f"There is no folder {missing[0]}")
+        raise InvalidInput(f"{missing[0]} is not a folder. Give the one that holds {CAPTION_FILES[0]}.")
     paths = [path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file()]
     if not (tables := [path for path in paths if path.name.lower() in CAPTION_FILES]):
         raise InvalidInput(f"There is no {CAPTION_FILES[0]} in {', '.join(map(str, folders))}")

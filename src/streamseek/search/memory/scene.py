@@ -8,6 +8,7 @@ from streamseek.common.arrays import unit
 from streamseek.search.memory.base import Memory, MemoryState, zeros
 
 EDITED_SECONDS = 60.0  # for how long after a cut a stream counts as edited
+PLAIN_CUT = 1.3  # in units of `cut_distance`. A smaller jump may be a hand-held camera's
 RESTART_STEEPNESS = 30  # higher forgets all or nothing
 NOVELTY_RANGE = (0.01, 0.5)  # in units of `cut_distance`. Steps outside it weigh as its ends do
 NOVELTY_POWER = 1.5  # at 0 every look weighs the same; at 1, as much as its step
@@ -35,7 +36,7 @@ class SceneMean(Memory):
         mean, previous, weight, edited_seconds = state
         step = self._distance(previous, features)
         jump = np.minimum(step, self._distance(unit(mean), features))
-        is_cut = (jump > 1) & np.isfinite(elapsed_seconds)
+        is_cut = (jump > PLAIN_CUT) & np.isfinite(elapsed_seconds)
         edited_seconds = np.where(is_cut, np.float32(EDITED_SECONDS), np.maximum(edited_seconds - elapsed_seconds, 0))
         horizon = np.where(edited_seconds > 0, np.float32(self.seconds), np.float32(self.uncut_seconds))
         kept = np.exp(-elapsed_seconds / horizon) / (1 + np.minimum(jump, 10) ** RESTART_STEEPNESS)
