@@ -8,6 +8,7 @@ and short phrases that several groups share, are kept of it. Afterwards, fit the
 
 import gzip
 import json
+import lzma
 import re
 import sys
 from collections import Counter, defaultdict
@@ -232,6 +233,13 @@ def named_noun(word, usual):
     )
 
 
+def trimmed(lexicon):
+    """Without long words that nobody has said, to keep the install small."""
+    said = {*lexicon.implies, *lexicon.suggested_by, *(word for words in lexicon.implies.values() for word in words)}
+    kinds = {word: kind for word, kind in lexicon.kinds.items() if len(word) < 9 or "_" in word or word in said}
+    return replace(lexicon, kinds=kinds, bases={form: base for form, base in lexicon.bases.items() if base in kinds})
+
+
 def main(wordnet_folder, sentences):
     net = wordnet.WordNet(wordnet_folder)
     sources = json.loads(gzip.decompress(sentences.read_bytes()))
@@ -252,7 +260,11 @@ def main(wordnet_folder, sentences):
             {word.replace("_", " ") for _, word in net.index if re.fullmatch("[a-z]+_(and|or)_[a-z]+", word)}
         ),
     )
-    TABLE.write_bytes(gzip.compress(json.dumps(asdict(lexicon), separators=(",", ":")).encode(), mtime=0))
+    TABLE.write_bytes(
+        lzma.compress(
+            json.dumps(asdict(trimmed(lexicon)), separators=(",", ":")).encode(), preset=9 | lzma.PRESET_EXTREME
+        )
+    )
     COMMON_PHRASES.write_text("".join(f"{phrase}\n" for phrase in phrases), encoding="utf-8")
 
 

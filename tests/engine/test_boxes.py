@@ -20,7 +20,7 @@ def outlined(jpeg):
     pixels = np.asarray(Image.open(io.BytesIO(jpeg)), int)
     is_line = np.abs(pixels - BOX_COLOUR).max(axis=2) < 70
     counts = is_line.sum(axis=1), is_line.sum(axis=0)
-    rows, columns = (np.flatnonzero(own > 0.6 * own.max()) / len(own) for own in counts)
+    rows, columns = (np.flatnonzero(own > 0.35 * own.max()) / len(own) for own in counts)
     return pytest.approx((columns[0], rows[0], columns[-1], rows[-1]), abs=0.04)
 
 

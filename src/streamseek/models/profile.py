@@ -17,6 +17,7 @@ from streamseek.common.errors import InvalidInput
 from streamseek.common.user_files import read_bytes
 
 FORMAT = 1  # of a fitted profile's file
+ORDINARY = ("views", "regions")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class CalibrationProfile:
     def of(cls, facts: Mapping[str, Any], vectors: Mapping[str, np.ndarray]) -> Self:
         file = io.BytesIO()
         tables: dict[str, Any] = {name: packed(table) for name, table in vectors.items()}
+        for name in ORDINARY:  # only their spread matters, and coarser codes compress better
+            tables[name] = (np.rint(tables[name] / 4).clip(-31, 31) * 4).astype(np.int8)
         np.savez_compressed(file, facts=np.array(json.dumps({"format": FORMAT, **facts}).encode()), **tables)
         return cls(file.getvalue())
 

@@ -8,10 +8,10 @@ from streamseek.common.arrays import unit
 from streamseek.search.memory.base import Memory, MemoryState, zeros
 
 EDITED_SECONDS = 60.0  # for how long after a cut a stream counts as edited
-PLAIN_CUT = 1.3  # in units of `cut_distance`. A smaller jump may be a hand-held camera's
+PLAIN_CUT = 1.15  # in units of `cut_distance`. A smaller jump may be a hand-held camera's
 RESTART_STEEPNESS = 30  # higher forgets all or nothing
-NOVELTY_RANGE = (0.01, 0.5)  # in units of `cut_distance`. Steps outside it weigh as its ends do
-NOVELTY_POWER = 1.5  # at 0 every look weighs the same; at 1, as much as its step
+NOVELTY_RANGE = (0.01, 0.4)  # in units of `cut_distance`. Steps outside it weigh as its ends do
+NOVELTY_POWER = 2.0  # at 0 every look weighs the same; at 1, as much as its step
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class SceneMean(Memory):
 
     takes_parts = True
 
-    seconds: float = 10.0  # longer is steadier, and slower to follow a gradual change
+    seconds: float = 20.0  # longer is steadier, and slower to follow a gradual change
     cut_distance: float = 0.2  # one minus the cosine; a longer step restarts the mean
     uncut_seconds: float = 0.02  # in place of `seconds` where there are no cuts: the frame, since any more lags
 

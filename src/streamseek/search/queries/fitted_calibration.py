@@ -50,7 +50,7 @@ def calibration_for(profile: ModelProfile) -> Calibration:
 
 
 class FittedCalibration(Calibration):
-    exclusion_lead = 0.5
+    exclusion_lead = 1.0
 
     def __init__(self, profile: ModelProfile, fitted: CalibrationProfile) -> None:
         super().__init__(profile)

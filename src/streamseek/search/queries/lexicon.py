@@ -1,7 +1,7 @@
 """English words: their base forms, and which of them imply others. `scripts/make_lexicon.py` writes the table."""
 
 import functools
-import gzip
+import lzma
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from streamseek.models.words import words_of
 
-TABLE = Path(__file__).with_name("lexicon.json.gz")
+TABLE = Path(__file__).with_name("lexicon.json.xz")
 ARTICLES = frozenset("a an the some any another".split())
 # These say nothing about what a picture shows.
 FILLERS = ARTICLES | frozenset(
@@ -59,4 +59,4 @@ class Lexicon:
 
 @functools.cache
 def english() -> Lexicon:
-    return Lexicon(**json.loads(gzip.decompress(TABLE.read_bytes())))
+    return Lexicon(**json.loads(lzma.decompress(TABLE.read_bytes())))
