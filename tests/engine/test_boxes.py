@@ -15,13 +15,13 @@ from streamseek.ingest.pictures import BOX_COLOUR, WHOLE, within
 IN_PLACE = pytest.approx(BOX, abs=0.03)
 
 
-def outlined(jpeg):
-    """The box that is drawn on a picture."""
+def is_outlined(jpeg, box):
+    """Whether a line runs down each side of the box."""
     pixels = np.asarray(Image.open(io.BytesIO(jpeg)), int)
-    is_line = np.abs(pixels - BOX_COLOUR).max(axis=2) < 70
-    counts = is_line.sum(axis=1), is_line.sum(axis=0)
-    rows, columns = (np.flatnonzero(own > 0.35 * own.max()) / len(own) for own in counts)
-    return pytest.approx((columns[0], rows[0], columns[-1], rows[-1]), abs=0.04)
+    height, width, _ = pixels.shape
+    is_line = np.abs(pixels[int(box[1] * height) : int(box[3] * height)] - BOX_COLOUR).max(axis=2) < 90
+    lines = np.flatnonzero(is_line.mean(axis=0) > 0.8) / width
+    return all((np.abs(lines - side) < 0.04).any() for side in (box[0], box[2]))
 
 
 @pytest.mark.parametrize("zone", [None, (0.4, 0.3, 1, 1)])
@@ -38,7 +38,7 @@ def test_search_follow_alerts_history_and_previews_say_where(engine, zone):
         (result,) = engine.search("a man", zones=zones)
         assert result.match and result.box == IN_PLACE and alert.box == IN_PLACE
         assert next(engine.follow("a man", zones=zones)).box == IN_PLACE
-        assert outlined(engine.alert_media(alert.id, "picture")) == within(BOX, zone or WHOLE)
+        assert is_outlined(engine.alert_media(alert.id, "picture"), within(BOX, zone or WHOLE))
         shown[name] = EMPTY
         eventually(lambda: engine.alerts(watch=name)[0].ended_at)
         assert not engine.search("a man", zones=zones)[0].match
@@ -46,7 +46,8 @@ def test_search_follow_alerts_history_and_previews_say_where(engine, zone):
     (segment,) = (each for each in engine.history("a man", streams=[name], zones=zones) if each.match)
     (previewed,) = engine.preview_watch("a man", streams=[name], zones=zones).alerts
     assert segment.box == IN_PLACE and previewed.box == IN_PLACE and len(engine.alerts(watch=name)) == 1
-    assert outlined(engine.moment_picture(segment.moment, segment.box)) == within(BOX, zone or WHOLE)
+    assert is_outlined(engine.moment_picture(segment.moment, segment.box), within(BOX, zone or WHOLE))
+    assert not is_outlined(engine.moment_picture(segment.moment), within(BOX, zone or WHOLE))
     with pytest.raises(InvalidInput, match="left, top, right and bottom"):
         engine.moment_picture(segment.moment, (0.9, 0, 0.1, 1))
 

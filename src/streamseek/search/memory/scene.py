@@ -25,7 +25,7 @@ class SceneMean(Memory):
 
     seconds: float = 20.0  # longer is steadier, and slower to follow a gradual change
     cut_distance: float = 0.2  # one minus the cosine; a longer step restarts the mean
-    uncut_seconds: float = 0.02  # in place of `seconds` where there are no cuts: the frame, since any more lags
+    uncut_seconds: float = 0.21  # in place of `seconds` where there are no cuts. Longer lags behind what happens
 
     def blank(self, count: int, width: int) -> MemoryState:
         return zeros(count, width, width, 1, 1)
