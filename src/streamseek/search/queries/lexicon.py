@@ -1,8 +1,8 @@
 """English words: their base forms, and which of them imply others. `scripts/make_lexicon.py` writes the table."""
 
 import functools
-import lzma
 import json
+import lzma
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
