@@ -18,7 +18,7 @@ NOVELTY_POWER = 2.0  # at 0 every look weighs the same; at 1, as much as its ste
 class SceneMean(Memory):
     """An editor's shot is about one thing, so its looks are averaged. Without cuts, things change in place instead.
 
-    A look weighs as much as it differs from the one before, so a long pause does not drown the rest.
+    In a shot, a look weighs more the more it differs from the one before, so a long pause does not drown the rest.
     """
 
     takes_parts = True
@@ -40,7 +40,7 @@ class SceneMean(Memory):
         edited_seconds = np.where(is_cut, np.float32(EDITED_SECONDS), np.maximum(edited_seconds - elapsed_seconds, 0))
         horizon = np.where(edited_seconds > 0, np.float32(self.seconds), np.float32(self.uncut_seconds))
         kept = np.exp(-elapsed_seconds / horizon) / (1 + np.minimum(jump, 10) ** RESTART_STEEPNESS)
-        novelty = np.clip(step, *NOVELTY_RANGE) ** NOVELTY_POWER
+        novelty = np.clip(np.where(edited_seconds > 0, step, 1), *NOVELTY_RANGE) ** NOVELTY_POWER
         weight = weight * kept + novelty
         mean = mean + (features - mean) * (novelty / weight)
         return (mean, features, weight, edited_seconds), unit(mean)
