@@ -2,14 +2,13 @@ import copy
 import json
 import os
 import shutil
-import sys
 from dataclasses import replace
 
 import pytest
 from hypothesis import settings
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from support import CLIPS, FOOTAGE, ROOT, ffmpeg
+from support import CLIPS, FOOTAGE, ROOT, ffmpeg, yield_the_cores
 from support.peers import Processes
 from support.server import Server
 from support.visitor import EMPTY, VISITED
@@ -33,7 +32,7 @@ settings.load_profile("seeded")
 LANES = {
     "computing models": {"models", "files", "test_wheel.py"},
     "computing research": {"research", "search", "looks", "history", "analysers"},
-    "computing vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
+    "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
     "sources": {"ingest"},
     "servers": {"server", "cli", "test_migration.py"},
     "engines": {"tests"},
@@ -53,10 +52,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_runtest_setup(item):
     if "PYTEST_XDIST_WORKER" in os.environ and lane_of(item.path).startswith("computing"):
-        if sys.platform == "linux":
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-        else:
-            os.nice(19)
+        yield_the_cores()
 
 
 @pytest.fixture(scope="session")

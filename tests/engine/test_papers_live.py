@@ -1,7 +1,16 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
-from support import CLIPS, eventually
+from support import eventually, yield_the_cores
 
 from streamseek import Engine
+
+QUERIES = ("wild animal", "man with a bow tie")
+
+
+def cache_vocabulary(method):
+    with Engine(**method) as engine:
+        engine.search(QUERIES[0])
 
 
 @pytest.mark.parametrize(
@@ -14,11 +23,12 @@ from streamseek import Engine
     ],
     ids=lambda method: " ".join(method.values()),
 )
-def test_the_papers_methods_work_live(method):
+def test_the_papers_methods_work_live(method, calm_clips):
+    with ThreadPoolExecutor(1, initializer=yield_the_cores) as spare_time:
+        spare_time.submit(cache_vocabulary, method).result()
     with Engine(**method) as engine:
         for name in ("rabbit", "car"):
-            engine.add_stream(name, CLIPS[name])
+            engine.add_stream(name, calm_clips[name])
         engine.wait_for_streams()
         # One first frame is too little for the weaker spaces, so the memory gets some looks.
-        queries = ("wild animal", "man with a bow tie")
-        eventually(lambda: [[r.stream for r in engine.search(q, limit=1)] for q in queries] == [["rabbit"], ["car"]])
+        eventually(lambda: [[r.stream for r in engine.search(q, limit=1)] for q in QUERIES] == [["rabbit"], ["car"]])

@@ -4,6 +4,7 @@ import contextlib
 import os
 import socket
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -32,6 +33,14 @@ def eventually(check, seconds=30, pause_seconds=0.05):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(pause_seconds)
     return result
+
+
+def yield_the_cores():
+    """This thread, and all that it starts, runs only when nothing else wants to. Live video would time out there."""
+    if sys.platform == "linux":
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    else:
+        os.nice(19)
 
 
 def is_listening(port):
