@@ -55,11 +55,13 @@ def something_happened(views: Situation) -> np.ndarray:
 
 
 def subjects_need_following(views: Situation) -> np.ndarray:
-    """On an uncut view a subject moves, or may have come: a distant walker changes only a cell or two of the sketch."""
+    """On a camera a subject moves, or may have come: a distant walker changes only a cell or two of the sketch."""
     config = views.config
+    # Headlights can pass for a cut. A rest after that shows a camera too, which would else wait behind the busy ones.
+    is_camera = views.is_uncut | views.fixed_camera
     may_have_come = (views.motion["drift"] >= config.least_change) & views.is_promising
     lateness = views.age_seconds / config.passing_seconds
-    is_due = views.is_uncut & (views.looks["subjects_move"] | may_have_come) & (lateness >= 1)
+    is_due = is_camera & (views.looks["subjects_move"] | may_have_come) & (lateness >= 1)
     return config.event_urgency * is_due * lateness
 
 
