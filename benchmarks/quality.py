@@ -90,9 +90,10 @@ def captions(folder):
 def alerts(data, absent):
     corpus = load_corpus(read_dataset(data), PIPELINE.space)
     queries = absent.read_text().splitlines()
-    scores = replay(corpus, joined(corpus, 1, 0), PIPELINE.index(), PIPELINE.compiler.compile_labels(queries)).scores
+    probes = PIPELINE.compiler.compile_labels(queries)
+    scores = replay(corpus, joined(corpus, 1, 0), PIPELINE.index(), probes).scores
     triggers = Triggers()
-    rules = rules_of([WatchRule()] * len(queries))
+    rules = rules_of([WatchRule()] * len(queries), probes.key)
     raised = []
     triggers.rearrange([None] * len(queries))
     for step, own in enumerate(scores):

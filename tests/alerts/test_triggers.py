@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,18 +8,22 @@ from hypothesis import strategies as st
 
 from streamseek import InvalidInput
 from streamseek.alerts.triggers import Triggers, rules_of
+from streamseek.config.settings import Method
 from streamseek.config.specs import WatchRule
+from streamseek.search.pipeline import Pipeline
+from streamseek.search.queries.query import Query
 from streamseek.search.views import best_of_views
 
 LEVELS = {"!": 0.95, "#": 0.8, "w": 0.6, "+": 0.3, "-": 0.1, ".": 0.005, "_": 0.005, "?": -1}
 SCENERY = {"S": 0.8}
 BLIND = "_"
+USUAL = rules_of([WatchRule()], [None])
 
 
-def happenings(timeline, **rule):
+def happenings(timeline, rare=False, **rule):
     """Each character is half a second at one of the `LEVELS`. Gives (start, end) pairs."""
     triggers = Triggers()
-    rules = rules_of([WatchRule(**rule)])
+    rules = replace(rules_of([WatchRule(**rule)], [None]), of_something_rare=np.array([rare]))
     found = []
     triggers.rearrange([None])
     for step, mark in enumerate(timeline):
@@ -52,7 +57,10 @@ def happenings(timeline, **rule):
         ("++++....", {}, []),
         ("++++..........", {"sensitivity": 0.9}, [(0, 1.5)]),
         ("wwwwwwww....", {}, []),
-        ("w" * 44 + "....", {}, [(0, 21.5)]),
+        ("w" * 88 + "....", {}, []),
+        ("w" * 94 + "....", {}, [(0, 46.5)]),
+        ("..!.......", {"rare": True}, []),
+        ("..!#......", {"rare": True}, [(1, 1.5)]),
         ("##------##....", {}, [(0, 4.5)]),
         ("##----------##....", {}, [(0, 0.5), (6, 6.5)]),
         ("SS" + "." * 30 + "SS" + "." * 70, {}, [(0, 16.5)]),
@@ -88,7 +96,7 @@ def test_a_resumed_happening_waits_for_every_view_to_be_seen():
 
     def ends(now, score, blind):
         arrays = [np.full((1, 1), value) for value in (score, now, now)]
-        return triggers.step(rules_of([WatchRule()]), *arrays, np.array([True]), now, np.full((1, 1), blind))[1].any()
+        return triggers.step(USUAL, *arrays, np.array([True]), now, np.full((1, 1), blind))[1].any()
 
     assert not ends(100, -1, False) and not ends(101, 0.01, True) and not ends(102, 0.7, False)
     assert ends(104, 0.005, False) and triggers.span(0, 0) == (90, 102)
@@ -100,10 +108,21 @@ def test_two_looks_at_one_frame_do_not_confirm_each_other():
 
     def starts(frame, looked_at, now):
         look = (np.full((1, 1), value) for value in (LEVELS["#"], looked_at, frame))
-        return triggers.step(rules_of([WatchRule()]), *look, np.array([True]), now)[0].item()
+        return triggers.step(USUAL, *look, np.array([True]), now)[0].item()
 
     # A glance, a careful look whose time differs by the jitter between two clocks, and then another frame.
     assert [starts(7, 100.0, 100.1), starts(7, 100.002, 100.6), starts(8, 100.7, 100.8)] == [False, False, True]
+
+
+def test_one_sure_look_at_something_rare_counts_if_no_other_comes_in_time(space):
+    compiler = Pipeline(Method()).compiler
+    queries = ("a person", "an animal", "a car", "people fighting", "a person or smoke", "a man in a red shirt")
+    rules = rules_of([WatchRule()] * len(queries), [compiler.compile(Query(query)) for query in queries])
+    triggers = Triggers()
+    triggers.rearrange([None] * len(queries))
+    look = [np.full((1, len(queries)), value) for value in (LEVELS["!"], 100, 7)]
+    started = [triggers.step(rules, *look, np.array([True]), now)[0][0].tolist() for now in (100.1, 101.9, 102.2)]
+    assert started == [[True] * 3 + [False] * 3, [False] * 6, [False] * 3 + [True] * 3]
 
 
 def test_hours_may_cross_midnight():

@@ -42,7 +42,7 @@ class Stretch:
 def preview(history: History, question: Question, rule: WatchRule, since: When) -> Preview:
     scope = history.scope(question.selection, since, None)
     moments, scores, scenery = history.scored_moments(question.probe, scope, PREVIEWED_MOMENTS)
-    found = replay_watch(moments, scores, rules_of([rule]), rule.allows, scenery)
+    found = replay_watch(moments, scores, rules_of([rule], [question.probe]), rule.allows, scenery)
     earliest = max(min(moment.started_at for moment in moments), scope.since) if moments else None
     return Preview(len(found), earliest, history.completed(question.probe, found[:LISTED_ALERTS]))
 

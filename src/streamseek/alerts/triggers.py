@@ -1,11 +1,13 @@
 """When a score that comes and goes is one happening, with a start and an end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from streamseek.common.arrays import grown, sigmoid
 from streamseek.config.specs import WatchRule
+from streamseek.search.queries.probes import Probe
 
 GONE_SECONDS = 1.0  # far below the lower threshold for this long ends a happening
 FADED_SECONDS = 4.0  # and so does this long just below it. Longer joins more happenings into one
@@ -16,7 +18,8 @@ UNKNOWN_SECONDS = 30.0  # and so does an outage this long
 LIKELY = 1.1  # from here up, a second frame confirms a score
 SURE = 2.2  # and from here it needs none
 ONE_LOOK_SECONDS = 0.5  # unless the watch asks for at least this long
-INSISTENT_SECONDS = 20.0  # a score below `LIKELY` has to stay above the threshold for this long
+SECOND_LOOK_SECONDS = 2.0  # one sure look at something rare is more often a fluke, so it waits this long for another
+INSISTENT_SECONDS = 45.0  # a score below `LIKELY` has to stay above the threshold for this long
 HYSTERESIS = 1.5  # log-odds between the two thresholds. More joins more flickers into one happening
 SENSITIVITY_RANGE = 6.0  # log-odds from a sensitivity of 0 to one of 1
 
@@ -43,6 +46,7 @@ class Rules:
     cooldown_seconds: np.ndarray
     on_absence: np.ndarray  # the happening is that something seen before no longer shows
     on_sight: np.ndarray  # or that a query matches, which a look-alike may do weakly again and again
+    of_something_rare: np.ndarray
 
     def thresholds(self) -> np.ndarray:
         """Rows: where a happening is plainly over, down to where it holds, where it starts, is likely and is sure."""
@@ -112,7 +116,8 @@ class Triggers:
         confirmed = (is_convincing & (frames != first_frame) & (since <= now - rules.min_seconds)) | (
             rules.min_seconds == 0
         )
-        confirmed |= (scores >= np.where(rules.on_sight, sure, likely)) & (rules.min_seconds < ONE_LOOK_SECONDS)
+        is_sure = (scores >= np.where(rules.on_sight, sure, likely)) & (rules.min_seconds < ONE_LOOK_SECONDS)
+        confirmed |= is_sure & (~rules.of_something_rare | (high_since <= now - SECOND_LOOK_SECONDS))
         started = on & ~active & allowed & confirmed & (quiet_until <= now)
         is_over = (last_near < now - GONE_SECONDS) | (last_on < now - FADED_SECONDS)
         is_over = np.where((scenery_votes > 0) & rules.on_sight, last_on < now - SCENERY_SECONDS, is_over)
@@ -151,11 +156,13 @@ class Triggers:
         self._state = {name: grown(array, rows) for name, array in self._state.items()}
 
 
-def rules_of(specs: list[WatchRule]) -> Rules:
+def rules_of(specs: Sequence[WatchRule], probes: Sequence[Probe | None]) -> Rules:
+    on_sight = np.array([spec.kind == "appears" for spec in specs], bool)
     return Rules(
         sensitivity=np.array([spec.sensitivity for spec in specs]),
         min_seconds=np.array([spec.needed_seconds for spec in specs]),
         cooldown_seconds=np.array([spec.cooldown_seconds for spec in specs]),
         on_absence=np.array([spec.kind == "disappears" for spec in specs], bool),
-        on_sight=np.array([spec.kind == "appears" for spec in specs], bool),
+        on_sight=on_sight,
+        of_something_rare=on_sight & np.array([probe is not None and probe.is_rare for probe in probes], bool),
     )

@@ -185,7 +185,7 @@ class Watcher:
         self._by_the_clock = np.array([watch.spec.kind in BY_THE_CLOCK for watch in watches], bool)
         self._has_query = np.array([watch.spec.has_query for watch in watches], bool)
         self._probes = Probes(probes) if probes else None
-        self._rules = rules_of([watch.spec for watch in watches])
+        self._rules = rules_of([watch.spec for watch in watches], [watch.probe for watch in watches])
         self._columns = watches
         if self._layout and watches:
             self._adopt_layout(self._layout)

@@ -1,5 +1,7 @@
 """Array helpers that several layers share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 UNPACKED = np.array([code * abs(code) for code in np.arange(256).astype(np.int8).tolist()], np.float32) / 127**2
@@ -47,3 +49,8 @@ class RowPool:
 
     def give_back(self, row: int) -> None:
         self._free.append(row)
+
+
+def starts_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    """Where each run begins, if runs of these lengths lie end to end."""
+    return np.cumsum(lengths, dtype=int) - np.asarray(lengths, int)

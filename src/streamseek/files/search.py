@@ -20,7 +20,7 @@ from streamseek.ingest.pictures import Box
 from streamseek.search.index import SceneIndex
 from streamseek.search.memory.base import STEP_SECONDS
 from streamseek.search.pipeline import Pipeline
-from streamseek.search.queries.probes import MATCH, Probe, Probes
+from streamseek.search.queries.probes import MATCH, Probe, probes_of
 from streamseek.search.queries.query import Query
 from streamseek.search.queries.scenes import box_in
 from streamseek.search.segments import segments
@@ -108,7 +108,7 @@ def _pipeline(method: dict[str, Any]) -> Pipeline:
 
 
 def _curve(looks: list[FileLook], pipeline: Pipeline, probe: Probe) -> Curve:
-    probes = Probes([probe])
+    probes = probes_of(probe)
     scores: list[float] = []
     boxes: list[Box | None] = []
     for look, index in _played(looks, pipeline.index()):

@@ -17,7 +17,7 @@ from streamseek.history.search import MomentSearch, PastResults, PastSegment
 from streamseek.history.stored_parts import view_of
 from streamseek.ingest.pictures import Box, with_box, within
 from streamseek.search.pipeline import Pipeline
-from streamseek.search.queries.probes import Probe, Probes
+from streamseek.search.queries.probes import Probe, probes_of
 from streamseek.search.questions import Question
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
@@ -62,7 +62,7 @@ class History:
     def scored_moments(self, probe: Probe, scope: Scope, count: int) -> tuple[list[Moment], np.ndarray, np.ndarray]:
         """The newest, whatever they score. Also their scores, and which of those are from scenery."""
         moments = self._search.select([], count, scope)
-        return moments, *self._search.scores_and_scenery(Probes([probe]), moments)
+        return moments, *self._search.scores_and_scenery(probes_of(probe), moments)
 
     def picture(self, moment: int, box: Box | None) -> bytes:
         if not isinstance(moment, Integral):

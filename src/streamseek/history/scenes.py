@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from streamseek.analysers.parts import is_subject
-from streamseek.common.arrays import unit
+from streamseek.common.arrays import starts_of, unit
 from streamseek.history.moments import Moment, vectors_of
 from streamseek.history.stored_parts import headers_of, parts_of
 from streamseek.models.descriptions import evidence_of
@@ -37,6 +37,6 @@ def summaries_of(moments: Sequence[Moment]) -> np.ndarray:
     parts, counts = parts_of([moment.parts for moment in moments], vectors.shape[1])
     if len(parts):
         weights = np.where(is_subject(parts), np.float32(1), np.float32(REGION_WEIGHT))
-        starts = (counts.cumsum() - counts)[counts > 0]
+        starts = starts_of(counts)[counts > 0]
         vectors[counts > 0] += np.add.reduceat(weights[:, None] * parts["vector"], starts)
     return unit(vectors)

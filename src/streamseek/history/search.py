@@ -11,7 +11,7 @@ from streamseek.history.moments import Moment, MomentStore
 from streamseek.history.scenes import scenes_of
 from streamseek.ingest.pictures import Box
 from streamseek.search.queries.calibration import Calibration
-from streamseek.search.queries.probes import MATCH, Probe, Probes
+from streamseek.search.queries.probes import MATCH, Probe, Probes, probes_of
 from streamseek.search.queries.scenes import box_in
 from streamseek.search.segments import edge_of
 
@@ -56,7 +56,7 @@ class MomentSearch:
             directions = [self._calibration.search_direction(phrase.term) for phrase in together]
             shortlisted |= {moment.id: moment for moment in self.select(directions, count, scope)}
         moments = list(shortlisted.values())
-        probes = Probes([probe])
+        probes = probes_of(probe)
         scores = self.scores(probes, moments)
         found = []
         spans = dict[str, list[tuple[float, float]]]()
@@ -101,7 +101,7 @@ class MomentSearch:
         if not (moments := self.store.with_ids([segment.moment for segment in segments])):
             return segments
         scenes = scenes_of(moments, self._calibration.profile)
-        slots = Probes([probe]).matches(scenes).slots[:, 0]
+        slots = probes_of(probe).matches(scenes).slots[:, 0]
         boxes = {moment.id: box_in(own, slot) for moment, own, slot in zip(moments, scenes.boxes, slots)}
         return [replace(segment, box=boxes.get(segment.moment)) for segment in segments]
 

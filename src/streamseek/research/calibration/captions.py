@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from streamseek.common.arrays import starts_of
 from streamseek.research.calibration.phrases import phrases_in
 from streamseek.search.queries.implications import Implications
 from streamseek.search.queries.lexicon import english
@@ -19,7 +20,7 @@ SUGGESTED = 0.6  # a word that the captions suggest this strongly is doubtful
 class Captions:
     def __init__(self, by_picture: Sequence[Sequence[str]]) -> None:
         self._by_picture = by_picture
-        self._starts = np.cumsum([0, *map(len, by_picture)])[:-1]
+        self._starts = starts_of([*map(len, by_picture)])
         self._implications = Implications([caption for own in by_picture for caption in own], english())
 
     def labels(self, words: Sequence[str]) -> np.ndarray:

@@ -36,6 +36,7 @@ ALIVE = frozenset(("person", "animal"))
 AT_REST = frozenset(("park", "moor", "sleep"))  # unless the phrase says that it does not
 STILLNESS_ODDS = -5.5
 WELL_COVERED = 30  # descriptions of a word. Higher finds more by association, and more that is wrong
+RARE_SHARE = 0.01  # of the descriptions. A phrase that fewer imply is rare
 # A name in another language takes the English words that its nearest descriptions agree on.
 LONGEST_FOREIGN_NAME = 2  # words
 NEIGHBOURS = 5
@@ -60,6 +61,7 @@ class FittedCalibration(Calibration):
         self._rows = {text: row for row, text in enumerate(fitted.facts["descriptions"])}
         self._implications = Implications(list(self._rows), self._lexicon, WELL_COVERED)
         self._mean_description = self._descriptions.mean(axis=0)
+        self._distances = np.linalg.norm(self._descriptions - self._mean_description, axis=1)
         self._colours = dict(zip(WORDINGS, np.split(fitted.vectors("colours"), len(WORDINGS))))
         self._views = fitted.vectors("views")
         self._regions = fitted.vectors("regions")
@@ -81,9 +83,9 @@ class FittedCalibration(Calibration):
             bias[Kind.SCENERY] += STILLNESS_ODDS
         bias[Kind.EMPTY] = -np.inf
         weights = EvidenceWeights(*(self._weights[name] for name in EvidenceWeights._fields))
-        return Term(
-            vector, np.asarray(gain), bias, weights, tuple(map(self._implications.table, words)), offset, should_move
-        )
+        tables = tuple(map(self._implications.table, words))
+        is_rare = not tables or bool(_implying(tables).mean() < RARE_SHARE)
+        return Term(vector, np.asarray(gain), bias, weights, tables, offset, should_move, is_rare)
 
     def features(self, vector: np.ndarray, words: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """Each feature is a slope times a part's cosine, plus an offset. Both have a value for each `Kind`."""
@@ -124,7 +126,7 @@ class FittedCalibration(Calibration):
 
     def search_direction(self, term: Term) -> np.ndarray:
         """Towards the descriptions that imply the term, since a broad word is far from all its pictures."""
-        if not term.words or not (implying := np.min(term.words, axis=0)[:, 0].astype(np.float32)).any():
+        if not term.words or not (implying := _implying(term.words)).any():
             return term.vector
         return term.vector + (implying / implying.sum()) @ self._descriptions - self._mean_description
 
@@ -141,8 +143,14 @@ class FittedCalibration(Calibration):
     def words(self, text: str, vector: np.ndarray) -> list[str]:
         written = words_of(text)
         if len(written) <= LONGEST_FOREIGN_NAME and not all(map(self._lexicon.is_english, written)):
-            likeness = unit(self._descriptions - self._mean_description) @ unit(vector - self._mean_description)
+            direction = unit(vector - self._mean_description)
+            likeness = (self._descriptions @ direction - self._mean_description @ direction) / self._distances
             nearest = np.argsort(-likeness)[:NEIGHBOURS].tolist()
             if likeness.max() >= LEAST_LIKENESS and (agreed := self._implications.agreed_words(nearest)):
                 return agreed
         return self._lexicon.content_words(text)
+
+
+def _implying(tables: tuple[np.ndarray, ...]) -> np.ndarray:
+    """For each description, 1 if it implies all the words that have these tables."""
+    return np.min(tables, axis=0)[:, 0] / np.float32(FULLY)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamseek.common.arrays import sigmoid
+from streamseek.common.arrays import sigmoid, starts_of
 from streamseek.models.descriptions import SHARPNESS
 from streamseek.search.queries.scenes import Kind, Scenes
 from streamseek.search.queries.terms import Term, Terms
@@ -47,6 +47,14 @@ class Probe:
     warnings: tuple[str, ...] = ()
     unknown_words: tuple[str, ...] = ()
 
+    @property
+    def wanted(self) -> list[Term]:
+        return [phrase.term for together in self.alternatives for phrase in together]
+
+    @property
+    def is_rare(self) -> bool:
+        return any(term.is_rare for term in self.wanted)
+
 
 class Matches(NamedTuple):
     """A row for each scene and a column for each query."""
@@ -65,16 +73,15 @@ class Probes:
         heads = [phrase.head for phrase in phrases if phrase.head]
         self._terms = Terms([*(phrase.term for phrase in phrases), *heads])
         self._phrase_count = len(phrases)
-        wanted = ([phrase for together in probe.alternatives for phrase in together] for probe in probes)
         self._may_be_scenery = np.array(
-            [bool(own) and not any(each.term.should_move for each in own) for own in wanted]
+            [bool(probe.wanted) and not any(term.should_move for term in probe.wanted) for probe in probes]
         )
         self._used = np.array([phrases[phrase] for phrase, _ in uses])
         self._is_excluded = np.array([phrase in probe.excluded for phrase, probe in uses])
         self._leads = np.array([probe.exclusion_lead for _, probe in uses], np.float32)
-        self._first_uses = _starts([len(together) + len(probe.excluded) for together, probe in groups])
+        self._first_uses = starts_of([len(together) + len(probe.excluded) for together, probe in groups])
         self._choices = np.array([len(probe.alternatives) for probe in probes])
-        self._first_choices = _starts(self._choices.tolist())
+        self._first_choices = starts_of(self._choices)
 
     def __len__(self) -> int:
         return len(self.key)
@@ -140,7 +147,3 @@ def _showing_slots(odds: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         return np.zeros(odds[:, 0].shape, np.uint8)
     is_matching_subject = (kinds == Kind.SUBJECT)[..., None] & (odds >= 0)
     return (odds + np.float32(1000) * is_matching_subject).argmax(axis=1).astype(np.uint8)
-
-
-def _starts(lengths: list[int]) -> np.ndarray:
-    return np.cumsum([0, *lengths[:-1]])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamseek.common.arrays import sigmoid
+from streamseek.common.arrays import sigmoid, starts_of
 from streamseek.models.descriptions import SHARPNESS
 from streamseek.search.queries.scenes import Scenes
 
@@ -31,6 +31,7 @@ class Term:
     words: tuple[np.ndarray, ...] = ()
     offset: float = 0.0  # added to the cosine, where the vector is a classifier's
     should_move: bool = False  # as a person does, and a wall does not
+    is_rare: bool = False  # among what pictures show
 
 
 class Terms:
@@ -47,7 +48,7 @@ class Terms:
         self._table = np.stack([*words.values()], axis=2) if words else None
         self._worded = np.flatnonzero([len(term.words) for term in terms])
         self._columns = np.array([columns[id(word)] for term in terms for word in term.words], int)
-        self._starts = np.cumsum([0, *(len(term.words) for term in terms if term.words)])[:-1]
+        self._starts = starts_of([len(term.words) for term in terms if term.words])
 
     def odds(self, scenes: Scenes) -> np.ndarray:
         fit, implied, suggested = self._weights
