@@ -139,3 +139,15 @@ def test_a_settled_viewer_sits_out_a_cutaway(settled_seconds, choices, expected)
 def test_segments():
     assert segments(np.array([0, 0.25, 0.75, 0.25, 0, 0.25, 0, 1])) == [(7, 8, 1), (1, 4, 0.75)]
     assert segments(np.array([0.01, 0.125, 0.1, 0.01])) == [(1, 3, 0.125)]
+
+
+def test_a_glance_counts_until_the_next_look_and_no_longer():
+    index = SceneIndex(SceneMean(), CONCEPT_WORDS_PROFILE)
+    first, second = AXES[:2]
+    blurred = unit(second + 0.5 * first)
+    seen = []
+    for seconds, (vector, is_glance) in enumerate([(first, False), (blurred, True), (second, False), (blurred, True)]):
+        index.observe(np.array([0]), vector[None], np.array([seconds]), is_glance=np.array([is_glance]))
+        seen.append(index.vector(0))
+    assert np.allclose(seen[1:3], [blurred, second], atol=1e-3)
+    assert blurred @ second < seen[3] @ second < 0.999

@@ -52,13 +52,18 @@ class SceneIndex:
                 self._earlier.add(row, self._scenes[[row]])
 
     def observe(
-        self, rows: np.ndarray, vectors: np.ndarray, seconds: np.ndarray, parts: Sequence[np.ndarray] = ()
+        self,
+        rows: np.ndarray,
+        vectors: np.ndarray,
+        seconds: np.ndarray,
+        parts: Sequence[np.ndarray] = (),
+        is_glance: np.ndarray | None = None,
     ) -> None:
         """Take one look for each of these distinct rows."""
         for row, own in zip(rows.tolist(), parts if self._takes_parts else ()):
             if is_subject(own).any():  # however much it changes the picture, that is no cut
                 self._bank.forget(row)
-        remembered = self._bank.update(rows, vectors, seconds)
+        remembered = self._bank.update(rows, vectors, seconds, is_glance)
         remembered = remembered if self._non_negative else unit(remembered)
         new = Scenes.of(remembered, evidence_of(remembered, self._profile), parts if self._takes_parts else ())
         self._scenes = (self._scenes or new[:0]).with_rows(rows, new)

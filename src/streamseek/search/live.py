@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.analysers.observation import Observations
+from streamseek.analysers.observation import Observations, Quality
 from streamseek.common.arrays import grown
 from streamseek.common.errors import Unavailable
 from streamseek.ingest.pictures import Box
@@ -72,7 +72,8 @@ class LiveScores(Consumer):
     def observe(self, observations: Observations, views: list[View]) -> None:
         rows = rows_of(views)
         self._index.end_scenes(rows, self._registry.cut_likelihoods(rows))
-        self._index.observe(rows, observations.vector, observations.seconds, observations.parts.tolist())
+        is_glance = observations.quality == Quality.GLANCE
+        self._index.observe(rows, observations.vector, observations.seconds, observations.parts.tolist(), is_glance)
         surprise = self._surprise.update(rows, observations.vector, observations.seconds, observations.quality)
         self._surprise_scores = grown(self._surprise_scores, rows.max() + 1)
         self._surprise_scores[rows] = surprise

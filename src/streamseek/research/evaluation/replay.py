@@ -32,6 +32,7 @@ class LookInProgress(NamedTuple):
     vector: np.ndarray
     seen_at: float
     cost_seconds: float
+    is_glance: bool
 
 
 def replay(
@@ -78,11 +79,11 @@ def _within_budget(corpus: Corpus, layout: np.ndarray, index: SceneIndex, rate: 
             looked = np.array([look.stream])
             index.end_scenes(looked, policy.cut_likelihoods[looked])
             policy.finish(look.stream, look.vector, look.done_at, look.cost_seconds)
-            index.observe(looked, look.vector[None], np.array([look.seen_at]))
+            index.observe(looked, look.vector[None], np.array([look.seen_at]), is_glance=np.array([look.is_glance]))
         while free_at < now + TICK_SECONDS and (choice := policy.choose(now)):
             vector = (corpus.glances if choice.glance else corpus.vectors)[rows[choice.row]].astype(np.float32)
             cost_seconds = (glance.cost if glance and choice.glance else 1) / rate
             free_at = max(free_at, now) + cost_seconds
-            running.append(LookInProgress(free_at, choice.row, vector, now, cost_seconds))
+            running.append(LookInProgress(free_at, choice.row, vector, now, cost_seconds, choice.glance))
         if moment == SKETCHES_A_STEP // 2:
             yield PendingCuts(grown(policy.cut_likelihoods, len(rows))[: len(rows)], policy.cut_delay_seconds)

@@ -18,6 +18,7 @@ class Memory(ABC):
 
     needs_non_negative = False  # if so, a space with signed vectors gives it a query's scores instead
     takes_parts = False  # whether subjects and regions count beside it. The papers' memories are of whole views
+    keeps_glances = True  # if not, a glance gets its output and leaves the state as it was
 
     @abstractmethod
     def blank(self, count: int, width: int) -> MemoryState:
@@ -48,7 +49,9 @@ class MemoryBank:
         self._seconds = np.zeros(0)
         self._known = np.zeros(0, bool)
 
-    def update(self, rows: np.ndarray, features: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    def update(
+        self, rows: np.ndarray, features: np.ndarray, seconds: np.ndarray, is_glance: np.ndarray | None = None
+    ) -> np.ndarray:
         """Feed one look to each of these distinct rows, and return their outputs."""
         size = rows.max() + 1
         state = self._memory.blank(0, features.shape[1]) if self._state is None else self._state
@@ -58,10 +61,11 @@ class MemoryBank:
         elapsed = np.where(self._known[rows], np.maximum(seconds - self._seconds[rows], 0), np.inf)
         before = tuple(part[rows] for part in self._state)
         after, output = self._memory.step(before, features, elapsed.astype(np.float32)[:, None])
+        kept = slice(None) if is_glance is None or self._memory.keeps_glances else ~is_glance
         for part, values in zip(self._state, after):
-            part[rows] = values
-        self._seconds[rows] = seconds
-        self._known[rows] = True
+            part[rows[kept]] = values[kept]
+        self._seconds[rows[kept]] = seconds[kept]
+        self._known[rows[kept]] = True
         return output
 
     def forget(self, row: int) -> None:

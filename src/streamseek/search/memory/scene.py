@@ -22,6 +22,8 @@ class SceneMean(Memory):
     """
 
     takes_parts = True
+    # A glance would dull the careful looks after it, and two glances differ too little to show a cut between them.
+    keeps_glances = False
 
     seconds: float = 20.0  # longer is steadier, and slower to follow a gradual change
     cut_distance: float = 0.2  # one minus the cosine; a longer step restarts the mean
