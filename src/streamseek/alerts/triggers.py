@@ -11,7 +11,7 @@ from streamseek.search.queries.probes import Probe
 
 GONE_SECONDS = 1.0  # far below the lower threshold for this long ends a happening
 FADED_SECONDS = 4.0  # and so does this long just below it. Longer joins more happenings into one
-FAR_BELOW = 3.0  # in log-odds
+FAR_BELOW = 2.25  # in log-odds
 SCENERY_SECONDS = 30.0  # in place of both for scenery, which stays while its score wavers or people pass in front
 UNKNOWN_SECONDS = 30.0  # and so does an outage this long
 # Log-odds above the threshold. Lower alerts sooner, and on more odd frames.
