@@ -211,10 +211,10 @@ def test_what_comes_to_a_quiet_camera_after_a_flash_does_not_wait_for_a_busy_enc
     times = []
     for now in np.arange(0, 30, TICK):
         sketch = scene(int(20 < now < 20.5))
-        sketch[4:14, :10] ^= 128 if now > 24 else 0
+        sketch[8:11, : int(np.clip(10 * (now - 24), 0, 4))] ^= 128
         policy.observe(np.array([0]), sketch[None], np.array([now]))
         policy.load.add(now, 0.9 * TICK, careful=True)
         if policy.choose(now):
             policy.finish(0, np.ones(1), now, 0)
             times.append(now)
-    assert any(24 < time < 24.5 for time in times)
+    assert any(24 < time < 25 for time in times)
