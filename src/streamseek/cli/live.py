@@ -9,7 +9,7 @@ from streamseek.cli.groups import with_option_groups
 from streamseek.cli.options import ExampleOptions, FilterOptions, RefiningOptions
 from streamseek.cli.output import JsonOption, print_json, print_table, with_local_times
 from streamseek.common.errors import InvalidInput
-from streamseek.common.text import local_time
+from streamseek.common.text import local_time, reading_note
 
 RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone", "box")
 PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "box", "picture")
@@ -54,8 +54,8 @@ def search(
         print_table(results, RESULT_COLUMNS, NONE_FITS if filters.given() else "No stream is live.")
     if results and not results[0]["match"]:
         typer.echo("Nothing looks unusual." if unusual else "Nothing shows that.", err=True)
-    if (understood := reply.get("understood")) and understood.lower() != f"[{query}]".lower():
-        typer.echo(f"Understood as: {understood}", err=True)
+    if note := reading_note(reply.get("understood", ""), query):
+        typer.echo(note, err=True)
     for warning in reply.get("warnings", ()):
         typer.echo(warning, err=True)
     if reply.get("unknown_words"):

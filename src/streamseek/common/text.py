@@ -56,3 +56,9 @@ def _checked(text: str, what: str, limit: int) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
         raise InvalidInput(f"The {what} holds a control character.")
     return text
+
+
+def reading_note(understood: str, typed: str | None) -> str | None:
+    """None where the query was read as the one phrase that was typed."""
+    is_as_typed = not understood or understood.lower() == f"[{' '.join((typed or '').split())}]".lower()
+    return None if is_as_typed else f"Understood as: {understood}"

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from numbers import Integral
 from pathlib import Path
@@ -34,7 +34,7 @@ from streamseek.engine.status import Monitor, Status
 from streamseek.history.history import History
 from streamseek.history.search import PastResults
 from streamseek.ingest.health import StreamState
-from streamseek.ingest.pictures import Box, Picture
+from streamseek.ingest.pictures import Picture
 from streamseek.models.space import Space
 from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.live import LiveScores
@@ -189,7 +189,7 @@ class Engine:
         limit = min(_checked_limit(limit) or MAX_RESULTS, MAX_RESULTS)
         return self._history.search(self._questions.ask(query, criteria), since, until, limit)
 
-    def moment_picture(self, moment: int, box: Box | None = None) -> bytes:
+    def moment_picture(self, moment: int, box: Sequence[float] | None = None) -> bytes:
         """As a JPEG. Give a segment's `box` to have it drawn."""
         return self._history.picture(moment, box)
 

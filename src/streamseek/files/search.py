@@ -11,7 +11,7 @@ import numpy as np
 
 from streamseek.common.errors import InvalidInput
 from streamseek.common.masking import masked_text
-from streamseek.common.text import several
+from streamseek.common.text import reading_note, several
 from streamseek.config.settings import Method, checked
 from streamseek.files.looks import FileLook
 from streamseek.files.tracks import Embedder
@@ -65,8 +65,8 @@ def scores_over_time(videos: Videos, query: str | Query, thorough: bool = False,
     paths = _paths(videos)
     pipeline = _pipeline(method)
     probe = pipeline.compiler.compile(query)
-    if probe.understood.lower() != f"[{query.text}]".lower():
-        log.info("Understood as: %s", probe.understood)
+    if note := reading_note(probe.understood, query.text):
+        log.info(note)
     for warning in probe.warnings:
         log.warning(warning)
     return {video: _curve(looks, pipeline, probe) for video, looks in _readable(paths, pipeline, thorough)}

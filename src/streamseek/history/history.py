@@ -1,6 +1,7 @@
 """The engine's history: recording it, indexing it, and asking it."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 
@@ -64,7 +65,7 @@ class History:
         moments = self._search.select([], count, scope)
         return moments, *self._search.scores_and_scenery(probes_of(probe), moments)
 
-    def picture(self, moment: int, box: Box | None) -> bytes:
+    def picture(self, moment: int, box: Sequence[float] | None) -> bytes:
         if not isinstance(moment, Integral):
             raise InvalidInput("Give the number that is a segment's `moment`.")
         picture = self._store.picture(int(moment))
@@ -102,7 +103,7 @@ class History:
             self.tasks[1].wake()
 
 
-def _checked_box(box: Box) -> Box:
+def _checked_box(box: Sequence[float]) -> Box:
     with contextlib.suppress(TypeError, ValueError):
         left, top, right, bottom = map(float, box)
         if 0 <= left <= right <= 1 and 0 <= top <= bottom <= 1:

@@ -9,7 +9,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from streamseek.common.errors import NotFound, StreamseekError
-from streamseek.ingest.pictures import WHOLE
 from streamseek.server.listeners import OpenReply
 from streamseek.server.routes import TheEngine
 
@@ -45,8 +44,8 @@ def pictures(engine: TheEngine, stream: Annotated[list[str], Query(max_length=25
 
 @router.get("/moments/{moment}/picture", response_class=Response)
 def moment_picture(engine: TheEngine, moment: Annotated[int, Path(ge=0, lt=2**63)], box: Drawn = None) -> Response:
-    left, top, right, bottom = map(float, box.split(",")) if box else WHOLE
-    return Response(engine.moment_picture(moment, (left, top, right, bottom) if box else None), media_type="image/jpeg")
+    shares = [*map(float, box.split(","))] if box else None
+    return Response(engine.moment_picture(moment, shares), media_type="image/jpeg")
 
 
 @router.get("/video", response_class=StreamingResponse)
