@@ -9,9 +9,8 @@ from streamseek.search.memory.base import Memory, MemoryState, zeros
 
 EDITED_SECONDS = 60.0  # for how long after a cut a stream counts as edited
 PLAIN_CUT = 1.15  # in units of `cut_distance`. A smaller jump may be a hand-held camera's
-RESTART_STEEPNESS = 30  # higher forgets all or nothing
 NOVELTY_RANGE = (0.01, 0.4)  # in units of `cut_distance`. Steps outside it weigh as its ends do
-NOVELTY_POWER = 2.0  # at 0 every look weighs the same; at 1, as much as its step
+NOVELTY_POWER = 2.5  # at 0 every look weighs the same; at 1, as much as its step
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class SceneMean(Memory):
         is_cut = (jump > PLAIN_CUT) & np.isfinite(elapsed_seconds)
         edited_seconds = np.where(is_cut, np.float32(EDITED_SECONDS), np.maximum(edited_seconds - elapsed_seconds, 0))
         horizon = np.where(edited_seconds > 0, np.float32(self.seconds), np.float32(self.uncut_seconds))
-        kept = np.exp(-elapsed_seconds / horizon) / (1 + np.minimum(jump, 10) ** RESTART_STEEPNESS)
+        kept = np.exp(-elapsed_seconds / horizon) * (jump < 1)
         novelty = np.clip(np.where(edited_seconds > 0, step, 1), *NOVELTY_RANGE) ** NOVELTY_POWER
         weight = weight * kept + novelty
         mean = mean + (features - mean) * (novelty / weight)
