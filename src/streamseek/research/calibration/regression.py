@@ -8,7 +8,7 @@ from streamseek.search.queries.fitted_calibration import FEATURES
 
 MENTION_CHANCE = 0.4  # that a phrase which holds is also said
 # Captions say too little to show where even odds lie. So those are put where this share of unsaid pairs match.
-UNSAID_MATCHES = 0.0029
+UNSAID_MATCHES = 0.003
 STEPS = 60
 LONGEST_STEP = 0.5  # in any weight, since a picture's best part changes with the weights
 RIDGE = 1e-4  # keeps a small set from giving extreme weights

@@ -6,7 +6,7 @@ from streamseek.models.profile import ModelProfile
 from streamseek.search.queries.ambiguation import Classifier
 from streamseek.search.queries.colours import Detail
 from streamseek.search.queries.probes import ColourTest
-from streamseek.search.queries.scenes import Kind
+from streamseek.search.queries.scenes import WHOLE_VIEWS, Kind
 from streamseek.search.queries.terms import Term
 
 SLOPE = 10.0  # the log-odds lost from `match_cosine` down to a cosine of 0. Higher gives more extreme scores
@@ -44,4 +44,4 @@ class Calibration:
 
 
 def whole_view_term(vector: np.ndarray, gain: float, bias: float) -> Term:
-    return Term(vector, np.full(len(Kind), gain), np.where(np.equal(list(Kind), Kind.VIEW), bias, -np.inf))
+    return Term(vector, np.full(len(Kind), gain), np.where(np.isin(list(Kind), WHOLE_VIEWS), bias, -np.inf))

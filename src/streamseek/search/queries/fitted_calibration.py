@@ -21,21 +21,24 @@ from streamseek.search.queries.colours import COLOURS, WORDINGS, Detail
 from streamseek.search.queries.implications import Implications
 from streamseek.search.queries.lexicon import english
 from streamseek.search.queries.probes import ColourTest
-from streamseek.search.queries.scenes import Kind
+from streamseek.search.queries.scenes import WHOLE_VIEWS, Kind
 from streamseek.search.queries.terms import FULLY, EvidenceWeights, Term
 
 FEATURES = (
-    *("cosine", "standing_out", "ordinary_cosine", "ordinary_spread", "wholeness", "length", "breadth", "constant"),
+    *("cosine", "standing_out", "ordinary_cosine", "ordinary_spread", "wholeness", "length", "breadth", "rivalry"),
+    "constant",
     *EvidenceWeights._fields,
 )
 # How much of a whole view's credit each kind of part gets. The more there are of a kind, the likelier it is that one
 # stands out by chance: there are nine regions, sixteen on a steady camera, and few subjects, each of which has moved.
-WHOLENESS = {Kind.VIEW: 1.0, Kind.SUBJECT: 1.3, Kind.REGION: 0.0, Kind.SCENERY: -0.5}
+WHOLENESS = {Kind.LONE_VIEW: 1.3, Kind.VIEW: 1.0, Kind.SUBJECT: 1.3, Kind.REGION: 0.0, Kind.SCENERY: -0.5}
 # In scenery, what could move and does not is more likely a coat on a hook than a person.
 ALIVE = frozenset(("person", "animal"))
 AT_REST = frozenset(("park", "moor", "sleep"))  # unless the phrase says that it does not
 STILLNESS_ODDS = -5.5
 WELL_COVERED = 30  # descriptions of a word. Higher finds more by association, and more that is wrong
+RIVALS = 16  # the descriptions that are most like a phrase, and do not speak for it
+SAME_MEANING = 0.97  # a likeness from which a description is the phrase itself
 RARE_SHARE = 0.01  # of the descriptions. A phrase that fewer imply is rare
 # A name in another language takes the English words that its nearest descriptions agree on.
 LONGEST_FOREIGN_NAME = 2  # words
@@ -90,7 +93,7 @@ class FittedCalibration(Calibration):
     def features(self, vector: np.ndarray, words: list[str]) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         """Each feature is a slope times a part's cosine, plus an offset. Both have a value for each `Kind`."""
         views, regions = (np.quantile(ordinary @ vector, [0.16, 0.5]) for ordinary in (self._views, self._regions))
-        low, median = np.array([views if kind is Kind.VIEW else regions for kind in Kind]).T
+        low, median = np.array([views if kind in WHOLE_VIEWS else regions for kind in Kind]).T
         # Ordinary pictures that do show the phrase would widen the upper half.
         spread = np.maximum(median - low, 1e-6)
         each = np.ones(len(Kind))
@@ -102,6 +105,7 @@ class FittedCalibration(Calibration):
             "wholeness": np.array([WHOLENESS.get(kind, 0) for kind in Kind]),
             "length": np.log(max(len(words), 1)) * each,
             "breadth": min(map(self._breadth, words), default=0) * each,
+            "rivalry": self._rivalry(vector, words) * each,
             "constant": each,
         }
         return slopes, offsets
@@ -140,11 +144,23 @@ class FittedCalibration(Calibration):
         suggesting = self._implications.table(word)[:, 1].sum() / FULLY
         return float(np.log((suggesting + 5) / (self._implications.saying(word) + 5)))
 
+    def _rivalry(self, vector: np.ndarray, words: list[str]) -> float:
+        """To beat the descriptions says little where none is close: any dance would pass for a rare one."""
+        likeness = self._likeness(vector)
+        is_rival = likeness < SAME_MEANING
+        if words:
+            is_rival &= np.min([self._implications.table(word)[:, 1] for word in words], axis=0) < FULLY / 2
+        return float(np.sort(np.where(is_rival, likeness, -1))[-RIVALS:].mean())
+
+    def _likeness(self, vector: np.ndarray) -> np.ndarray:
+        """To each description: the cosine about their mean."""
+        direction = unit(vector - self._mean_description)
+        return (self._descriptions @ direction - self._mean_description @ direction) / self._distances
+
     def words(self, text: str, vector: np.ndarray) -> list[str]:
         written = words_of(text)
         if len(written) <= LONGEST_FOREIGN_NAME and not all(map(self._lexicon.is_english, written)):
-            direction = unit(vector - self._mean_description)
-            likeness = (self._descriptions @ direction - self._mean_description @ direction) / self._distances
+            likeness = self._likeness(vector)
             nearest = np.argsort(-likeness)[:NEIGHBOURS].tolist()
             if likeness.max() >= LEAST_LIKENESS and (agreed := self._implications.agreed_words(nearest)):
                 return agreed

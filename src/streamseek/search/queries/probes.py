@@ -19,7 +19,7 @@ MOST_FOR_COLOUR = 2.0  # log-odds that the right colour can add. The wrong one t
 HEAD_WEIGHT = 0.75  # a small subject is seldom clear enough for a whole phrase, so its head counts for this much
 # A view or a region holds other things, with colours of their own. There the whole phrase leads.
 AREA_WEIGHT = 0.4
-AREA_LEAD = 0.7
+AREA_LEAD = 1.1
 
 
 class ColourTest(NamedTuple):

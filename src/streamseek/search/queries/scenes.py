@@ -17,8 +17,10 @@ class Kind(IntEnum):
     REGION = 2
     SUBJECT = 3
     SCENERY = 4  # a region of a steady camera, with no subject in it
+    LONE_VIEW = 5  # with no parts, as a glance at edited video has
 
 
+WHOLE_VIEWS = (Kind.VIEW, Kind.LONE_VIEW)
 KINDS_OF_PARTS = {FIXED_REGION: Kind.REGION, SCENERY: Kind.SCENERY, BACKDROP: Kind.VIEW}
 
 
@@ -49,8 +51,9 @@ class Scenes:
         )
         scenes.vectors[:, 0] = vectors
         scenes.evidence[:, 0] = evidence
-        scenes.kinds[:, 0] = Kind.VIEW
+        scenes.kinds[:, 0] = Kind.LONE_VIEW
         if len(parts):
+            scenes.kinds[counts > 0, 0] = Kind.VIEW
             is_filled = np.arange(1, shape[1]) <= counts[:, None]
             scenes.vectors[:, 1:][is_filled] = parts["vector"]
             scenes.evidence[:, 1:][is_filled] = parts["evidence"]

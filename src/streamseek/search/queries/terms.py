@@ -11,6 +11,8 @@ from streamseek.models.descriptions import SHARPNESS
 from streamseek.search.queries.scenes import Scenes
 
 FULLY = 255  # in a table of implications
+# A term that beats every description may only lack a close rival. Higher finds more rare things, and more look-alikes.
+OWN_VOTE = 0.6
 
 
 class EvidenceWeights(NamedTuple):
@@ -74,5 +76,5 @@ class Terms:
             least = np.minimum.reduceat(by_word, self._starts, axis=3)
             support[..., self._worded] = np.moveaxis(least / FULLY, 2, 0)
         # The term is a description too, which is all the support that a rare word can get.
-        own_share = sigmoid(SHARPNESS * cosines - scenes.evidence["fit"][..., None])
+        own_share = OWN_VOTE * sigmoid(SHARPNESS * cosines - scenes.evidence["fit"][..., None])
         return np.sqrt(support + (1 - support) * own_share)
