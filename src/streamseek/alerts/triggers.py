@@ -22,6 +22,7 @@ SECOND_LOOK_SECONDS = 2.0  # one sure look at something rare is more often a flu
 INSISTENT_SECONDS = 45.0  # a score below `LIKELY` has to stay above the threshold for this long
 HYSTERESIS = 1.5  # log-odds between the two thresholds. More joins more flickers into one happening
 SENSITIVITY_RANGE = 6.0  # log-odds from a sensitivity of 0 to one of 1
+NO_FRAME = -1
 
 PAIR = {
     "since": np.float64,
@@ -104,7 +105,8 @@ class Triggers:
 
         begins = on & ~pending & ~active
         np.copyto(since, looked_at, where=begins)
-        np.copyto(first_frame, frames, where=begins)
+        np.copyto(first_frame, frames, where=begins | (first_frame == NO_FRAME))
+        np.copyto(first_frame, NO_FRAME, where=rules.on_sight & ~high)  # two frames agree only if they are in a row
         scenery_votes[:] = scenery_votes * ~begins + high * np.where(scenery, 1, -1)
         # A happening under way sits out an outage, so the first look afterwards has to clear only the lower threshold.
         pending[:] = (pending | on) & (known | active) & ~off
