@@ -40,6 +40,12 @@ def matching(history, **scope):
     return sorted((s.stream, s.start, s.end) for s in history.search(PROBE, Scope(**scope), 20) if s.match)
 
 
+def test_a_segment_spans_a_weak_moment_and_does_not_end_with_one(database):
+    weak = 0.66 * WANTED + 0.75 * OTHER  # scores 0.3
+    rows = [("a", second, second + 1, vector) for second, vector in enumerate([weak, WANTED, weak, WANTED, weak])]
+    assert matching(history_of(database, rows)) == [("a", 1, 4)]
+
+
 def test_moments_merge_into_segments_within_the_scope(database):
     rows = [
         ("a", 0, 5, WANTED),

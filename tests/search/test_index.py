@@ -137,7 +137,8 @@ def test_a_settled_viewer_sits_out_a_cutaway(settled_seconds, choices, expected)
 
 
 def test_segments():
-    assert segments(np.array([0, 0.25, 0.75, 0.25, 0, 0.25, 0, 1])) == [(7, 8, 1), (1, 4, 0.75)]
+    assert segments(np.array([0, 0.25, 0.75, 0.25, 0, 0.25, 0, 1])) == [(7, 8, 1), (2, 3, 0.75)]
+    assert segments(np.array([0.3, 0.3, 0.75, 0.3, 0.5, 0.3, 0])) == [(2, 5, 0.75)]
     assert segments(np.array([0.01, 0.125, 0.1, 0.01])) == [(1, 3, 0.125)]
 
 

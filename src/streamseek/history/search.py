@@ -13,7 +13,7 @@ from streamseek.ingest.pictures import Box
 from streamseek.search.queries.calibration import Calibration
 from streamseek.search.queries.probes import MATCH, Probe, Probes, probes_of
 from streamseek.search.queries.scenes import box_in
-from streamseek.search.segments import edge_of
+from streamseek.search.segments import edge_of, end_of
 
 LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
 SHORTLIST = 1000  # moments that are scored exactly. More misses fewer, and takes longer
@@ -111,6 +111,7 @@ class MomentSearch:
         """The moments on one side of a peak for which the view went on showing the query."""
         # A miss is not widened much: nearly everything scores as well as a poor peak.
         last = peak
+        dip: list[Moment] = []
         left = MOST_NEIGHBOURS if score >= MATCH else 4
         for batch in self.store.neighbours(peak, later):
             for moment, own in zip(batch, self.scores(probes, batch)):
@@ -123,7 +124,10 @@ class MomentSearch:
                     or any(_overlap(moment, *span) for span in taken)
                 ):
                     return
-                yield (last := moment)
+                dip.append(last := moment)
+                if own >= end_of(score):
+                    yield from dip
+                    dip.clear()
             if (left := left - len(batch)) <= 0:
                 return
 
