@@ -27,6 +27,7 @@ class WatchInfo(WatchSpec):
     has_image: bool = False
     open_alerts: int = 0
     error: str | None = None
+    warnings: tuple[str, ...] = ()  # about what its query asks that the model cannot see
 
 
 def question_of(questions: Questions, rule: WatchRule, image: bytes | None) -> Question:
@@ -109,7 +110,9 @@ class Watches:
         return spec
 
     def describe(self, spec: WatchSpec, open_alerts: int, delivery_error: str | None) -> WatchInfo:
-        state = {"has_image": bool(self._images.get(spec.name)), "open_alerts": open_alerts}
+        watch = self._active.get(spec.name)
+        warnings = watch.probe.warnings if watch and watch.probe else ()
+        state = {"has_image": bool(self._images.get(spec.name)), "open_alerts": open_alerts, "warnings": warnings}
         shown = shown_receivers(spec) | {"error": self._errors.get(spec.name, delivery_error)}
         return WatchInfo.model_validate(spec.model_dump() | state | shown)
 

@@ -81,7 +81,13 @@ def add(
         _print_preview(call(server, "POST", "previews", json=body | given(since=since)), as_json)
     else:
         added = call(server, "POST", "watches", json=body | receivers.given() | {"name": name})
-        print_result(as_json, added, [added], COLUMNS, "")
+        _print_watch(added, as_json)
+
+
+def _print_watch(watch: dict[str, Any], as_json: bool) -> None:
+    print_result(as_json, watch, [watch], COLUMNS, "")
+    for warning in watch.get("warnings", ()):
+        typer.echo(warning, err=True)
 
 
 def _print_preview(trial: dict[str, Any], as_json: bool) -> None:
@@ -112,7 +118,7 @@ def edit(
     changes = {field: _without_empty(value) for field, value in (rule.given() | receivers.given()).items()}
     changes |= given(query=query)
     edited = call(server, "PATCH", "watches", name=name, json=changes)
-    print_result(as_json, edited, [edited], COLUMNS, "")
+    _print_watch(edited, as_json)
 
 
 def _without_empty(value: Any) -> Any:

@@ -189,7 +189,7 @@ class Engine:
         limit = min(_checked_limit(limit) or MAX_RESULTS, MAX_RESULTS)
         return self._history.search(self._questions.ask(query, criteria), since, until, limit)
 
-    def moment_picture(self, moment: int, box: Sequence[float] | None = None) -> bytes:
+    def moment_picture(self, moment: int, box: Sequence[float | str] | None = None) -> bytes:
         """As a JPEG. Give a segment's `box` to have it drawn."""
         return self._history.picture(moment, box)
 

@@ -65,14 +65,14 @@ class History:
         moments = self._search.select([], count, scope)
         return moments, *self._search.scores_and_scenery(probes_of(probe), moments)
 
-    def picture(self, moment: int, box: Sequence[float] | None) -> bytes:
+    def picture(self, moment: int, box: Sequence[float | str] | None) -> bytes:
         if not isinstance(moment, Integral):
             raise InvalidInput("Give the number that is a segment's `moment`.")
-        picture = self._store.picture(int(moment))
         if box is None:
-            return picture
+            return self._store.picture(int(moment))
+        drawn = _checked_box(box)
         stored = next((each.parts for each in self._store.with_ids([int(moment)])), None)
-        return with_box(picture, within(_checked_box(box), view_of(stored)))
+        return with_box(self._store.picture(int(moment)), within(drawn, view_of(stored)))
 
     def completed(self, probe: Probe, segments: list[PastSegment]) -> list[PastSegment]:
         """With their boxes, and whether each still has its picture."""
@@ -103,7 +103,7 @@ class History:
             self.tasks[1].wake()
 
 
-def _checked_box(box: Sequence[float]) -> Box:
+def _checked_box(box: Sequence[float | str]) -> Box:
     with contextlib.suppress(TypeError, ValueError):
         left, top, right, bottom = map(float, box)
         if 0 <= left <= right <= 1 and 0 <= top <= bottom <= 1:

@@ -14,11 +14,7 @@ from streamseek.server.routes import TheEngine
 
 router = APIRouter(tags=["media"])
 Size = Annotated[int, Query(ge=16, le=1920, description="The most pixels on the longer side.")]
-SHARE = r"[01](\.[0-9]{1,20})?"
-Drawn = Annotated[
-    str | None,
-    Query(pattern=f"^{SHARE}(,{SHARE}){{3}}$", description="A segment's box to draw: left,top,right,bottom."),
-]
+Drawn = Annotated[str | None, Query(max_length=200, description="A segment's box to draw: left,top,right,bottom.")]
 VIDEO_SECONDS = 0.1  # between pieces of live video, which adds to a player's delay
 
 
@@ -44,7 +40,7 @@ def pictures(engine: TheEngine, stream: Annotated[list[str], Query(max_length=25
 
 @router.get("/moments/{moment}/picture", response_class=Response)
 def moment_picture(engine: TheEngine, moment: Annotated[int, Path(ge=0, lt=2**63)], box: Drawn = None) -> Response:
-    shares = [*map(float, box.split(","))] if box else None
+    shares = None if box is None else box.split(",")
     return Response(engine.moment_picture(moment, shares), media_type="image/jpeg")
 
 
