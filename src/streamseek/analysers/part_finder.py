@@ -102,7 +102,9 @@ class PartFinder:
     def _described(self, plan: Plan, vectors: np.ndarray) -> np.ndarray:
         """From the vectors of the subjects, of the regions, and perhaps of the whole view."""
         count = len(plan.subjects)
-        is_taken = (any(overlap(region, subject.box) for subject in plan.subjects) for region in plan.boxes[0][count:])
+        # Once subjects count, a region would only add a second chance for a piece of one to look like something else.
+        unsettled = [] if plan.is_settled else plan.subjects
+        is_taken = (any(overlap(region, subject.box) for subject in unsettled) for region in plan.boxes[0][count:])
         regions = [SCENERY if plan.is_camera and not own else FIXED_REGION for own in is_taken]
         parts = np.zeros(len(vectors), part_type(vectors.shape[1]))
         # What moves within a short shot may be any piece of its picture, so it counts no more than a region.

@@ -9,7 +9,7 @@ from streamseek.models.descriptions import EVIDENCE
 
 # In place of a subject's number:
 FIXED_REGION = -1
-SCENERY = -3  # a fixed region with no subject in it, on a steady camera
+SCENERY = -3  # a fixed region on a steady camera
 BACKDROP = -2  # the whole view as an earlier, careful look saw it
 
 

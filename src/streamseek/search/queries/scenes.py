@@ -16,7 +16,7 @@ class Kind(IntEnum):
     VIEW = 1
     REGION = 2
     SUBJECT = 3
-    SCENERY = 4  # a region of a steady camera, with no subject in it
+    SCENERY = 4  # a region of a steady camera
     LONE_VIEW = 5  # with no parts, as a glance at edited video has
 
 
