@@ -29,7 +29,8 @@ def test_search_follow_alerts_history_and_previews_say_where(engine, zone):
     name = f"yard {zone and 'zone'}"
     zones = ["corner"] if zone else []
     engine.add_stream(name, zones=dict.fromkeys(zones, zone))
-    engine.add_watch(name, "a man", zones=zones)
+    rule = {"zones": zones, "sensitivity": 0.7}  # in the zone he scores 0.7, which by default has to last 45 s
+    engine.add_watch(name, "a man", **rule)
     with showing(engine, **{name: EMPTY}) as shown:
         eventually(lambda: stream(engine, name).looks > 2)  # by then it has settled
         assert not engine.search("a man", zones=zones)[0].match
@@ -44,7 +45,7 @@ def test_search_follow_alerts_history_and_previews_say_where(engine, zone):
         assert not engine.search("a man", zones=zones)[0].match
 
     (segment,) = (each for each in engine.history("a man", streams=[name], zones=zones) if each.match)
-    (previewed,) = engine.preview_watch("a man", streams=[name], zones=zones).alerts
+    (previewed,) = engine.preview_watch("a man", streams=[name], **rule).alerts
     assert segment.box == IN_PLACE and previewed.box == IN_PLACE and len(engine.alerts(watch=name)) == 1
     assert is_outlined(engine.moment_picture(segment.moment, segment.box), within(BOX, zone or WHOLE))
     assert not is_outlined(engine.moment_picture(segment.moment), within(BOX, zone or WHOLE))
