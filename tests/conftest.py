@@ -31,7 +31,7 @@ settings.load_profile("seeded")
 # A test is in the first lane that names its file or one of its folders.
 LANES = {
     "computing models": {"models", "files", "test_wheel.py"},
-    "computing research": {"research", "search", "looks", "history", "analysers"},
+    "computing research": {"research", "search", "looks", "history", "analysers", "test_movies.py"},
     "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
     "sources": {"ingest"},
     "servers": {"server", "cli", "test_migration.py"},

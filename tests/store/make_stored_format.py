@@ -26,6 +26,7 @@ with tempfile.TemporaryDirectory() as folder:
         )
         engine.add_watch("rabbit", "a cartoon rabbit", sensitivity=0.8, webhook="http://127.0.0.1:1/hook")
         time.sleep(3)
+        engine.judge("rabbit", True, stream="meadow")
         engine.add_watch("alike", like="meadow", hours="22:00-06:00", tags=["home"])
     back_up(Path(folder), Path(folder, "whole"))
     Path(__file__).with_name(f"format-{FORMAT_VERSION}.db.gz").write_bytes(

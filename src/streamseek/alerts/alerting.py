@@ -2,29 +2,42 @@
 
 import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from streamseek.alerts.delivery.mqtt import Mqtt
 from streamseek.alerts.delivery.outbox import Outbox
 from streamseek.alerts.delivery.receivers import Receivers, apprise_channels
 from streamseek.alerts.delivery.sender import Sender
+from streamseek.alerts.delivery.trial import ReceiverAnswer, send_tests
+from streamseek.alerts.events import AlertListener
+from streamseek.alerts.judging import Judging
+from streamseek.alerts.last_looks import LastLooks
 from streamseek.alerts.log import AlertLog
 from streamseek.alerts.media import AlertMedia
 from streamseek.alerts.sightings import SightingStore
+from streamseek.alerts.subject_watcher import SubjectWatcher
 from streamseek.alerts.table import Alert, AlertFilter, AlertStore
-from streamseek.alerts.watcher import Watch, Watcher
+from streamseek.alerts.verdicts import VerdictStore
+from streamseek.alerts.watch import Watch
+from streamseek.alerts.watch_compiler import WatchCompiler
+from streamseek.alerts.watcher import Watcher
 from streamseek.alerts.watches import Watches, WatchInfo
-from streamseek.common.errors import NotFound, Unavailable
+from streamseek.common.errors import InvalidInput, NotFound, Unavailable
+from streamseek.common.limits import MAX_RESULTS
 from streamseek.common.periodic import PeriodicTask
 from streamseek.common.text import quoted
 from streamseek.config.settings import Settings
+from streamseek.history.history import History
 from streamseek.search.live import LiveScores
+from streamseek.search.pipeline import Pipeline
 from streamseek.search.questions import Questions
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
-from streamseek.store.records import Body, Records
+from streamseek.store.records import Records
 from streamseek.streams.layout import selection_of
 from streamseek.streams.registry import Registry
+from streamseek.worker.supervisor import Supervisor
 
 log = logging.getLogger(__name__)
 
@@ -33,29 +46,55 @@ class Alerting:
     def __init__(
         self,
         settings: Settings,
+        *,
+        pipeline: Pipeline,
         database: Database,
         clock: Clock,
         registry: Registry,
+        supervisor: Supervisor,
         live: LiveScores,
         questions: Questions,
+        history: History,
         media: AlertMedia,
     ) -> None:
+        space = pipeline.space
         self.media = media
         self._registry = registry
-        self._store = AlertStore(database)
+        self._clock = clock
+        self._store = AlertStore(database, space.id)
         self._outbox = Outbox(database)
         self._sightings = SightingStore(database)
-        self.watches = Watches(Records(database, "watch"), questions, self._watches_changed)
+        self.verdicts = VerdictStore(database, space.id)
+        self.compiler = WatchCompiler(pipeline, questions)
+        self.watches = Watches(Records(database, "watch"), self.compiler, self.verdicts, self._watches_changed)
         for spec in settings.watches:
             self.watches.give(spec)
         self._mqtt = Mqtt(settings.mqtt, settings.mqtt_topic, self._states) if settings.mqtt else None
-        receivers = Receivers(self.watches.specs, media.picture_if_any, self._mqtt)
+        self._receivers = receivers = Receivers(self.watches.spec_behind, media.picture_if_any, self._mqtt)
         self.sender = Sender(self._outbox, receivers.send)
-        self._log = AlertLog(self._store, self._outbox, clock, media, receivers, self.sender.dispatch)
-        self.watcher = Watcher(registry, live, self._log, self._sightings)
+        self.log = AlertLog(
+            self._store, self._outbox, clock, media, receivers, self.sender.dispatch, settings.public_url
+        )
+        registry.subscribe(last_looks := LastLooks())
+        self.watcher = Watcher(registry, live, last_looks, self.log, self._sightings, space.profile)
+        self._subject_watcher = SubjectWatcher(registry, last_looks, self.log, space.profile)
+        self.judging = Judging(
+            space=space,
+            verdicts=self.verdicts,
+            watches=self.watches,
+            alerts=self._store,
+            media=media,
+            history=history,
+            registry=registry,
+            last_looks=last_looks,
+            supervisor=supervisor,
+            clock=clock,
+        )
         self.tasks = (
             self.watcher.task,
-            self._log.task,
+            self._subject_watcher.task,
+            self.log.task,
+            self.judging.task,
             *media.tasks,
             PeriodicTask("bookkeeping", self._keep_books, 0.25),
         )
@@ -70,10 +109,6 @@ class Alerting:
         if self._mqtt:
             self._mqtt.start()
 
-    def edit(self, name: str, changes: Body) -> None:
-        self.watches.edit(name, changes)
-        self.sender.retry_now()
-
     def remove(self, name: str) -> None:
         self.watches.remove(name)
         self.sender.retry_now()
@@ -85,42 +120,84 @@ class Alerting:
         for spec in specs:
             if layout.views and not layout.mask(selection_of(spec.streams, spec.tags, spec.zones)).any():
                 errors[spec.name] = "It looks at nothing: no stream fits its streams, tags and zones."
-        return [self.watches.describe(s, self._log.open_counts[s.name], errors.get(s.name)) for s in specs]
+        return [self.watches.describe(s, self.log.open_counts[s.name], errors.get(s.name)) for s in specs]
+
+    def test_receivers(self, name: str) -> list[ReceiverAnswer]:
+        return send_tests(self._receivers, self.watches.named(name), self._clock.now(), self.log.open_counts[name])
+
+    def alert(self, id: str) -> Alert:
+        return self.alerts(1, AlertFilter(ids=[id]))[0]
 
     def alerts(self, limit: int, wanted: AlertFilter) -> list[Alert]:
-        """A name that neither exists nor is on any alert is refused, or a misspelling would pass for quiet."""
-        if found := self._store.page(limit, wanted):
-            return found
-        if wanted.watch is not None and not (wanted.watch in self.watches.specs or self._has(watch=wanted.watch)):
-            raise NotFound(f"There is no watch named {quoted(wanted.watch)}.")
-        if wanted.stream is not None and not self._has(stream=wanted.stream):
-            self._registry.named(wanted.stream)
-        return []
+        if wanted.ids or not (found := self._store.page(limit, wanted)):
+            self._require_known(wanted)
+            return self._store.page(limit, wanted)
+        return found
+
+    def all_alerts(self, wanted: AlertFilter) -> Iterator[Alert]:
+        """A mistake in the filter raises at once, and the rest is read page by page."""
+
+        def pages(page: list[Alert]) -> Iterator[Alert]:
+            while page:
+                yield from page
+                page = self._store.page(MAX_RESULTS, replace(wanted, before=page[-1].id))
+
+        return pages(self.alerts(MAX_RESULTS, wanted))
+
+    def listener(self, watch: str | None, stream: str | None, after: int | None) -> AlertListener:
+        self._require_known(AlertFilter(watch=watch, stream=stream))
+        return AlertListener(self.log.events, watch, stream, after)
+
+    def set_dismissed(self, wanted: AlertFilter, dismissed: bool) -> int:
+        self._require_chosen(wanted)
+        return self._store.set_dismissed(wanted, dismissed)
+
+    def delete(self, wanted: AlertFilter) -> int:
+        self._require_chosen(wanted)
+        return self.log.delete(wanted)
+
+    def has(self, watch: str | None = None, stream: str | None = None) -> bool:
+        return bool(self._store.page(1, AlertFilter(watch=watch, stream=stream)))
 
     def close(self) -> None:
         for task in self.tasks:
             task.stop()
         self.sender.close()
-        last_writes: tuple[Callable[[], None], ...] = (self._log.flush, self.media.finish, self._keep_books)
+        last_writes: tuple[Callable[[], None], ...] = (self.log.flush, self.media.finish, self._keep_books)
         for write in last_writes:
             with contextlib.suppress(Unavailable):
                 write()
-        if lost := self._log.unsaved_count:
+        if lost := self.log.unsaved_count:
             log.error("The store could not take the newest state of %d alerts, which is lost.", lost)
         if self._mqtt:
             self._mqtt.close()
 
-    def _has(self, watch: str | None = None, stream: str | None = None) -> bool:
-        return bool(self._store.page(1, AlertFilter(watch=watch, stream=stream)))
+    def _require_chosen(self, wanted: AlertFilter) -> None:
+        if wanted == AlertFilter():
+            raise InvalidInput("Say which alerts: by their ids, or by watch, stream, verdict or time.")
+        self._require_known(wanted)
+
+    def _require_known(self, wanted: AlertFilter) -> None:
+        """A name that neither exists nor is on any alert is refused, or a misspelling would pass for quiet."""
+        if wanted.watch is not None and not (wanted.watch in self.watches.specs or self.has(watch=wanted.watch)):
+            raise NotFound(f"There is no watch named {quoted(wanted.watch)}.")
+        if wanted.stream is not None and not self.has(stream=wanted.stream):
+            self._registry.named(wanted.stream)
+        if ids := set(wanted.ids or ()):
+            known = {alert.id for alert in self._store.page(len(ids), AlertFilter(ids=wanted.ids))}
+            if ids != known:
+                raise NotFound(f"There is no alert {min(ids - known)}.")
 
     def _keep_books(self) -> None:
         self.sender.save_progress()
         self._sightings.save()
 
     def _states(self) -> dict[str, bool]:
-        return {name: bool(self._log.open_counts[name]) for name in list(self.watches.specs)}
+        return {name: bool(self.log.open_counts[name]) for name in list(self.watches.specs)}
 
     def _watches_changed(self, watches: tuple[Watch, ...]) -> None:
-        self.watcher.watches = watches
+        running = [watch for watch in watches if not watch.spec.paused]
+        self.watcher.watches = tuple(watch for watch in running if not watch.spec.follows_subjects)
+        self._subject_watcher.watches = tuple(watch for watch in running if watch.spec.follows_subjects)
         if self._mqtt:
             self._mqtt.announce()

@@ -1,6 +1,7 @@
 """What alerts need to know of each view's newest look, beside its scores."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,21 @@ from streamseek.streams.layout import View, rows_of
 LAST_LOOK = np.dtype([("frame", np.int64), ("blind_until", np.float64)])
 
 
+class LastLook(NamedTuple):
+    view: View
+    frame: int
+    seconds: float
+    vector: np.ndarray
+    parts: np.ndarray
+
+
 class LastLooks(Consumer):
-    def __init__(self, on_look: Callable[[], None]) -> None:
+    """Read it under the registry's lock."""
+
+    def __init__(self) -> None:
+        self.on_look: list[Callable[[], None]] = []
+        self.by_row: dict[int, LastLook] = {}  # of the views that are live
         self._rows = np.zeros(0, LAST_LOOK)
-        self._on_look = on_look
 
     def first(self, count: int) -> np.ndarray:
         """A copy of so many rows."""
@@ -30,7 +42,14 @@ class LastLooks(Consumer):
         blind_until = self._rows["blind_until"][rows]
         blind_until = np.where(blind_until, blind_until, observations.seconds + BLIND_SECONDS)
         self._rows["blind_until"][rows] = blind_until * observations.blind
-        self._on_look()
+        times = observations.frame.tolist(), observations.seconds.tolist()
+        self.by_row.update(zip(rows.tolist(), map(LastLook, views, *times, observations.vector, observations.parts)))
+        for notify in self.on_look:
+            notify()
+
+    def interrupt(self, row: int) -> None:
+        self.by_row.pop(row, None)
 
     def forget(self, row: int) -> None:
+        self.interrupt(row)
         self._rows[row : row + 1] = 0

@@ -8,10 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from streamseek.alerts.clips import Window
 from streamseek.alerts.delivery.outbox import Delivery, Outbox
 from streamseek.alerts.delivery.receivers import Receivers
-from streamseek.alerts.media import AlertMedia, Window
-from streamseek.alerts.table import Alert, AlertStore
+from streamseek.alerts.events import AlertEvents, Message, with_links
+from streamseek.alerts.media import AlertMedia
+from streamseek.alerts.table import Alert, AlertFilter, AlertRow, AlertStore
 from streamseek.common.periodic import PeriodicTask
 from streamseek.config.specs import WatchSpec
 from streamseek.ingest.pictures import Box
@@ -25,13 +27,17 @@ class Evidence(NamedTuple):
     view: View
     frame: int
     score: float
+    zone: str | None = None
     box: Box | None = None
+    example: bytes | None = None
+    matched: str | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class OpenAlert:
     alert: Alert
     since: float
+    is_deleted: bool = False  # its happening goes on, and raises no other
 
 
 class AlertLog:
@@ -45,8 +51,10 @@ class AlertLog:
         media: AlertMedia,
         receivers: Receivers,
         dispatch: Callable[[Delivery], None],
+        public_url: str | None,
     ) -> None:
         self.open_counts: Counter[str] = Counter()  # by watch
+        self.events = AlertEvents()
         self.task = PeriodicTask("alert log", self.flush, 0.5)
         self.media = media
         self._store = store
@@ -55,7 +63,11 @@ class AlertLog:
         self._receivers = receivers
         self._dispatch = dispatch
         self._lock = threading.Lock()
-        self._unsaved: dict[str, Alert] = {}
+        self._flushing = threading.RLock()
+        self._public_url = public_url
+        self._open: set[OpenAlert] = set()
+        self._unsaved: dict[str, AlertRow] = {}
+        self._unpublished: list[Message] = []
         self._unsaved_deliveries: list[Delivery] = []
         self._undispatched: list[Delivery] = []
 
@@ -69,59 +81,94 @@ class AlertLog:
         alerts = self._store.unended()
         self.open_counts.update(alert.watch for alert in alerts)
         open_alerts = [OpenAlert(alert, alert.started_at - offset) for alert in alerts]
+        self._open.update(open_alerts)
         return open_alerts, min(self._clock.last_run_ended - offset, time.monotonic())
 
     def start(self, watch: WatchSpec, evidence: Evidence, since: float, lead: Window | None) -> OpenAlert:
-        view, frame, score, box = evidence
-        date = self._clock.date_of(since)
-        alert = Alert(
-            uuid.uuid4().hex, watch.name, watch.kind, view.stream.spec.name, view.zone, date, None, score, box=box
-        )
+        view, frame, score, zone, box, example, matched = evidence
+        about = uuid.uuid4().hex, watch.name, watch.kind, view.stream.spec.name, zone
+        alert = Alert(*about, self._clock.date_of(since), None, score, box=box, query=watch.query, matched=matched)
         self.media.begin(alert, view, frame, since, lead)
-        self._note(alert, "start")
-        return OpenAlert(alert, since)
+        open_alert = OpenAlert(alert, since)
+        with self._lock:
+            self._open.add(open_alert)
+            self._note(open_alert, example, "start")
+        return open_alert
 
     def improve(self, open_alert: OpenAlert, evidence: Evidence) -> None:
-        open_alert.alert = replace(open_alert.alert, score=evidence.score, zone=evidence.view.zone, box=evidence.box)
-        self.media.take_picture(open_alert.alert, evidence.view, evidence.frame)
-        self._note(open_alert.alert, None)
+        view, frame, score, zone, box, example, matched = evidence
+        with self._lock:
+            open_alert.alert = replace(open_alert.alert, score=score, zone=zone, box=box, matched=matched)
+            self._note(open_alert, example, None)
+        if not open_alert.is_deleted:
+            self.media.take_picture(open_alert.alert, view, frame)
 
     def end(self, open_alert: OpenAlert, seconds: float) -> None:
-        open_alert.alert = replace(
-            open_alert.alert, ended_at=round(open_alert.alert.started_at + max(seconds - open_alert.since, 0), 3)
-        )
-        self._note(open_alert.alert, "end")
+        self.media.end(open_alert.alert.id, seconds)
+        with self._lock:
+            ended_at = round(open_alert.alert.started_at + max(seconds - open_alert.since, 0), 3)
+            open_alert.alert = replace(open_alert.alert, ended_at=ended_at)
+            self._open.discard(open_alert)
+            self._note(open_alert, None, "end")
+
+    def rename(self, field: str, old: str, new: str) -> None:
+        """Of a "stream" or a "watch", in the alerts that are still open."""
+        with self._lock:
+            for open_alert in self._open:
+                if getattr(open_alert.alert, field) == old:
+                    open_alert.alert = replace(open_alert.alert, **{field: new})  # type: ignore[arg-type]
+            self.open_counts = Counter(each.alert.watch for each in self._open)
+        self.flush()
+
+    def delete(self, wanted: AlertFilter) -> int:
+        with self._flushing:
+            self.flush()
+            ids = set(self._store.delete(wanted))
+            with self._lock:
+                for open_alert in self._open:
+                    open_alert.is_deleted |= open_alert.alert.id in ids
+                self._unsaved = {id: row for id, row in self._unsaved.items() if id not in ids}
+        self.media.forget(ids)
+        return len(ids)
 
     def flush(self) -> None:
-        with self._lock:
-            alerts = dict(self._unsaved)
-            deliveries = list(self._unsaved_deliveries)
-            outgoing = self._undispatched
-            self._undispatched = []
-        if not alerts:
-            return
-        try:
-            self._store.save(list(alerts.values()), deliveries)
-            for delivery in deliveries:
-                delivery.is_stored = True
+        with self._flushing:
             with self._lock:
-                self._unsaved = {id: alert for id, alert in self._unsaved.items() if alerts.get(id) is not alert}
-                del self._unsaved_deliveries[: len(deliveries)]
-            self.media.note_stored(alerts)
-        finally:
-            # Receivers hear of an alert even when it cannot be stored.
-            for delivery in outgoing:
-                self._dispatch(delivery)
+                rows = dict(self._unsaved)
+                deliveries = list(self._unsaved_deliveries)
+                outgoing, self._undispatched = self._undispatched, []
+                messages, self._unpublished = self._unpublished, []
+            try:
+                if rows or deliveries:
+                    self._save(rows, deliveries)
+            finally:
+                # Receivers hear of an alert even when it cannot be stored.
+                for delivery in outgoing:
+                    self._dispatch(delivery)
+                self.events.publish(messages)
 
-    def _note(self, alert: Alert, event: str | None) -> None:
+    def _save(self, rows: dict[str, AlertRow], deliveries: list[Delivery]) -> None:
+        self._store.save(list(rows.values()), deliveries)
+        for delivery in deliveries:
+            delivery.is_stored = True
         with self._lock:
-            self._unsaved[alert.id] = alert
-            if not event:
-                return
-            self.open_counts[alert.watch] += 1 if event == "start" else -1
-            message = alert.facts() | {"event": event, "open_alerts": self.open_counts[alert.watch]}
-            routes, peers = self._receivers.routes(alert.watch, event)
-            new = [Delivery(next(self._outbox.numbers), route, peers, message) for route in routes]
-            self._unsaved_deliveries += new
-            self._undispatched += new
+            self._unsaved = {id: row for id, row in self._unsaved.items() if rows.get(id) is not row}
+            del self._unsaved_deliveries[: len(deliveries)]
+        self.media.note_stored(rows)
+
+    def _note(self, open_alert: OpenAlert, example: bytes | None, event: str | None) -> None:
+        """Under the lock."""
+        alert = open_alert.alert
+        if not open_alert.is_deleted:
+            self._unsaved[alert.id] = AlertRow(alert, example or self._unsaved.get(alert.id, AlertRow(alert)).example)
+        if not event:
+            return
+        self.open_counts[alert.watch] += 1 if event == "start" else -1
+        message = alert.facts() | {"event": event, "open_alerts": self.open_counts[alert.watch]}
+        message = with_links(message, self._public_url)
+        routes, peers = self._receivers.routes(alert.watch, event)
+        new = [Delivery(next(self._outbox.numbers), route, peers, message) for route in routes]
+        self._unsaved_deliveries += new
+        self._undispatched += new
+        self._unpublished.append(message)
         self.task.wake()

@@ -10,49 +10,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from streamseek.alerts.clips import BEFORE_SECONDS, STEP_SECONDS, Clip, Piece, Window
 from streamseek.alerts.table import Alert
 from streamseek.analysers.observation import LookId
 from streamseek.common.errors import NotFound, StreamseekError, Unavailable
 from streamseek.common.periodic import PeriodicTask
+from streamseek.ingest.packet_buffer import KEPT_SECONDS
 from streamseek.ingest.pictures import WHOLE, Box, with_box, within
 from streamseek.ingest.remux import joined
 from streamseek.store.files import Media, media_name
-from streamseek.store.media import Attachment, MediaStore
+from streamseek.store.media import Attachment, MediaStore, StoredMedia
 from streamseek.store.retention import Coming, Retention
 from streamseek.streams.layout import View
 from streamseek.worker.supervisor import Supervisor
 
-CLIP_BEFORE_SECONDS = 4.0
-CLIP_AFTER_SECONDS = 5.0
 PICTURE_SIDE = 720
 RETRY_SECONDS = 30.0  # for which a failed fetch is tried again
 PICTURE_WAIT_SECONDS = 3.0  # for someone who asks for a picture that is on its way
 MOST_UNSAVED_BYTES = 100_000_000  # beyond that, while the store is failing, the oldest are let go
-
-
-class Piece(NamedTuple):
-    """A fetched segment, on the engine's clock."""
-
-    start: float
-    seconds: float
-    name: str
-    content: bytes
-    format: object
-
-
-@dataclass(eq=False)
-class Window:
-    """A stretch of a stream's video, which is fetched once it is over."""
-
-    stream_key: int
-    start: float
-    end: float
-    pieces: list[Piece] | None = None
-
-
-class WantedClip(NamedTuple):
-    since: float
-    windows: list[Window]
 
 
 class WantedPicture(NamedTuple):
@@ -83,22 +58,35 @@ class AlertMedia:
         self._changed = threading.Condition()
         self._unstored_alerts: set[str] = set()
         self._pictures: dict[str, WantedPicture] = {}  # by alert, like the next two
-        self._clips: dict[str, WantedClip] = {}
+        self._clips: dict[str, Clip] = {}
         self._fetched: dict[Media, dict[str, Fetched]] = {"picture": {}, "clip": {}}
         self._windows: weakref.WeakSet[Window] = weakref.WeakSet()
 
     def lead_in(self, view: View, since: float) -> Window:
         """The start of what may become an alert later than the worker holds video. Drop it if it does not."""
-        return self._window(view, since - CLIP_BEFORE_SECONDS, since + CLIP_AFTER_SECONDS)
+        return self._window(view, since - BEFORE_SECONDS, since + STEP_SECONDS)
 
     def begin(self, alert: Alert, view: View, frame: int, since: float, lead: Window | None) -> None:
         now = time.monotonic()
-        start = now if lead else max(since, now - CLIP_BEFORE_SECONDS)
-        last = self._window(view, start - CLIP_BEFORE_SECONDS, now + CLIP_AFTER_SECONDS)
+        start = now if lead else max(since, now - KEPT_SECONDS)
+        last = self._window(view, start - BEFORE_SECONDS, now + STEP_SECONDS)
         with self._changed:
             self._unstored_alerts.add(alert.id)
-            self._clips[alert.id] = WantedClip(since, [lead, last] if lead else [last])
+            self._clips[alert.id] = Clip(alert.id, since, [lead, last] if lead else [last])
         self.take_picture(alert, view, frame)
+
+    def end(self, alert: str, seconds: float) -> None:
+        with self._changed:
+            if clip := self._clips.get(alert):
+                clip.end = seconds
+
+    def forget(self, alerts: Iterable[str]) -> None:
+        with self._changed:
+            for alert in alerts:
+                self._unstored_alerts.discard(alert)
+                self._clips.pop(alert, None)
+                for waiting in self._fetched.values():
+                    waiting.pop(alert, None)
 
     def take_picture(self, alert: Alert, view: View, frame: int) -> None:
         # A source's own fault shows in its newest frame, which may never have been looked at.
@@ -115,17 +103,20 @@ class AlertMedia:
         self.tasks[0].wake()
 
     def read(self, alert: str, kind: Media) -> bytes:
+        files, seconds, box = self.stored(alert, kind)
+        if seconds:
+            return joined(files, seconds)
+        return with_box(files[0], box) if box and kind == "picture" else files[0]
+
+    def stored(self, alert: str, kind: Media) -> StoredMedia:
         """An alert is told before its picture is fetched, so whoever asks at once waits for it."""
         with self._changed:
             if kind == "picture":
                 self._changed.wait_for(lambda: alert not in self._pictures, PICTURE_WAIT_SECONDS)
             unsaved = self._fetched[kind].get(alert)
-        if unsaved:
-            files = list(unsaved.files.values())
-            seconds = list(unsaved.attachment.seconds)
-        else:
-            files, seconds = self._store.read(alert, kind)
-        return joined(files, seconds) if seconds else files[0]
+        if unsaved and len(unsaved.files) == len((own := unsaved.attachment).names):
+            return StoredMedia([unsaved.files[name] for name in own.names], list(own.seconds), own.box)
+        return self._store.read(alert, kind)
 
     def picture_if_any(self, alert: str) -> bytes | None:
         with contextlib.suppress(NotFound, Unavailable):
@@ -145,13 +136,13 @@ class AlertMedia:
         return window
 
     def _do_pictures(self) -> None:
-        by_look: dict[tuple[int, LookId | None, Box | None], dict[str, WantedPicture]] = defaultdict(dict)
+        by_look: dict[tuple[int, LookId | None], dict[str, WantedPicture]] = defaultdict(dict)
         with self._changed:
             for alert, wanted in self._pictures.items():
-                by_look[wanted.stream_key, wanted.look, wanted.box][alert] = wanted
-        for (key, look, box), alerts in by_look.items():
+                by_look[wanted.stream_key, wanted.look][alert] = wanted
+        for (key, look), alerts in by_look.items():
             try:
-                picture = self._fetch_picture(key, look, box)
+                picture, is_of_look = self._fetch_picture(key, look)
             except StreamseekError:
                 too_old = time.monotonic() - RETRY_SECONDS
                 picture = None
@@ -160,18 +151,18 @@ class AlertMedia:
             with self._changed:
                 for alert, wanted in alerts.items():
                     if picture:
-                        self._fetched["picture"][alert] = Fetched(key, Attachment(alert, [name]), {name: picture})
+                        attachment = Attachment(alert, [name], box=wanted.box if is_of_look else None)
+                        self._fetched["picture"][alert] = Fetched(key, attachment, {name: picture})
                     if self._pictures[alert] is wanted:
                         del self._pictures[alert]
                 self._changed.notify_all()
         self._save("picture")
 
-    def _fetch_picture(self, key: int, look: LookId | None, box: Box | None) -> bytes | None:
+    def _fetch_picture(self, key: int, look: LookId | None) -> tuple[bytes | None, bool]:
+        """And whether it is of that look, which may no longer be held."""
         worker = self._supervisor.worker
         looked_at = worker.look_pictures([look], PICTURE_SIDE).get(look) if look else None
-        if looked_at and box:
-            return with_box(looked_at, box)
-        return looked_at or worker.pictures([key], PICTURE_SIDE).get(key)
+        return looked_at or worker.pictures([key], PICTURE_SIDE).get(key), bool(looked_at)
 
     def _do_clips(self, closing: bool = False) -> None:
         now = time.monotonic()
@@ -183,12 +174,20 @@ class AlertMedia:
         for key, windows in due.items():
             self._fetch_windows(key, windows)
         with self._changed:
-            for alert, clip in list(self._clips.items()):
+            for clip in list(self._clips.values()):
                 if all(window.pieces is not None for window in clip.windows):
-                    del self._clips[alert]
-                    if fetched := _assembled(alert, clip):
-                        self._fetched["clip"][alert] = fetched
+                    self._grow(clip)
         self._save("clip")
+
+    def _grow(self, clip: Clip) -> None:
+        key = clip.windows[-1].stream_key
+        if grown := clip.grow():
+            attachment, files = grown
+            unsaved = self._fetched["clip"].pop(clip.alert, None)
+            self._fetched["clip"][clip.alert] = Fetched(key, attachment, (unsaved.files if unsaved else {}) | files)
+        self._windows.update(clip.windows)
+        if not clip.windows:
+            del self._clips[clip.alert]
 
     def _fetch_windows(self, key: int, windows: list[Window]) -> None:
         now = time.monotonic()
@@ -221,7 +220,7 @@ class AlertMedia:
                 self._store.attach(kind, [each.attachment for each in ready], files)
                 with self._changed:
                     for each in ready:
-                        del waiting[each.attachment.alert]
+                        waiting.pop(each.attachment.alert, None)
         finally:
             self._let_oldest_go(waiting)
 
@@ -239,18 +238,3 @@ class AlertMedia:
 def _longest(files: Iterable[tuple[str, bytes]]) -> dict[str, bytes]:
     """A segment that was fetched twice had grown by the second time."""
     return dict(sorted(files, key=lambda file: len(file[1])))
-
-
-def _assembled(alert: str, clip: WantedClip) -> Fetched | None:
-    """Where a happening took long to count, its clip cuts from its start to the moment when it did."""
-    pieces = list({piece.name: piece for window in clip.windows for piece in window.pieces or ()}.values())
-    if not pieces:
-        return None
-    # One file holds one format, so an advert before or after the happening is left out.
-    shown = next((piece for piece in reversed(pieces) if piece.start <= clip.since), pieces[0])
-    pieces = [piece for piece in pieces if piece.format == shown.format]
-    *others, last = pieces
-    seconds = [*(piece.seconds for piece in others), min(last.seconds, clip.windows[-1].end - last.start)]
-    offset = min(max(clip.since - pieces[0].start, 0), sum(seconds))
-    attachment = Attachment(alert, [piece.name for piece in pieces], seconds, round(offset, 3))
-    return Fetched(clip.windows[-1].stream_key, attachment, {piece.name: piece.content for piece in pieces})

@@ -2,18 +2,20 @@
 
 import itertools
 from bisect import bisect
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from streamseek.alerts.subject_preview import replay_subjects
 from streamseek.alerts.triggers import GONE_SECONDS, UNKNOWN_SECONDS, Rules, Triggers, rules_of
+from streamseek.alerts.watch import Watch
 from streamseek.common.times import When
-from streamseek.config.specs import WatchRule
 from streamseek.history.history import History
 from streamseek.history.moments import Moment
 from streamseek.history.search import JOINING_SECONDS, PastSegment
-from streamseek.search.questions import Question
+from streamseek.ingest.pictures import Box
+from streamseek.search.queries.probes import Probe
 
 PREVIEWED_MOMENTS = 20_000  # the newest; more reach further back, and take longer
 LISTED_ALERTS = 100
@@ -26,6 +28,7 @@ class Preview:
     count: int  # how often the watch would have fired
     since: float | None  # how far back that goes: at most 20,000 moments; None without any history
     alerts: list[PastSegment]  # the newest hundred
+    count_without_verdicts: int  # the same as `count` for a watch that has none
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,26 @@ class Stretch:
     is_scenery: bool = False
 
 
-def preview(history: History, question: Question, rule: WatchRule, since: When) -> Preview:
-    scope = history.scope(question.selection, since, None)
-    moments, scores, scenery = history.scored_moments(question.probe, scope, PREVIEWED_MOMENTS)
-    found = replay_watch(moments, scores, rules_of([rule], [question.probe]), rule.allows, scenery)
+def preview(history: History, watch: Watch, zones: Mapping[str, Mapping[str, Box]], since: When) -> Preview:
+    """`zones` are each stream's."""
+    assert watch.probe and watch.untaught_probe
+    spec = watch.spec
+    scope = history.scope(watch.selection, since, None)
+    if spec.follows_subjects:
+        scope = replace(scope, zones={""})
+    moments = history.newest_moments(scope, PREVIEWED_MOMENTS)
+
+    def alerts_of(probe: Probe) -> list[PastSegment]:
+        if watch.somebody:
+            return replay_subjects(moments, spec, probe, watch.somebody, zones, history.profile)
+        scores, scenery = history.scores_and_scenery(probe, moments)
+        return replay_watch(moments, scores, rules_of([spec], [probe]), spec.allows, scenery)
+
+    found = alerts_of(watch.probe)
+    untaught = alerts_of(watch.untaught_probe) if watch.verdict_count else found
     earliest = max(min(moment.started_at for moment in moments), scope.since) if moments else None
-    return Preview(len(found), earliest, history.completed(question.probe, found[:LISTED_ALERTS]))
+    listed = found[:LISTED_ALERTS] if watch.somebody else history.with_boxes(watch.probe, found[:LISTED_ALERTS])
+    return Preview(len(found), earliest, history.with_pictures_known(listed), len(untaught))
 
 
 def replay_watch(

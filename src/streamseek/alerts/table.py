@@ -2,17 +2,30 @@
 
 import json
 import math
+import re
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from streamseek.alerts.delivery.outbox import Delivery, insert_deliveries
+from streamseek.common.errors import InvalidInput
+from streamseek.common.limits import MAX_RESULTS, at_most
 from streamseek.ingest.pictures import Box
+from streamseek.store.columns import box_from, box_to_text
 from streamseek.store.database import Database
 
-FIELDS = ("id", "watch", "kind", "stream", "zone", "started_at", "ended_at", "score", "box")
+FIELDS = ("id", "watch", "kind", "stream", "zone", "started_at", "ended_at", "score", "box", "query", "matched")
 HAS_MEDIA = "EXISTS (SELECT 1 FROM alert_media WHERE alert = number AND alert_media.kind = '{}')"
+OTHER_COLUMNS = {
+    "has_picture": HAS_MEDIA.format("picture"),
+    "has_clip": HAS_MEDIA.format("clip"),
+    "clip_offset_seconds": "clip_offset_seconds",
+    "verdict": "verdict",
+    "dismissed": "dismissed",
+}
+
+Judgement = Literal["right", "wrong"]
 
 
 @dataclass(frozen=True)
@@ -29,9 +42,18 @@ class Alert:
     has_clip: bool = False
     clip_offset_seconds: float | None = None  # how far into its clip the happening starts
     box: Box | None = None  # of what matched at its highest score, in shares of the frame; None for the whole view
+    query: str | None = None  # the watch's at the time
+    matched: str | None = None  # the words of it that held: one of its alternatives, if it has several
+    verdict: Judgement | None = None
+    dismissed: bool = False
 
     def facts(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in FIELDS}
+
+
+class AlertRow(NamedTuple):
+    alert: Alert
+    example: bytes | None = None  # the vector of what matched, which a verdict teaches from
 
 
 @dataclass(frozen=True)
@@ -41,21 +63,56 @@ class AlertFilter:
     stream: str | None = None
     since: float = -math.inf  # those that went on at any time between these two
     until: float = math.inf
+    verdict: str | None = None  # a `Judgement`, or "none"
+    ids: Sequence[str] | None = None
+    dismissed: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.before is not None and not _is_id(self.before):
+            raise InvalidInput("`before` takes the id of an alert.")
+        at_most(MAX_RESULTS, self.ids or (), "ids")
+        if not all(map(_is_id, self.ids or ())):
+            raise InvalidInput("An alert's id is 32 of the characters 0-9 and a-f.")
+        if not all(isinstance(name, str | None) for name in (self.watch, self.stream)):
+            raise InvalidInput("`watch` and `stream` each take one name.")
+        if self.verdict not in (None, "right", "wrong", "none"):
+            raise InvalidInput("`verdict` is right, wrong or none.")
+
+    def condition(self) -> tuple[str, list[Any]]:
+        """In SQL, with its values."""
+        conditions = {
+            "number < (SELECT number FROM alerts WHERE id = ?)": self.before,
+            "id IN (SELECT value FROM json_each(?))": None if self.ids is None else json.dumps([*self.ids]),
+            "watch = ?": self.watch,
+            "stream = ?": self.stream,
+            "coalesce(verdict, 'none') = ?": self.verdict,
+            "dismissed = ?": self.dismissed,
+            "(ended_at ISNULL OR ended_at >= ?)": self.since,
+            "+started_at <= ?": self.until,
+        }
+        used = {condition: value for condition, value in conditions.items() if value is not None}
+        return " AND ".join(used), list(used.values())
 
 
 class AlertStore:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, space_id: str) -> None:
         self._database = database
+        self._space = space_id
 
-    def save(self, alerts: Sequence[Alert], deliveries: Sequence[Delivery]) -> None:
+    def save(self, rows: Sequence[AlertRow], deliveries: Sequence[Delivery]) -> None:
         """All in one transaction, so that no stored alert lacks its messages."""
+        columns = (*FIELDS, "space", "example")
 
         def write(writer: sqlite3.Connection) -> None:
             writer.executemany(
-                f"INSERT INTO alerts ({', '.join(FIELDS)}) VALUES ({', '.join(f':{field}' for field in FIELDS)}) "
-                "ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, score = excluded.score, "
-                "zone = excluded.zone, box = excluded.box",
-                [alert.facts() | {"box": alert.box and json.dumps(alert.box)} for alert in alerts],
+                f"INSERT INTO alerts ({', '.join(columns)}) VALUES ({', '.join(f':{name}' for name in columns)}) "
+                "ON CONFLICT DO UPDATE SET ended_at = excluded.ended_at, score = excluded.score, zone = excluded.zone, "
+                "box = excluded.box, matched = excluded.matched, example = coalesce(excluded.example, example), "
+                "space = iif(excluded.example ISNULL, space, excluded.space)",
+                [
+                    alert.facts() | {"box": box_to_text(alert.box), "space": self._space, "example": example}
+                    for alert, example in rows
+                ],
             )
             insert_deliveries(writer, deliveries)
 
@@ -63,23 +120,39 @@ class AlertStore:
 
     def page(self, limit: int, wanted: AlertFilter) -> list[Alert]:
         """Newest first."""
-        conditions = {
-            "number < (SELECT number FROM alerts WHERE id = ?)": wanted.before,
-            "watch = ?": wanted.watch,
-            "stream = ?": wanted.stream,
-            "(ended_at ISNULL OR ended_at >= ?)": wanted.since,
-            "+started_at <= ?": wanted.until,
-        }
-        used = {condition: value for condition, value in conditions.items() if value is not None}
-        return self._select(f"{' AND '.join(used)} ORDER BY number DESC LIMIT ?", *used.values(), limit)
+        condition, values = wanted.condition()
+        return self._select(f"{condition} ORDER BY number DESC LIMIT ?", *values, limit)
 
     def unended(self) -> list[Alert]:
         return self._select("ended_at ISNULL")
 
+    def example(self, id: str) -> bytes | None:
+        """None if it was made in another space."""
+        rows = self._database.read("SELECT example FROM alerts WHERE id = ? AND space = ?", id, self._space)
+        return rows[0][0] if rows else None
+
+    def set_dismissed(self, wanted: AlertFilter, dismissed: bool) -> int:
+        condition, values = wanted.condition()
+        with self._database.writing() as writer:
+            return writer.execute(f"UPDATE alerts SET dismissed = ? WHERE {condition}", (dismissed, *values)).rowcount
+
+    def delete(self, wanted: AlertFilter) -> list[str]:
+        """Gives their ids. It works on a full disk, which it may be meant to relieve."""
+        condition, values = wanted.condition()
+        statement = f"DELETE FROM alerts WHERE {condition} RETURNING id"
+        return self._database.write_urgently(lambda writer: [id for (id,) in writer.execute(statement, values)])
+
     def _select(self, condition: str, *values: Any) -> list[Alert]:
-        columns = ", ".join([*FIELDS, HAS_MEDIA.format("picture"), HAS_MEDIA.format("clip"), "clip_offset_seconds"])
+        columns = ", ".join([*FIELDS, *OTHER_COLUMNS.values()])
         rows = self._database.read(f"SELECT {columns} FROM alerts WHERE {condition}", *values)
-        return [
-            Alert(*facts, bool(picture), bool(clip), offset, box and tuple(json.loads(box)))  # type: ignore[call-arg]
-            for *facts, box, picture, clip, offset in rows
-        ]
+        return [_alert_of(dict(zip((*FIELDS, *OTHER_COLUMNS), row))) for row in rows]
+
+
+def _alert_of(row: dict[str, Any]) -> Alert:
+    row |= {name: bool(row[name]) for name in ("has_picture", "has_clip", "dismissed")}
+    row["box"] = box_from(row["box"])
+    return Alert(**row)
+
+
+def _is_id(text: object) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch("[0-9a-f]{32}", text))

@@ -52,7 +52,7 @@ class Rules:
     def thresholds(self) -> np.ndarray:
         """Rows: where a happening is plainly over, down to where it holds, where it starts, is likely and is sure."""
         steps = np.array([-HYSTERESIS - FAR_BELOW, -HYSTERESIS, 0, LIKELY, SURE])
-        return sigmoid((0.5 - self.sensitivity) * SENSITIVITY_RANGE + steps[:, None]).astype(np.float32)
+        return sigmoid(threshold_odds(self.sensitivity) + steps[:, None]).astype(np.float32)
 
 
 class Triggers:
@@ -156,6 +156,10 @@ class Triggers:
 
     def _make_room(self, rows: int) -> None:
         self._state = {name: grown(array, rows) for name, array in self._state.items()}
+
+
+def threshold_odds[Value: (float, np.ndarray)](sensitivity: Value) -> Value:
+    return (0.5 - sensitivity) * SENSITIVITY_RANGE
 
 
 def rules_of(specs: Sequence[WatchRule], probes: Sequence[Probe | None]) -> Rules:

@@ -2,30 +2,30 @@
 
 import itertools
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from streamseek.alerts.clips import Window
 from streamseek.alerts.last_looks import LastLooks
 from streamseek.alerts.log import AlertLog, Evidence, OpenAlert
-from streamseek.alerts.media import Window
 from streamseek.alerts.presence import Presence
 from streamseek.alerts.sightings import SightingStore
 from streamseek.alerts.triggers import UNKNOWN_SECONDS, Triggers, rules_of
+from streamseek.alerts.watch import BETTER_BY, Watch
 from streamseek.common.periodic import PeriodicTask
 from streamseek.config.specs import WatchSpec
+from streamseek.models.profile import ModelProfile
 from streamseek.search.index import UNSEEN
 from streamseek.search.live import LiveScores, Scored
-from streamseek.search.queries.probes import Probe, Probes
+from streamseek.search.queries.probes import Probes
 from streamseek.search.views import best_of_views
-from streamseek.streams.layout import Layout, Selection
+from streamseek.streams.layout import Layout
 from streamseek.streams.registry import Registry, Snapshot
 
 SOONEST_SECONDS = 0.05  # between checks, while looks keep coming
 LATEST_SECONDS = 0.25  # and without any
 MOST_OF_A_CORE = 0.15  # with very many watches and streams, checks thin out to stay within this
-BETTER_BY = 0.02  # a score that is this much higher gives an open alert a new picture
 LEAD_IN_SECONDS = 1.5  # what has been undecided for this long has its start kept for a clip
 BY_THE_CLOCK = ("offline", "black", "frozen")
 SIGNALS = ("unusual", "black", "frozen", "offline")  # what is known of a view beside its scores
@@ -33,25 +33,22 @@ SIGNALS = ("unusual", "black", "frozen", "offline")  # what is known of a view b
 Pair = tuple[int, int]  # a stream's row and a watch's column
 
 
-@dataclass(frozen=True, eq=False)
-class Watch:
-    spec: WatchSpec
-    selection: Selection
-    probe: Probe | None
-    query_digest: str = ""
-
-    def continues(self, other: Watch) -> bool:
-        """An edit to the sensitivity or the receivers leaves open alerts open."""
-        return (self.spec.name, self.spec.kind, self.probe) == (other.spec.name, other.spec.kind, other.probe)
-
-
 class Watcher:
-    def __init__(self, registry: Registry, live: LiveScores, log: AlertLog, sightings: SightingStore) -> None:
+    def __init__(
+        self,
+        registry: Registry,
+        live: LiveScores,
+        last_looks: LastLooks,
+        log: AlertLog,
+        sightings: SightingStore,
+        profile: ModelProfile,
+    ) -> None:
         self.watches: tuple[Watch, ...] = ()  # replaced whole, from any thread
-        self.task = PeriodicTask("watcher", self._check_and_rest, LATEST_SECONDS)
+        self.task = PeriodicTask("watcher", lambda: rest_after(self._check), LATEST_SECONDS)
         self._registry = registry
         self._live = live
-        self._last_looks = LastLooks(self.task.wake)
+        self._last_looks = last_looks
+        self._profile = profile
         self._checks = itertools.count()
         self._log = log
         self._triggers = Triggers()
@@ -62,22 +59,19 @@ class Watcher:
         self._presence = Presence(sightings)
         self._leftovers: list[OpenAlert] = []
         self._left_at = 0.0
-        registry.subscribe(self._last_looks)
+        last_looks.on_look.append(self.task.wake)
 
     def take_over(self, watches: Mapping[str, WatchSpec]) -> None:
         """To the alerts that the last run left open, a restart is an outage like any other."""
         open_alerts, self._left_at = self._log.leftovers()
         for open_alert in open_alerts:
             watch = watches.get(open_alert.alert.watch)
-            if watch and watch.kind == open_alert.alert.kind and len(self._registry):  # a list may yet bring its stream
+            # Subjects are not known again after a restart.
+            goes_on = watch and watch.kind == open_alert.alert.kind and not (watch.paused or watch.follows_subjects)
+            if goes_on and len(self._registry):  # a list may yet bring its stream
                 self._leftovers.append(open_alert)
             else:
                 self._log.end(open_alert, self._left_at)
-
-    def _check_and_rest(self) -> None:
-        started = time.thread_time()
-        self._check()
-        time.sleep(max(SOONEST_SECONDS, (time.thread_time() - started) / MOST_OF_A_CORE))
 
     def _check(self) -> None:
         if self.watches is not self._columns:
@@ -89,6 +83,7 @@ class Watcher:
         with self._registry.lock:
             snapshot = self._live.snapshot(self._probes)
             looks = self._last_looks.first(len(snapshot.rows))
+            newest = self._last_looks.by_row.copy()
         now = time.monotonic()
         if snapshot.layout is not self._layout:
             self._adopt_layout(snapshot.layout)
@@ -105,10 +100,17 @@ class Watcher:
         self._presence.record(self._triggers, snapshot.layout)
 
         def evidence(pair: Pair) -> Evidence:
-            source = sources[pair]
-            shows_it = self._columns[pair[1]].spec.kind == "appears"
-            box = snapshot.box(source, self._signal_of_column[pair[1]] - len(SIGNALS)) if shows_it else None
-            return Evidence(snapshot.layout.views[source], int(looks["frame"][source]), float(scores[pair]), box)
+            source = int(sources[pair])
+            view = snapshot.layout.views[source]
+            found = Evidence(view, int(looks["frame"][source]), float(scores[pair]), view.zone)
+            watch = self._columns[pair[1]]
+            if not watch.probe or not (look := newest.get(source)):
+                return found
+            query = self._signal_of_column[pair[1]] - len(SIGNALS)
+            found = found._replace(box=snapshot.box(source, query) if watch.spec.kind == "appears" else None)
+            slot = int(snapshot.slots[source, query])
+            vector = look.parts["vector"][slot - 1] if slot else look.vector
+            return watch.explained(found, vector, snapshot.kinds[source, slot], self._profile)
 
         self._end(_pairs(ended))
         for pair, open_alert in self._open.items():
@@ -171,8 +173,8 @@ class Watcher:
         return scores
 
     def _adopt_watches(self, watches: tuple[Watch, ...]) -> None:
-        before = {watch.spec.name: (column, watch) for column, watch in enumerate(self._columns)}
-        olds = [before.get(watch.spec.name) for watch in watches]
+        before = {watch.key: (column, watch) for column, watch in enumerate(self._columns)}
+        olds = [before.get(watch.key) for watch in watches]
         order = [old[0] if old and watch.continues(old[1]) else None for watch, old in zip(watches, olds)]
         moved = {old: new for new, old in enumerate(order) if old is not None}
         self._end([pair for pair in self._open if pair[1] not in moved])
@@ -210,6 +212,12 @@ class Watcher:
         for pair in pairs:
             if open_alert := self._open.pop(pair, None):
                 self._log.end(open_alert, self._triggers.span(*pair)[1])
+
+
+def rest_after(check: Callable[[], None]) -> None:
+    started = time.thread_time()
+    check()
+    time.sleep(max(SOONEST_SECONDS, (time.thread_time() - started) / MOST_OF_A_CORE))
 
 
 def _pairs(marked: np.ndarray) -> list[Pair]:

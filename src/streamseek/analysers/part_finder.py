@@ -10,7 +10,8 @@ from PIL import Image
 from streamseek.analysers.parts import BACKDROP, FINE_REGIONS, FIXED_REGION, REGIONS, SCENERY, part_type
 from streamseek.analysers.subjects.backdrop import Backdrop
 from streamseek.analysers.subjects.memory import PartMemory
-from streamseek.analysers.subjects.tracker import Subject, SubjectTracker, area, overlap
+from streamseek.analysers.subjects.subject import Subject, area, overlap
+from streamseek.analysers.subjects.tracker import SubjectTracker
 from streamseek.ingest.pictures import WHOLE, Box, Source, from_within, model_picture, within
 from streamseek.models.descriptions import evidence_of, with_doubt
 from streamseek.models.space import ImageEncoder, PoolingEncoder, Space
@@ -48,8 +49,7 @@ class PartFinder:
 
     def __init__(self, space: Space, with_parts: bool = True, remembers: bool = True) -> None:
         self._space = space
-        # Without a calibration for them, parts would only add false matches.
-        self._finds_parts = with_parts and space.pools_boxes and space.profile.calibration is not None
+        self._finds_parts = with_parts and space.finds_parts
         self._remembers = remembers
         self._tracker = SubjectTracker()
         self._memory = PartMemory(space.profile)
@@ -111,6 +111,9 @@ class PartFinder:
         subjects = [subject.number if plan.is_settled else FIXED_REGION for subject in plan.subjects]
         parts["subject"] = [*subjects, *regions, BACKDROP][: len(parts)]
         parts["moves"][:count] = [subject.changed_at == plan.seconds for subject in plan.subjects]
+        parts["origin"][:count] = [subject.origin for subject in plan.subjects]
+        parts["stands_out"][:count] = [subject.stands_out for subject in plan.subjects]
+        parts["calm_seconds"][:count] = [plan.seconds - subject.disturbed_at for subject in plan.subjects]
         parts["box"] = np.array([from_within(box, plan.view) for box in (*plan.boxes[0], WHOLE)])[: len(parts)]
         parts["vector"] = vectors
         # Worked out here to spare an engine that has many workers.

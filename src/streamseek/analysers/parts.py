@@ -28,6 +28,9 @@ def part_type(width: int, precision: type = np.float16) -> np.dtype:
         [
             ("subject", np.int32),  # a number that stays the same from look to look
             ("moves", bool),  # whether the subject has changed since the look before
+            ("origin", np.uint8),  # a subject's `Origin`
+            ("stands_out", bool),  # or its vector says more about the scenery behind it
+            ("calm_seconds", np.float32),  # since anything moved in a subject or beside it
             ("box", np.float32, 4),  # in shares of the frame
             ("evidence", EVIDENCE),
             ("vector", precision, width),

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from streamseek.cli import backup, doctor, files, live, research, serving, streams, watches
+from streamseek.cli import alerts, backup, doctor, files, live, past, research, serving, streams, watches
 from streamseek.common.errors import StreamseekError
 from streamseek.common.masking import masked_text
 from streamseek.common.text import TIME_FORMAT
@@ -42,7 +42,9 @@ for command in (
     serving.serve,
     live.search,
     live.follow,
-    watches.alerts,
+    past.recordings,
+    past.export,
+    past.erase,
     files.scan,
     files.classify,
     research.calibrate,
@@ -55,6 +57,7 @@ for command in (
     app.command()(command)
 app.add_typer(streams.app, name="streams")
 app.add_typer(watches.app, name="watch")
+app.add_typer(alerts.app, name="alerts")
 
 
 def _print_version(asked: bool) -> None:

@@ -27,14 +27,24 @@ ServerOption = Annotated[
 
 def call(server: str, method: str, path: str, *, name: str | None = None, **request: Any) -> Any:
     """The JSON reply of one API route. `name` is appended to the path."""
-    with _reply(server, method, path if name is None else f"{path}/{quote(name, safe='')}", **request) as reply:
+    with _reply(server, method, path if name is None else f"{path}/{escaped(name)}", **request) as reply:
         return reply.json() if reply.read() else {}
+
+
+def escaped(name: str) -> str:
+    return quote(name, safe="")
 
 
 def events(server: str, path: str, parameters: dict[str, Any]) -> Iterator[Any]:
     with _reply(server, "GET", path, params=parameters) as reply:
         yield from (json.loads(line[5:]) for line in reply.iter_lines() if line.startswith("data:"))
     raise Unavailable("The server has stopped.")
+
+
+def download(server: str, path: str, parameters: dict[str, Any]) -> Iterator[bytes]:
+    """With no limit on the wait, since the server may have to convert it first."""
+    with _reply(server, "GET", path, params=parameters, timeout=None) as reply:
+        yield from reply.iter_bytes()
 
 
 def upload_example(server: str, image: Path | None) -> str | None:
@@ -64,7 +74,7 @@ def _address(server: str) -> str:
 
 
 @contextlib.contextmanager
-def _reply(server: str, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
+def _reply(server: str, method: str, path: str, timeout: float | None = 60, **request: Any) -> Iterator[httpx.Response]:
     import httpx
 
     # Not STREAMSEEK_TOKEN: a server started from the same shell would take that as its own, and keep an old one alive.
@@ -76,7 +86,7 @@ def _reply(server: str, method: str, path: str, **request: Any) -> Iterator[http
         headers = {"Authorization": f"Bearer {bearer.strip()}"} if bearer else {}
         # Plain HTTP needs no certificates, which are slow to load, and must not go through a proxy.
         with httpx.stream(
-            method, f"{url}/api/{path}", headers=headers, timeout=60, trust_env=secure, verify=secure, **request
+            method, f"{url}/api/{path}", headers=headers, timeout=timeout, trust_env=secure, verify=secure, **request
         ) as reply:
             if reply.status_code == httpx.codes.UNAUTHORIZED and token:
                 raise StreamseekError("The server refused the token in STREAMSEEK_SERVER_TOKEN.")
@@ -87,6 +97,8 @@ def _reply(server: str, method: str, path: str, **request: Any) -> Iterator[http
             if reply.is_error:
                 raise StreamseekError(json.loads(reply.read())["detail"])
             yield reply
+    except httpx.RemoteProtocolError:
+        raise Unavailable("The server broke off its reply.") from None
     except httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError:
         shown = url.rpartition("@")[2]
         raise Unavailable(f"No streamseek server answers at {shown}. Start one with `streamseek serve`.") from None

@@ -12,7 +12,8 @@ from streamseek.common.errors import InvalidInput
 from streamseek.common.text import local_time, reading_note
 
 RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone", "box")
-PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "box", "picture")
+PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "box", "moment", "picture")
+BROWSED_COLUMNS = ("stream", "start", "end", "zone", "moment", "picture")
 NONE_FITS = "No live stream fits those filters."
 Words = Annotated[str | None, typer.Argument(help="What to look for, in any words.")]
 
@@ -31,7 +32,7 @@ def search(
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
-    """Rank the live streams by what they show now, or find past moments."""
+    """Rank the live streams by what they show now, or find past moments. With a time and no words, list them."""
     asking = given(q=query) | refining.given() | example.uploaded(server)
     past = given(since=since, until=until)
     if unusual and (asking or past):
@@ -49,10 +50,10 @@ def search(
             if filters.given()
             else "Nothing is stored for that time."
         )
-        print_table(with_local_times(rows, "start", "end"), PAST_COLUMNS, empty)
+        print_table(with_local_times(rows, "start", "end"), PAST_COLUMNS if asking else BROWSED_COLUMNS, empty)
     else:
         print_table(results, RESULT_COLUMNS, NONE_FITS if filters.given() else "No stream is live.")
-    if results and not results[0]["match"]:
+    if results and not results[0]["match"] and (asking or unusual):
         typer.echo("Nothing looks unusual." if unusual else "Nothing shows that.", err=True)
     if note := reading_note(reply.get("understood", ""), query):
         typer.echo(note, err=True)

@@ -69,3 +69,9 @@ class FilterOptions(OptionGroup):
     tag: TagFilter = None
     stream: StreamFilter = None
     zone: ZoneFilter = None
+
+
+@dataclass(frozen=True)
+class SpanOptions(OptionGroup):
+    since: Annotated[str | None, typer.Option(help="From then: 30m, 2h, 7d or a date.")] = None
+    until: Annotated[str | None, typer.Option(help="And up to then.")] = None

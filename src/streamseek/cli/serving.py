@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from streamseek.server.tokens import Tokens
 
 DEMO_QUERY = "a cartoon rabbit"
+DEMO_GIGABYTES = 0.5  # of recordings, since the temporary folder may be in memory
 PortOption = Annotated[int | None, typer.Option(min=0, max=65535, help="The port to listen on.  [default: 8620]")]
 
 
@@ -34,6 +35,7 @@ def serve(
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings, streams and watches.")] = None,
     media_dir: Annotated[Path | None, typer.Option(help="Files in here may be added over HTTP.")] = None,
     ray: Annotated[str | None, typer.Option(help="Use a Ray cluster: HOST:PORT, `auto` or `local`.")] = None,
+    record: Annotated[bool, typer.Option("--record", help="Record the streams given here or in --config.")] = False,
     *,
     method: MethodOptions,
 ) -> None:
@@ -42,6 +44,7 @@ def serve(
         sources or [],
         config,
         None,
+        record,
         host=host,
         port=port,
         data_dir=data_dir,
@@ -52,14 +55,15 @@ def serve(
 
 
 def demo(port: PortOption = None) -> None:
-    """Play sample clips as live streams, print one search and serve the page."""
+    """Play sample clips as live streams, record them, print one search and serve the page."""
     from streamseek.ingest.samples import sample_clips
 
     with tempfile.TemporaryDirectory(prefix="streamseek-demo-") as folder:
-        _run([f"{name}={path}" for name, path in sample_clips().items()], None, DEMO_QUERY, port=port, data_dir=folder)
+        sources = [f"{name}={path}" for name, path in sample_clips().items()]
+        _run(sources, None, DEMO_QUERY, record=True, port=port, data_dir=folder, recording_gigabytes=DEMO_GIGABYTES)
 
 
-def _run(sources: list[str], config: Path | None, first_query: str | None, **given: Any) -> None:
+def _run(sources: list[str], config: Path | None, first_query: str | None, record: bool, **given: Any) -> None:
     use_one_heap()
     from streamseek.config.loading import load_settings
     from streamseek.engine import Engine
@@ -69,17 +73,21 @@ def _run(sources: list[str], config: Path | None, first_query: str | None, **giv
     settings = load_settings(config, **given)
     settings.data_dir = settings.lasting_data_dir()
     settings.streams += tuple(specs_from_arguments(sources, [stream.name for stream in settings.streams]))
-    with serving.listen(settings.host, settings.port) as listener, Engine(settings, wait=bool(first_query)) as engine:
-        if first_query:
-            engine.wait_for_streams()
-            print(f'Searching for "{first_query}":')
-            print_table([asdict(result) for result in engine.search(first_query)], RESULT_COLUMNS, "")
-        with serving.tokens_for(settings, listener) as tokens:
-            # From here on a signal only asks: an exception in the middle of the event loop's set-up would be untidy.
-            stop = threading.Event()
-            signal.signal(signal.SIGTERM, lambda *_: stop.set())
-            typer.echo(_invitation(serving.address_of(listener), tokens, settings), err=True)
-            serving.serve(engine, listener, tokens, stop)
+    if record:
+        settings.streams = tuple(spec.model_copy(update={"record": True}) for spec in settings.streams)
+    with serving.listen(settings.host, settings.port) as listener:
+        settings.public_url = settings.public_url or serving.address_for_links(listener)
+        with Engine(settings, wait=bool(first_query)) as engine:
+            if first_query:
+                engine.wait_for_streams()
+                print(f'Searching for "{first_query}":')
+                print_table([asdict(result) for result in engine.search(first_query)], RESULT_COLUMNS, "")
+            with serving.tokens_for(settings, listener) as tokens:
+                # From here on a signal only asks: an exception in the middle of the event loop's set-up is untidy.
+                stop = threading.Event()
+                signal.signal(signal.SIGTERM, lambda *_: stop.set())
+                typer.echo(_invitation(serving.address_of(listener), tokens, settings), err=True)
+                serving.serve(engine, listener, tokens, stop)
 
 
 def _invitation(address: str, tokens: Tokens, settings: Settings) -> str:

@@ -12,7 +12,7 @@ from streamseek.common.errors import InvalidInput
 
 app = typer.Typer(help="The streams of a running server.", no_args_is_help=True)
 SOURCE_HELP = "A URL, a device, a file or an M3U list. `name=` in front names it."
-COLUMNS = ("name", "state", "url", "tags", "zones", "error")
+COLUMNS = ("name", "state", "url", "tags", "zones", "record", "error")
 Headers = Annotated[list[str] | None, typer.Option("--header", help="'Name: value', for HTTP sources. Repeatable.")]
 
 
@@ -25,6 +25,7 @@ class StreamOptions(OptionGroup):
     headers: Headers = None
     view_url: Annotated[str | None, typer.Option(help="A larger stream of the same camera, for the player.")] = None
     verify_tls: Annotated[bool | None, typer.Option(help="Turn off only for a self-signed certificate.")] = None
+    record: Annotated[bool | None, typer.Option(help="Keep its video and sound.")] = None
 
     def parsed(self) -> dict[str, Any]:
         return self.given() | given(
@@ -78,9 +79,19 @@ def list_(server: ServerOption = DEFAULT_SERVER, as_json: JsonOption = False) ->
 
 
 @app.command()
-def remove(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
-    """Stop watching a stream. Its history and alerts stay."""
-    call(server, "DELETE", "streams", name=name)
+def rename(name: str, new_name: str, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Give a stream another name. It keeps its history, alerts and recordings."""
+    call(server, "PATCH", "streams", name=name, json={"name": new_name})
+
+
+@app.command()
+def remove(
+    name: str,
+    erase: Annotated[bool, typer.Option("--erase", help="Also delete all that is stored of it.")] = False,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Stop watching a stream. Its history, alerts and recordings stay."""
+    call(server, "DELETE", "streams", name=name, params={"erase": erase}, timeout=None)
 
 
 def parsed_headers(headers: list[str]) -> dict[str, str]:

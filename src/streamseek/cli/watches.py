@@ -1,15 +1,16 @@
-"""`streamseek watch` and `streamseek alerts`."""
+"""`streamseek watch`."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
-from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given, link
+from streamseek.cli import verdicts
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, escaped, given
 from streamseek.cli.groups import OptionGroup, with_option_groups
 from streamseek.cli.options import ExampleOptions, RefiningOptions, StreamFilter, TagFilter, ZoneFilter
 from streamseek.cli.output import JsonOption, print_json, print_result, print_table, with_local_times
-from streamseek.common.text import local_time
+from streamseek.common.text import counted, local_time
 
 app = typer.Typer(help="Standing queries that raise alerts.", no_args_is_help=True)
 COLUMNS = (
@@ -24,13 +25,14 @@ COLUMNS = (
     "hours",
     "time_zone",
     "sensitivity",
+    "paused",
+    "verdicts",
     "open_alerts",
     "webhook",
     "notify",
     "error",
 )
-ALERT_COLUMNS = ("watch", "stream", "zone", "started_at", "ended_at", "score", "picture")
-KIND_HELP = "appears (default), disappears, unusual, offline, black or frozen."
+KIND_HELP = "appears (default), disappears, arrives, left, unusual, offline, black or frozen."
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Start a watch, or preview it against history."""
-    if query is None and kind in (None, "appears", "disappears") and not example.given():
+    if query is None and kind in (None, "appears", "disappears", "arrives", "left") and not example.given():
         query = name
     body = given(kind=kind, query=query) | rule.given() | example.uploaded(server)
     if preview or since:
@@ -96,11 +98,11 @@ def _print_preview(trial: dict[str, Any], as_json: bool) -> None:
     elif trial["since"] is None:
         print("No stored history fits its streams, tags and zones.")
     else:
-        print(
-            f"This would have fired {trial['count']} time{'s' * (trial['count'] != 1)} "
-            f"since {local_time(trial['since'])}."
-        )
-        print_table(with_local_times(trial["alerts"], "start", "end"), ("stream", "start", "end", "score"), "")
+        print(f"This would have fired {counted(trial['count'], 'time')} since {local_time(trial['since'])}.")
+        if trial["count_without_verdicts"] != trial["count"]:
+            print(f"Without its verdicts, {counted(trial['count_without_verdicts'], 'time')}.")
+        rows = with_local_times(trial["alerts"], "start", "end")
+        print_table(rows, ("stream", "zone", "start", "end", "score", "moment"), "")
 
 
 @app.command()
@@ -134,26 +136,52 @@ def list_(server: ServerOption = DEFAULT_SERVER, as_json: JsonOption = False) ->
     print_result(as_json, reply, reply["watches"], COLUMNS, "No watches.")
 
 
-@app.command()
-def remove(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
-    """Stop a watch. Its alerts stay."""
-    call(server, "DELETE", "watches", name=name)
-
-
-def alerts(
-    watch: Annotated[str | None, typer.Option(help="Only this watch's.")] = None,
-    stream: Annotated[str | None, typer.Option(help="Only this stream's.")] = None,
-    since: Annotated[str | None, typer.Option(help="Only from then: 30m, 2h, 7d or a date.")] = None,
-    until: Annotated[str | None, typer.Option(help="And up to then.")] = None,
-    limit: Annotated[int, typer.Option(min=1, help="The most alerts to print.")] = 20,
+@app.command("preview")
+@with_option_groups
+def preview_(
+    name: str,
+    since: Annotated[str | None, typer.Option(help="From then, such as 2h.")] = None,
+    *,
+    rule: RuleOptions,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
-    """Show the newest alerts."""
-    reply = call(
-        server, "GET", "alerts", params=given(watch=watch, stream=stream, since=since, until=until, limit=limit)
-    )
-    rows = with_local_times(reply["alerts"], "started_at", "ended_at")
-    for row in rows:
-        row["picture"] = link(server, f"alerts/{row['id']}/picture") if row["has_picture"] else None
-    print_result(as_json, reply, rows, ALERT_COLUMNS, "No alerts.")
+    """Say how often a watch would have fired, with its verdicts and without. Options try out an edit."""
+    _print_preview(call(server, "POST", "previews", json=given(watch=name, since=since) | rule.given()), as_json)
+
+
+@app.command()
+def pause(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Have a watch raise nothing until it is resumed."""
+    call(server, "PATCH", "watches", name=name, json={"paused": True})
+
+
+@app.command()
+def resume(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Start a paused watch again."""
+    call(server, "PATCH", "watches", name=name, json={"paused": False})
+
+
+@app.command()
+def test(name: str, server: ServerOption = DEFAULT_SERVER, as_json: JsonOption = False) -> None:
+    """Send a test message to each of a watch's receivers. It fails if any does."""
+    reply = call(server, "POST", f"watches/{escaped(name)}/test")
+    print_result(as_json, reply, reply["receivers"], ("receiver", "ok", "error"), "")
+    if not all(answer["ok"] for answer in reply["receivers"]):
+        raise typer.Exit(1)
+
+
+@app.command()
+def rename(name: str, new_name: str, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Give a watch another name. It keeps its alerts and verdicts."""
+    call(server, "PATCH", "watches", name=name, json={"name": new_name})
+
+
+@app.command()
+def remove(name: str, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Stop a watch. Its alerts stay, and what it has learnt goes."""
+    call(server, "DELETE", "watches", name=name)
+
+
+for command in (verdicts.right, verdicts.wrong, verdicts.verdicts, verdicts.undo):
+    app.command()(command)

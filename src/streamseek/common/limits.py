@@ -14,12 +14,15 @@ MAX_ZONES = 16
 MAX_HEADERS = 32
 MAX_RECEIVERS = 16
 MAX_WATCHES = 1000
+MAX_VERDICTS = 100  # that teach one watch. Its oldest go
 MAX_LISTENERS = 200
 MAX_RESULTS = 1000
 MAX_UPLOAD_BYTES = 20_000_000
 MAX_JSON_BYTES = 1_000_000
 MAX_PIXELS = 50_000_000
 MAX_WAITING_QUERIES = 64
+MAX_RECORDING_HOURS = 25  # a day, with a change of clocks
+MAX_CONVERTED_HOURS = 2
 
 
 def at_most(limit: int, items: Sized, what: str) -> None:

@@ -44,6 +44,10 @@ def quoted(name: object) -> str:
     return "by that address. Give its name" if ":/" in name or masked_text(name) != name else repr(name)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def local_time(date: float | None, zone: tzinfo | None = None) -> str:
     return datetime.fromtimestamp(time.time() if date is None else date, zone).strftime(TIME_FORMAT)
 

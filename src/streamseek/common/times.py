@@ -20,6 +20,11 @@ def span_of(since: When, until: When, now: float) -> tuple[float, float]:
     return dates
 
 
+def is_fixed(when: When) -> bool:
+    """Whether it names a date, and not a time ago."""
+    return date_of(when, 0, 0) == date_of(when, 1, 1)
+
+
 def date_of(when: When, now: float, default: float) -> float:
     """`2h` or `1h30m` ago, an ISO date (local unless it says otherwise), seconds since 1970, or seconds ago."""
     if when is None or when == "":

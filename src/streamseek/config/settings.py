@@ -41,6 +41,10 @@ class Settings(Method, BaseSettings):
     history_days: float = Field(7, ge=0)
     alert_days: float = Field(30, gt=0)
     max_gigabytes: float = Field(2, gt=0)
+    recording_dir: Path | None = None
+    recording_days: float = Field(7, gt=0)
+    recording_gigabytes: float = Field(20, gt=0)
+    public_url: str | None = Field(None, pattern=r"^https?://[^\s@?#]+$")
     max_streams: int = Field(1000, ge=1)
     ray: str | None = None
     mqtt: str | None = Field(None, repr=False)

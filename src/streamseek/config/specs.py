@@ -13,8 +13,18 @@ from streamseek.common.errors import InvalidInput
 from streamseek.common.text import checked_name
 from streamseek.common.times import DAY_SECONDS
 
-WatchKind = Literal["appears", "disappears", "unusual", "offline", "black", "frozen"]
-USUAL_MIN_SECONDS = {"appears": 0.4, "disappears": 5, "unusual": 0.4, "offline": 10, "black": 5, "frozen": 30}
+WatchKind = Literal["appears", "disappears", "arrives", "left", "unusual", "offline", "black", "frozen"]
+QUERY_KINDS = ("appears", "disappears", "arrives", "left")
+USUAL_MIN_SECONDS = {
+    "appears": 0.4,
+    "disappears": 5,
+    "arrives": 0,
+    "left": 6,
+    "unusual": 0.4,
+    "offline": 10,
+    "black": 5,
+    "frozen": 30,
+}
 
 Name = Annotated[str, AfterValidator(checked_name)]
 Tag = Annotated[str, AfterValidator(lambda tag: checked_name(tag, "tag").lower())]
@@ -63,6 +73,7 @@ class StreamSpec(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     view_url: Address | None = Field(None, repr=False, description="A larger stream of the same camera, for players.")
     headers: Headers = Field({}, repr=False)
     verify_tls: bool = Field(True, description="Turn off only for a camera with a self-signed certificate.")
+    record: bool = Field(False, description="Keep its video and sound, within the limits for recordings.")
     tags: Tags = ()
     zones: Zones = Field({}, description="By name: left, top, right and bottom, as shares of the frame.")
 
@@ -96,7 +107,11 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
     @property
     def has_query(self) -> bool:
-        return self.kind in ("appears", "disappears")
+        return self.kind in QUERY_KINDS
+
+    @property
+    def follows_subjects(self) -> bool:
+        return self.kind in ("arrives", "left")
 
     @property
     def needed_seconds(self) -> float:
@@ -121,6 +136,7 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
 class WatchSpec(WatchRule):
     name: Name
+    paused: bool = Field(False, description="It raises nothing, and keeps its verdicts and alerts.")
     webhook: Address | None = Field(None, repr=False)
     notify: Annotated[tuple[Address, ...], OneOrMany] = Field(
         (), repr=False, max_length=limits.MAX_RECEIVERS, description="Apprise URLs."

@@ -2,13 +2,13 @@
 
 import functools
 import os
-import re
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, Unpack
@@ -16,25 +16,32 @@ from typing import Any, Self, Unpack
 from threadpoolctl import threadpool_limits
 
 from streamseek.alerts.alerting import Alerting
+from streamseek.alerts.delivery.trial import ReceiverAnswer
+from streamseek.alerts.events import AlertListener, Message
 from streamseek.alerts.media import AlertMedia
 from streamseek.alerts.preview import Preview, preview
+from streamseek.alerts.spreadsheet import csv_lines
 from streamseek.alerts.table import Alert, AlertFilter
-from streamseek.alerts.watches import WatchInfo, question_of
+from streamseek.alerts.verdicts import Verdict
+from streamseek.alerts.watches import WatchInfo
 from streamseek.analysers.observation import Observation
 from streamseek.analysers.picture import PictureAnalyser
 from streamseek.analysers.registry import analyser_kinds
 from streamseek.common.errors import InvalidInput, NotFound
 from streamseek.common.limits import MAX_RESULTS
-from streamseek.common.text import quoted
+from streamseek.common.text import quoted, several
 from streamseek.common.times import When, span_of
 from streamseek.config.settings import Settings, checked
 from streamseek.config.specs import StreamSpec, WatchRule, WatchSpec
+from streamseek.engine.housekeeping import Erased, Housekeeping
 from streamseek.engine.loader import Loader
 from streamseek.engine.status import Monitor, Status
 from streamseek.history.history import History
+from streamseek.history.playback import Playback, Recording
+from streamseek.history.recordings import RecordedStretch, Recordings
 from streamseek.history.search import PastResults
 from streamseek.ingest.health import StreamState
-from streamseek.ingest.pictures import Picture
+from streamseek.ingest.pictures import Picture, with_box
 from streamseek.models.space import Space
 from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.live import LiveScores
@@ -93,20 +100,23 @@ class Engine:
     ) -> StreamInfo:
         """Returns at once and connects in the background. Without a `url`, feed the stream with `push`.
 
-        Options are `tags`, `zones`, `headers` and `view_url`. Set `confined` for a source that comes from
+        Options are `tags`, `zones`, `headers`, `record` and `view_url`. Set `confined` for a source that comes from
         someone else: it may then name no file outside `media_dir`.
         """
         spec = checked(StreamSpec, name=name, url=os.fspath(url) if isinstance(url, os.PathLike) else url, **options)
         return self._streams.add(spec, confined)
 
     def edit_stream(self, name: str, /, *, confined: bool = False, **changes: Any) -> StreamInfo:
+        """With a new `name` it keeps its history, alerts and recordings, and the watches that name it."""
         if isinstance(changes.get("url"), os.PathLike):
             changes["url"] = os.fspath(changes["url"])
-        return self._streams.edit(name, changes, confined)
+        return self._housekeeping.edit_stream(name, changes, confined)
 
-    def remove_stream(self, name: str) -> None:
-        """Its history and alerts stay."""
+    def remove_stream(self, name: str, erase: bool = False) -> None:
+        """Its history, alerts, verdicts and recordings stay, unless you `erase` them."""
         self._streams.remove(name)
+        if erase:
+            self._housekeeping.erase(name, *self._span(None, None))
 
     def streams(self) -> list[StreamInfo]:
         return self._streams.listed()
@@ -185,13 +195,36 @@ class Engine:
         limit: int = 20,
         **criteria: Unpack[Criteria],
     ) -> PastResults:
-        """Past stretches, best first. Times are such as "2h" (ago), a date, or seconds since 1970."""
+        """Past stretches, best first. Times are such as "2h" (ago), a date, or seconds since 1970.
+
+        With nothing to look for, it gives each moment, newest first.
+        """
         limit = min(_checked_limit(limit) or MAX_RESULTS, MAX_RESULTS)
+        asked = {name: value for name, value in criteria.items() if name not in FILTERS}
+        if query is None and all(value is None or (name == "exclude" and not value) for name, value in asked.items()):
+            refuse_unknown(criteria, Criteria.__annotations__)
+            filters: dict[str, Any] = {name: criteria.get(name, ()) for name in FILTERS}
+            return self._history.browse(selection_of(**filters), since, until, limit)
         return self._history.search(self._questions.ask(query, criteria), since, until, limit)
 
     def moment_picture(self, moment: int, box: Sequence[float | str] | None = None) -> bytes:
         """As a JPEG. Give a segment's `box` to have it drawn."""
         return self._history.picture(moment, box)
+
+    def recordings(self, stream: str | None = None, since: When = None, until: When = None) -> list[RecordedStretch]:
+        """What is recorded, as unbroken stretches, by stream and then by time."""
+        self._housekeeping.require_stream(stream)
+        return self._recordings.stretches(stream, *self._span(since, until))
+
+    def recording(self, stream: str, since: When = None, until: When = None, original: bool = False) -> Recording:
+        """That time as one MP4. What browsers cannot play is converted first, unless the `original` is asked for."""
+        self._housekeeping.require_stream(stream)
+        return self._playback.recording(stream, *self._span(since, until), original)
+
+    def erase(self, stream: str | None = None, since: When = None, until: When = None) -> Erased:
+        """Delete the history, alerts, verdicts and recordings of a stream, of a stretch of time, or of both."""
+        self._housekeeping.require_stream(stream)
+        return self._housekeeping.erase(stream, *self._span(since, until))
 
     # Watches
 
@@ -203,23 +236,72 @@ class Engine:
         return self._alerting.describe(spec.name)[0]
 
     def edit_watch(self, name: str, /, **changes: Any) -> WatchInfo:
-        self._alerting.edit(name, changes)
-        return self._alerting.describe(name)[0]
+        """With a new `name` it keeps its alerts and verdicts."""
+        return self._housekeeping.edit_watch(name, changes)
 
     def remove_watch(self, name: str) -> None:
-        """Its alerts stay."""
+        """Its alerts stay, and what it has learnt goes."""
         self._alerting.remove(name)
 
     def watches(self) -> list[WatchInfo]:
         return self._alerting.describe()
 
-    def preview_watch(self, query: str | None = None, since: When = None, **options: Any) -> Preview:
-        """How often such a watch would have fired, going by the stored history."""
+    def preview_watch(
+        self, query: str | None = None, since: When = None, *, watch: str | None = None, **options: Any
+    ) -> Preview:
+        """How often such a watch would have fired, going by the stored history.
+
+        Name a `watch` to start from its fields and verdicts. The other options then stand for edits to it.
+        """
         image = self._example_picture(options)
-        rule = checked(WatchRule, query=query, **options)
-        if not rule.has_query:
+        given = options if query is None else options | {"query": query}
+        refuse_unknown(given, WatchRule.model_fields)
+        if watch is None:
+            trial = self._alerting.compiler.compile(0, checked(WatchSpec, name="preview", **given), image)
+        elif image:
+            raise InvalidInput("A watch's example picture cannot be changed.")
+        else:
+            trial = self._alerting.watches.trial(watch, given)
+        if not trial.spec.has_query:
             raise InvalidInput("Only a watch with a query can be previewed: history holds what streams showed.")
-        return preview(self._history, question_of(self._questions, rule, image), rule, since)
+        zones = {stream.spec.name: stream.spec.zones for stream in self._registry.streams()}
+        return preview(self._history, trial, zones, since)
+
+    def test_watch(self, name: str) -> list[ReceiverAnswer]:
+        """Send a test message to each of its receivers, and wait for their answers."""
+        return self._alerting.test_receivers(name)
+
+    # Verdicts
+
+    def judge_alert(self, alert: str, right: bool | None) -> Alert:
+        """Say whether it was right, which teaches its watch. None takes the verdict back."""
+        self._alerting.judging.judge_alert(
+            self._alerting.alert(alert), right if right is None else _checked_verdict(right)
+        )
+        return self._alerting.alert(alert)
+
+    def judge(
+        self, watch: str, right: bool, *, stream: str | None = None, zone: str | None = None, moment: int | None = None
+    ) -> Verdict:
+        """Say whether what a `stream` shows now, or a stored `moment`, shows the watch's query."""
+        if stream is not None and moment is None:
+            return self._alerting.judging.judge_stream(watch, _checked_verdict(right), stream, zone)
+        if moment is not None and stream is None and zone is None:
+            return self._alerting.judging.judge_moment(watch, _checked_verdict(right), moment)
+        raise InvalidInput("Give either a stream, perhaps with a zone, or a moment.")
+
+    def verdicts(self, watch: str | None = None) -> list[Verdict]:
+        """Newest first."""
+        return self._alerting.verdicts.listed(None if watch is None else self._alerting.watches.named(watch).name)
+
+    def verdict_picture(self, verdict: str) -> bytes:
+        content, box = self._alerting.verdicts.picture(str(verdict))
+        return with_box(content, box) if box else content
+
+    def undo_verdict(self, verdict: str) -> None:
+        self._alerting.judging.undo(str(verdict))
+
+    # Alerts
 
     def alerts(
         self,
@@ -229,14 +311,39 @@ class Engine:
         stream: str | None = None,
         since: When = None,
         until: When = None,
+        verdict: str | None = None,
+        include_dismissed: bool = False,
     ) -> list[Alert]:
         """Newest first. For the next page, pass the last alert's id as `before`."""
-        if before is not None and not re.fullmatch("[0-9a-f]{32}", str(before)):
-            raise InvalidInput("`before` takes the id of an alert.")
-        if not all(isinstance(name, str | None) for name in (watch, stream)):
-            raise InvalidInput("`watch` and `stream` each take one name.")
-        wanted = AlertFilter(before, watch, stream, *span_of(since, until, self._clock.now()))
+        dismissed = None if include_dismissed else False
+        wanted = AlertFilter(before, watch, stream, *self._span(since, until), verdict, dismissed=dismissed)
         return self._alerting.alerts(_checked_limit(limit) or MAX_RESULTS, wanted)
+
+    def alert(self, id: str) -> Alert:
+        return self._alerting.alert(id)
+
+    def alerts_csv(self, include_dismissed: bool = False, **filters: Any) -> Iterator[str]:
+        """The lines of a CSV file of all that fit `watch`, `stream`, `since`, `until` and `verdict`."""
+        wanted = replace(self._alert_filter(None, filters), dismissed=None if include_dismissed else False)
+        return csv_lines(self._alerting.all_alerts(wanted), self.settings.public_url)
+
+    def dismiss_alerts(self, ids: Iterable[str] | None = None, dismissed: bool = True, **filters: Any) -> int:
+        """By their ids or by those filters. They are then listed only on request. Gives their number."""
+        return self._alerting.set_dismissed(self._alert_filter(ids, filters), bool(dismissed))
+
+    def delete_alerts(self, ids: Iterable[str] | None = None, **filters: Any) -> int:
+        """With their pictures and clips. What they have taught their watches stays."""
+        return self._alerting.delete(self._alert_filter(ids, filters))
+
+    def alert_events(self, watch: str | None = None, stream: str | None = None) -> Iterator[Message]:
+        """What a webhook gets, at each start and end: from now until the engine closes."""
+        return self.alert_listener(watch, stream).messages(self._closed)
+
+    def alert_listener(
+        self, watch: str | None = None, stream: str | None = None, after: int | None = None
+    ) -> AlertListener:
+        """`alert_events` for callers with their own loop: `poll` never waits."""
+        return self._alerting.listener(watch, stream, after)
 
     def alert_media(self, alert: str, kind: Media) -> bytes:
         """An alert's "picture" as a JPEG, or its "clip" as an MP4 file."""
@@ -286,13 +393,35 @@ class Engine:
         media_store = MediaStore(database)
         self._upkeep = Upkeep(settings, database, clock, media_store)
         self._history = History(settings, pipeline, database, clock, registry, supervisor)
-        media = AlertMedia(media_store, supervisor, self._upkeep.retention)
-        self._alerting = Alerting(settings, database, clock, registry, self._live, self._questions, media)
-        for part in (self._upkeep, self._history, self._alerting, self._questions):
+        self._recordings = Recordings(settings, database, clock, registry, supervisor)
+        self._playback = Playback(self._recordings, supervisor, self._closed)
+        self._alerting = Alerting(
+            settings,
+            pipeline=pipeline,
+            database=database,
+            clock=clock,
+            registry=registry,
+            supervisor=supervisor,
+            live=self._live,
+            questions=self._questions,
+            history=self._history,
+            media=AlertMedia(media_store, supervisor, self._upkeep.retention),
+        )
+        self._housekeeping = Housekeeping(
+            database=database,
+            media=media_store,
+            registry=registry,
+            streams=self._streams,
+            alerting=self._alerting,
+            history=self._history,
+            recordings=self._recordings,
+            playback=self._playback,
+        )
+        for part in (self._upkeep, self._history, self._recordings, self._alerting, self._questions):
             self._open_parts.callback(part.close)
 
     def _start_parts(self) -> None:
-        tasks = (*self._alerting.tasks, *self._history.tasks, self._upkeep.task)
+        tasks = (*self._alerting.tasks, *self._history.tasks, self._recordings.task, self._upkeep.task)
         self._monitor = Monitor(
             loader=self._loader,
             supervisor=self._supervisor,
@@ -301,12 +430,21 @@ class Engine:
             sender=self._alerting.sender,
             database=self._database,
             upkeep=self._upkeep,
+            recordings=self._recordings,
             tasks=tasks,
         )
         self._alerting.resume()
         for task in tasks:
             task.start()
         self._loader.start(self._reports, self._questions, self._alerting.watches)
+
+    def _span(self, since: When, until: When) -> tuple[float, float]:
+        return span_of(since, until, self._clock.now())
+
+    def _alert_filter(self, ids: Iterable[str] | None, filters: dict[str, Any]) -> AlertFilter:
+        refuse_unknown(filters, ("watch", "stream", "since", "until", "verdict"))
+        since, until = self._span(filters.pop("since", None), filters.pop("until", None))
+        return AlertFilter(since=since, until=until, ids=None if ids is None else several(ids, "ids"), **filters)
 
     def _example_picture(self, options: dict[str, Any]) -> bytes | None:
         return self._questions.example_picture({name: options.pop(name, None) for name in EXAMPLE_OPTIONS})  # type: ignore[arg-type]
@@ -316,3 +454,9 @@ def _checked_limit(limit: int | None) -> int | None:
     if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
         raise InvalidInput("The limit must be a whole number, and at least 1.")
     return None if limit is None else min(int(limit), sys.maxsize)
+
+
+def _checked_verdict(right: object) -> bool:
+    if right not in (True, False):
+        raise InvalidInput("A verdict is True for right, or False for wrong.")
+    return bool(right)

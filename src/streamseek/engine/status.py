@@ -10,6 +10,7 @@ import numpy as np
 from streamseek.alerts.delivery.sender import DeliveryOutcome, Sender
 from streamseek.common.periodic import PeriodicTask
 from streamseek.engine.loader import Loader
+from streamseek.history.recordings import Recordings
 from streamseek.looks.config import DEFAULT_POLICY
 from streamseek.models.published import Progress
 from streamseek.store.database import Database
@@ -43,6 +44,8 @@ class Status:
     deliveries: dict[str, dict[str, int]]  # attempts by channel, and by "sent", "failed" or "dropped"
     stored_bytes: int  # what counts towards `max_gigabytes`
     reach: Reach  # how far back what is stored goes
+    recorded_bytes: int  # on all nodes
+    recorded_since: float | None
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class Monitor:
     sender: Sender
     database: Database
     upkeep: Upkeep
+    recordings: Recordings
     tasks: Sequence[PeriodicTask]
 
     def status(self) -> Status:
@@ -70,7 +74,7 @@ class Monitor:
         return Status(
             ready=not self.loader.problem,
             problems=[problem for problem in problems if problem],
-            warnings=([OVERLOADED] if is_overloaded else []) + self.upkeep.warnings(),
+            warnings=([OVERLOADED] if is_overloaded else []) + self.upkeep.warnings() + self.recordings.warnings(),
             cut_delay_seconds=round(report.cut_delay_seconds, 3),
             preparing=self.loader.preparing,
             streams=len(snapshot.layout.rows),
@@ -85,4 +89,6 @@ class Monitor:
             },
             stored_bytes=self.upkeep.retention.used_bytes,
             reach=self.upkeep.retention.reach,
+            recorded_bytes=self.recordings.used_bytes,
+            recorded_since=self.recordings.oldest,
         )

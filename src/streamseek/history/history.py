@@ -7,12 +7,11 @@ from numbers import Integral
 
 import numpy as np
 
-from streamseek.common.errors import InvalidInput, Unavailable
+from streamseek.common.errors import InvalidInput, NotFound, Unavailable
 from streamseek.common.periodic import PeriodicTask
 from streamseek.common.times import When, span_of
 from streamseek.config.settings import Settings
-from streamseek.history.index import Scope
-from streamseek.history.moments import Moment, MomentStore
+from streamseek.history.moments import Moment, MomentStore, Scope
 from streamseek.history.recorder import Recorder
 from streamseek.history.search import MomentSearch, PastResults, PastSegment
 from streamseek.history.stored_parts import view_of
@@ -40,6 +39,7 @@ class History:
         registry: Registry,
         supervisor: Supervisor,
     ) -> None:
+        self.profile = pipeline.space.profile
         self._clock = clock
         self._registry = registry
         self._store = MomentStore(database, pipeline.space.id)
@@ -55,34 +55,60 @@ class History:
     def search(self, question: Question, since: When, until: When, limit: int) -> PastResults:
         probe = question.probe
         found = self._search.search(probe, self.scope(question.selection, since, until), limit)
-        results = PastResults(self.completed(probe, found))
+        results = PastResults(self.with_pictures_known(self.with_boxes(probe, found)))
         results.understood = probe.understood
         results.warnings = probe.warnings
         return results
 
-    def scored_moments(self, probe: Probe, scope: Scope, count: int) -> tuple[list[Moment], np.ndarray, np.ndarray]:
-        """The newest, whatever they score. Also their scores, and which of those are from scenery."""
-        moments = self._search.select([], count, scope)
-        return moments, *self._search.scores_and_scenery(probes_of(probe), moments)
+    def browse(self, selection: Selection, since: When, until: When, limit: int) -> PastResults:
+        """Each moment by itself, newest first."""
+        moments = self._store.newest(self.scope(selection, since, until), limit)
+        segments = [PastSegment(m.stream, m.zone or None, m.started_at, m.ended_at, 0.0, False, m.id) for m in moments]
+        return PastResults(self.with_pictures_known(segments))
+
+    def newest_moments(self, scope: Scope, count: int) -> list[Moment]:
+        return self._search.select([], count, scope)
+
+    def scores_and_scenery(self, probe: Probe, moments: list[Moment]) -> tuple[np.ndarray, np.ndarray]:
+        return self._search.scores_and_scenery(probes_of(probe), moments)
+
+    def moment(self, id: int) -> Moment:
+        if not (found := self._store.with_ids([_checked_moment(id)])):
+            raise NotFound("There is no such moment, or it was stored with another model.")
+        return found[0]
+
+    def has(self, stream: str) -> bool:
+        return self._store.has(stream)
+
+    def erase(self, stream: str | None, since: float, until: float) -> int:
+        """Every moment that went on at any time in between. Gives their number."""
+        self._recorder.end_moments(stream)
+        self.save_now()
+        count = self._store.erase(stream, since, until)
+        self.reindex()
+        return count
+
+    def reindex(self) -> None:
+        self._search.index.clear()
 
     def picture(self, moment: int, box: Sequence[float | str] | None) -> bytes:
-        if not isinstance(moment, Integral):
-            raise InvalidInput("Give the number that is a segment's `moment`.")
+        moment = _checked_moment(moment)
         if box is None:
-            return self._store.picture(int(moment))
+            return self._store.picture(moment)
         drawn = _checked_box(box)
-        stored = next((each.parts for each in self._store.with_ids([int(moment)])), None)
-        return with_box(self._store.picture(int(moment)), within(drawn, view_of(stored)))
+        stored = next((each.parts for each in self._store.with_ids([moment])), None)
+        return with_box(self._store.picture(moment), within(drawn, view_of(stored)))
 
-    def completed(self, probe: Probe, segments: list[PastSegment]) -> list[PastSegment]:
-        """With their boxes, and whether each still has its picture."""
+    def with_boxes(self, probe: Probe, segments: list[PastSegment]) -> list[PastSegment]:
+        return self._search.with_boxes(probe, segments)
+
+    def with_pictures_known(self, segments: list[PastSegment]) -> list[PastSegment]:
         pictured = self._store.with_pictures([segment.moment for segment in segments])
-        boxed = self._search.with_boxes(probe, segments)
-        return [replace(segment, has_picture=segment.moment in pictured) for segment in boxed]
+        return [replace(segment, has_picture=segment.moment in pictured) for segment in segments]
 
     def scope(self, selection: Selection, since: When, until: When) -> Scope:
         dates = span_of(since, until, self._clock.now())
-        self._save_now()
+        self.save_now()
         streams = selection.streams or None
         if selection.tags:
             tagged = {s.spec.name for s in self._registry.streams() if not selection.tags.isdisjoint(s.spec.tags)}
@@ -92,15 +118,21 @@ class History:
     def close(self) -> None:
         for task in self.tasks:
             task.stop()
-        self._save_now()
+        self.save_now()
 
-    def _save_now(self) -> None:
+    def save_now(self) -> None:
         with contextlib.suppress(Unavailable):
             self._recorder.save(refresh=True)
 
     def _index(self) -> None:
         if not self._search.index.catch_up(at_most=8):
             self.tasks[1].wake()
+
+
+def _checked_moment(moment: object) -> int:
+    if not isinstance(moment, Integral) or not 0 <= int(moment) < 2**63:
+        raise InvalidInput("Give the number that is a segment's `moment`.")
+    return int(moment)
 
 
 def _checked_box(box: Sequence[float | str]) -> Box:

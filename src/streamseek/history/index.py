@@ -2,30 +2,16 @@
 
 import itertools
 import threading
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.history.moments import Moment, MomentStore
+from streamseek.history.moments import Moment, MomentStore, Scope
 from streamseek.history.scenes import summaries_of
 
 BLOCK_COORDINATES = 6_000_000  # larger blocks search faster, and take more memory while they are made
 QUERY_BITS = 3  # each makes the shortlist more exact, and costs one more pass
 FEW = 200  # fewer new moments than this wait for others, and are scored exactly meanwhile
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Which moments to consider. None means all."""
-
-    since: float = -np.inf
-    until: float = np.inf
-    streams: Collection[str] | None = None
-    zones: Collection[str] | None = None
-
-    def holds(self, stream: str, zone: str) -> bool:
-        return (self.streams is None or stream in self.streams) and (self.zones is None or zone in self.zones)
 
 
 @dataclass(frozen=True)
@@ -84,6 +70,11 @@ class MomentIndex:
                 rounds = rounds + 1
             self._blocks = blocks
             return rounds != at_most
+
+    def clear(self) -> None:
+        """After moments were erased or renamed. They are taken in anew."""
+        with self._lock:
+            self._blocks = []
 
     def shortlist(self, directions: list[np.ndarray], count: int, scope: Scope) -> list[int]:
         """The ids of the best `count` moments that start within the scope; with no direction, of the newest."""

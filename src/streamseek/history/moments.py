@@ -1,7 +1,10 @@
 """History as stored: a moment is one view showing one scene for a while."""
 
+import functools
+import itertools
 import json
-from collections.abc import Iterator, Sequence
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +15,8 @@ from streamseek.common.errors import NotFound
 from streamseek.store.database import Database
 
 COLUMNS = "id, stream, zone, started_at, ended_at, vector, parts"
+LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
+ERASED_AT_ONCE = 500
 
 
 class Moment(NamedTuple):
@@ -22,6 +27,19 @@ class Moment(NamedTuple):
     ended_at: float
     vector: bytes
     parts: bytes | None = None  # as in `stored_parts.py`
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which moments to consider. None means all."""
+
+    since: float = -np.inf
+    until: float = np.inf
+    streams: Collection[str] | None = None
+    zones: Collection[str] | None = None
+
+    def holds(self, stream: str, zone: str) -> bool:
+        return (self.streams is None or stream in self.streams) and (self.zones is None or zone in self.zones)
 
 
 @dataclass
@@ -76,6 +94,29 @@ class MomentStore:
     def with_ids(self, ids: Sequence[int]) -> list[Moment]:
         return self._select("id IN (SELECT value FROM json_each(?)) ORDER BY id", json.dumps(ids))
 
+    def newest(self, scope: Scope, count: int) -> list[Moment]:
+        """Of those that went on within the scope, the last to begin first."""
+        streams, zones = (None if names is None else json.dumps([*names]) for names in (scope.streams, scope.zones))
+        return self._select(
+            "started_at >= ?2 AND started_at < ?3 AND ended_at >= ?4 "
+            "AND (?5 ISNULL OR stream IN (SELECT value FROM json_each(?5))) "
+            "AND (?6 ISNULL OR zone IN (SELECT value FROM json_each(?6))) ORDER BY started_at DESC LIMIT ?7",
+            *(scope.since - LONGEST_MOMENT_SECONDS, scope.until, scope.since, streams, zones, count),
+        )
+
+    def has(self, stream: str) -> bool:
+        return bool(self._database.read("SELECT 1 FROM moments WHERE stream = ? LIMIT 1", stream))
+
+    def erase(self, stream: str | None, since: float, until: float) -> int:
+        """In every space, and a few at a time, so that alerts get their turn to be written."""
+        condition = "started_at BETWEEN ?1 AND ?2 AND ended_at >= ?3 AND (?4 ISNULL OR stream = ?4)"
+        rows = self._database.read(
+            f"SELECT id FROM moments WHERE {condition}", since - LONGEST_MOMENT_SECONDS, until, since, stream
+        )
+        for batch in itertools.batched(rows, ERASED_AT_ONCE, strict=False):
+            self._database.write_urgently(functools.partial(_delete, batch))
+        return len(rows)
+
     def neighbours(self, moment: Moment, later: bool) -> Iterator[list[Moment]]:
         """The same view's next or previous moments, nearest first, in growing batches."""
         count = 4
@@ -98,6 +139,10 @@ class MomentStore:
 
     def _select(self, condition: str, *values: Any) -> list[Moment]:
         rows = self._database.read(
-            f"SELECT {COLUMNS} FROM moments WHERE space = ? AND {condition}", self._space, *values
+            f"SELECT {COLUMNS} FROM moments WHERE space = ?1 AND {condition}", self._space, *values
         )
         return [*map(Moment._make, rows)]
+
+
+def _delete(rows: Sequence[tuple[int]], writer: sqlite3.Connection) -> None:
+    writer.executemany("DELETE FROM moments WHERE id = ?", rows)

@@ -11,8 +11,7 @@ from streamseek.analysers.observation import LookId, Observations
 from streamseek.common.arrays import packed
 from streamseek.common.errors import Unavailable
 from streamseek.history.changes import Change, SceneChanges
-from streamseek.history.moments import Draft, MomentStore
-from streamseek.history.search import LONGEST_MOMENT_SECONDS
+from streamseek.history.moments import LONGEST_MOMENT_SECONDS, Draft, MomentStore
 from streamseek.history.stored_parts import to_bytes, worth_keeping
 from streamseek.models.descriptions import evidence_of
 from streamseek.models.profile import ModelProfile
@@ -93,6 +92,14 @@ class Recorder(Consumer):
                 with self._lock:
                     self._unsaved = drafts | self._unsaved
                 raise
+
+    def end_moments(self, stream: str | None) -> None:
+        """Of one stream or all, so that its next look begins another. Call `save` afterwards."""
+        with self._lock:
+            for row, moment in list(self._open.items()):
+                if stream in (None, moment.draft.stream):
+                    self._extend(moment, time.monotonic())
+                    del self._open[row]
 
     def _needs_moment(self, view: View, seconds: float) -> bool:
         moment = self._open.get(view.row)

@@ -18,17 +18,23 @@ REGION_WEIGHT = 0.3  # in a moment's summary, where the whole view and each subj
 def scenes_of(moments: Sequence[Moment], profile: ModelProfile) -> Scenes:
     """Evidence that another calibration made, or that was never stored, is worked out anew."""
     vectors = vectors_of(moments)
-    stored = [moment.parts for moment in moments]
-    headers = headers_of(stored)
+    headers = headers_of([moment.parts for moment in moments])
     evidence = headers["evidence"].copy()
     if not profile.calibration:
         return Scenes.of(vectors, evidence)
-    parts, counts = parts_of(stored, vectors.shape[1])
     is_stale = headers["digest"] != profile.calibration.digest
     evidence[is_stale] = evidence_of(vectors[is_stale], profile)
-    stale_parts = is_stale.repeat(counts)
-    parts["evidence"][stale_parts] = evidence_of(parts["vector"][stale_parts], profile)
-    return Scenes.of_joined(vectors, evidence, parts, counts)
+    return Scenes.of_joined(vectors, evidence, *stored_parts_of(moments, profile))
+
+
+def stored_parts_of(moments: Sequence[Moment], profile: ModelProfile) -> tuple[np.ndarray, np.ndarray]:
+    """All their parts in a row, and how many each has. The profile has to have a calibration."""
+    assert profile.calibration
+    stored = [moment.parts for moment in moments]
+    parts, counts = parts_of(stored, len(moments[0].vector))
+    is_stale = (headers_of(stored)["digest"] != profile.calibration.digest).repeat(counts)
+    parts["evidence"][is_stale] = evidence_of(parts["vector"][is_stale], profile)
+    return parts, counts
 
 
 def summaries_of(moments: Sequence[Moment]) -> np.ndarray:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from streamseek.history.index import MomentIndex, Scope
-from streamseek.history.moments import Moment, MomentStore
+from streamseek.history.index import MomentIndex
+from streamseek.history.moments import LONGEST_MOMENT_SECONDS, Moment, MomentStore, Scope
 from streamseek.history.scenes import scenes_of
 from streamseek.ingest.pictures import Box
 from streamseek.search.queries.calibration import Calibration
@@ -15,7 +15,6 @@ from streamseek.search.queries.probes import MATCH, Probe, Probes, probes_of
 from streamseek.search.queries.scenes import box_in
 from streamseek.search.segments import edge_of, end_of
 
-LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
 SHORTLIST = 1000  # moments that are scored exactly. More misses fewer, and takes longer
 BATCH = 250  # of those at a time
 JOINING_SECONDS = 1.0  # moments further apart are separate segments

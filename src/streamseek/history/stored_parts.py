@@ -13,12 +13,19 @@ MOST_PARTS = 4  # each takes a byte for each coordinate. More finds more side su
 LIKENESS_COST = 0.25  # what a region loses for being like a part that is kept, against how well it is described
 # The evidence is only of use with the calibration that has this digest.
 HEADER = np.dtype([("digest", "<u4"), ("view", "<f4", 4), ("evidence", EVIDENCE.newbyteorder("<"))])
+FACTS = {
+    "subject": "<i4",
+    "origin": "u1",
+    "stands_out": "?",
+    "calm_seconds": "<f4",
+    "box": ("<f4", 4),
+    "evidence": EVIDENCE.newbyteorder("<"),
+}
 
 
 @functools.cache
 def _record_type(width: int) -> np.dtype:
-    fields = [("subject", "<i4"), ("box", "<f4", 4), ("evidence", EVIDENCE.newbyteorder("<")), ("vector", "i1", width)]
-    return np.dtype(fields)
+    return np.dtype([*FACTS.items(), ("vector", "i1", width)])
 
 
 def worth_keeping(vector: np.ndarray, parts: np.ndarray) -> np.ndarray:
@@ -38,7 +45,7 @@ def worth_keeping(vector: np.ndarray, parts: np.ndarray) -> np.ndarray:
 def to_bytes(digest: int, view: Box, evidence: np.void, parts: np.ndarray) -> bytes:
     """`evidence` is of the whole view."""
     records = np.zeros(len(parts), _record_type(parts["vector"].shape[1]))
-    for name in ("subject", "box", "evidence"):
+    for name in FACTS:
         records[name] = parts[name]
     records["vector"] = packed(parts["vector"].astype(np.float32))
     return np.array([(digest, view, evidence)], HEADER).tobytes() + records.tobytes()
@@ -54,7 +61,7 @@ def parts_of(stored: list[bytes | None], width: int) -> tuple[np.ndarray, np.nda
     bodies = [(each or b"")[HEADER.itemsize :] for each in stored]
     records = np.frombuffer(b"".join(bodies), _record_type(width))
     parts = np.zeros(len(records), part_type(width, np.float32))
-    for name in ("subject", "box", "evidence"):
+    for name in FACTS:
         parts[name] = records[name]
     parts["vector"] = unpacked(records["vector"])
     return parts, np.array([*map(len, bodies)]) // records.itemsize

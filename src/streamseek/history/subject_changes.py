@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from streamseek.analysers.parts import is_subject
+from streamseek.analysers.subjects.subject import Origin
+from streamseek.history.stored_parts import MOST_PARTS
 from streamseek.models.profile import ModelProfile
 
 SOONEST_SECONDS = 1.0  # after a moment's start
@@ -13,6 +15,7 @@ NEW_SUBJECT = 0.6  # of the model's cut distance, from every subject that the mo
 # On a busy view a subject has to differ more: twice as much after this many recent moments.
 BUSY_MOMENTS = 4.0
 RECENT_SECONDS = 60.0
+REST_SECONDS = 3.0
 
 
 @dataclass
@@ -20,6 +23,8 @@ class Cast:
     vectors: np.ndarray
     seconds: float
     recent_moments: float
+    arrived: frozenset[int]  # by number, like the next
+    resting: frozenset[int]
 
 
 class SubjectChanges:
@@ -31,20 +36,39 @@ class SubjectChanges:
         """Whether the view has become empty, or holds something that its moment does not."""
         if not (cast := self._casts.get(row)) or seconds < cast.seconds + SOONEST_SECONDS:
             return False
+        busyness = 1 + _recent_moments(cast, seconds) / BUSY_MOMENTS
+        # Previews of `arrives` and `left` go by these.
+        kept = parts[:MOST_PARTS]
+        has_news = not _arrived(kept) <= cast.arrived or _resting(kept) != cast.resting
+        if has_news and seconds >= cast.seconds + SOONEST_SECONDS * busyness:
+            return True
         vectors = _subject_vectors(parts)
         if not len(vectors) or not len(cast.vectors):
             return len(vectors) != len(cast.vectors)
         likeness = vectors @ cast.vectors.T
         distance = 1 - min(likeness.max(axis=0).min(), likeness.max(axis=1).min())
-        return bool(distance > self._distance * (1 + _recent_moments(cast, seconds) / BUSY_MOMENTS))
+        return bool(distance > self._distance * busyness)
 
     def store(self, row: int, parts: np.ndarray, seconds: float) -> None:
         before = _recent_moments(cast, seconds) if (cast := self._casts.get(row)) else 0
-        self._casts[row] = Cast(_subject_vectors(parts), seconds, before + 1)
+        kept = parts[:MOST_PARTS]
+        self._casts[row] = Cast(_subject_vectors(parts), seconds, before + 1, _arrived(kept), _resting(kept))
 
 
 def _subject_vectors(parts: np.ndarray) -> np.ndarray:
     return parts["vector"][is_subject(parts)].astype(np.float32)
+
+
+def _arrived(parts: np.ndarray) -> frozenset[int]:
+    return _numbers(parts, parts["origin"] == Origin.ARRIVED)
+
+
+def _resting(parts: np.ndarray) -> frozenset[int]:
+    return _numbers(parts, (parts["origin"] != Origin.UNKNOWN) & (parts["calm_seconds"] >= REST_SECONDS))
+
+
+def _numbers(parts: np.ndarray, wanted: np.ndarray) -> frozenset[int]:
+    return frozenset(parts["subject"][is_subject(parts) & parts["stands_out"] & wanted].tolist())
 
 
 def _recent_moments(cast: Cast, seconds: float) -> float:

@@ -26,7 +26,14 @@ class Part(NamedTuple):
     """Usable until the next is asked for. An advert with another codec, for one, is a part of its own."""
 
     stream: av.VideoStream
-    packets: Iterator[av.Packet]
+    packets: Iterator[av.Packet]  # of both streams
+    sound: av.AudioStream | None = None
+
+    def is_sound(self, packet: av.Packet) -> bool:
+        return self.sound is not None and packet.stream_index == self.sound.index
+
+    def video_packets(self) -> Iterator[av.Packet]:
+        return itertools.filterfalse(self.is_sound, self.packets)
 
 
 Parts = Generator[Part]
@@ -53,14 +60,15 @@ class Connection:
 def connection_to(container: InputContainer, packets: Iterable[av.Packet] | None = None) -> Connection:
     """For a source that is a single part. Closes the container if it has no video."""
     with contextlib.ExitStack() as resources:
-        stream = video_stream(resources.enter_context(container))
-        part = Part(stream, video_packets(container.demux() if packets is None else packets, stream))
+        part = _part_of(resources.enter_context(container), container.demux() if packets is None else packets)
         return Connection((each for each in [part]), resources=resources.pop_all())
 
 
-def video_packets(packets: Iterable[av.Packet], stream: av.VideoStream) -> Iterator[av.Packet]:
-    index = stream.index
-    return (packet for packet in packets if packet.stream_index == index and packet.size)
+def _part_of(container: InputContainer, packets: Iterable[av.Packet]) -> Part:
+    stream = video_stream(container)
+    sound = next((each for each in container.streams.audio if each.codec_context), None)
+    indexes = {stream.index, sound.index if sound else None}
+    return Part(stream, (packet for packet in packets if packet.stream_index in indexes and packet.size), sound)
 
 
 def demuxed(chunks: Iterable[Labelled], open_container: Callable[[ChunkFile], InputContainer]) -> Parts:
@@ -70,11 +78,10 @@ def demuxed(chunks: Iterable[Labelled], open_container: Callable[[ChunkFile], In
         file = ChunkFile(content for _, content in run)
         try:
             with open_container(file) as container:
-                stream = video_stream(container)
-                has_played = True
                 # What a demuxer still holds when its input fails is old, and must not pass for live.
-                packets = itertools.takewhile(file.is_sound, container.demux())
-                yield Part(stream, video_packets(_up_to_damage(packets), stream))
+                part = _part_of(container, _up_to_damage(itertools.takewhile(file.is_intact, container.demux())))
+                has_played = True
+                yield part
         except (av.FFmpegError, InvalidInput) as error:
             if not has_played and file.size and not file.failure:
                 raise error if isinstance(error, InvalidInput) else InvalidInput(NOT_VIDEO) from None
@@ -110,5 +117,5 @@ class ChunkFile:
         self.size += len(content)
         return bytes(content)
 
-    def is_sound(self, _: object) -> bool:
+    def is_intact(self, _: object) -> bool:
         return self.failure is None

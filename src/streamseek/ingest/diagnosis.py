@@ -57,7 +57,9 @@ def _reach(source: Source) -> Iterator[str]:
 def _decode(source: Source) -> Iterator[str]:
     started = time.monotonic()
     with contextlib.closing(connect(source, Attempt(PATIENT_SECONDS))) as connection:
-        for stream, packets in connection.parts:
+        for part in connection.parts:
+            stream = part.stream
+            packets = part.video_packets()
             yield f"Stream: {stream.container.format.name}, {stream.codec_context.name}"
             for packet in itertools.chain(packets, [None]):
                 with contextlib.suppress(av.InvalidDataError):

@@ -102,7 +102,9 @@ def _frames(path: Path) -> Iterator[tuple[av.VideoFrame, float, float]]:
     """With the usual step between timestamps, and the longest that is a true pause."""
     connection = connect_file(path)
     try:
-        for stream, packets in connection.parts:
+        for part in connection.parts:
+            stream = part.stream
+            packets = part.video_packets()
             usual_step = 1 / float(stream.guessed_rate or 25)
             may_jump = stream.container.format.flags & av.format.Flags.ts_discont.value
             longest_step = LONGEST_FRAME_SECONDS if may_jump else math.inf

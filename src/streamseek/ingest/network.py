@@ -98,7 +98,7 @@ def _while_live(container: InputContainer, attempt: Attempt) -> Iterator[av.Pack
         heard_at = now
         if packet.stream_index in video:
             seen_at = now
-            yield packet
+        yield packet
 
 
 def _goes_on(packets: Iterator[av.Packet], until: float) -> bool:
@@ -126,7 +126,8 @@ def _open(source: Source, timeout_seconds: float, demuxer: str | None, options: 
     if source.headers != public_headers(source.headers):
         options["max_redirects"] = "0"  # FFmpeg would take the secret along
     if source.url.startswith("rtsp"):
-        options |= {"rtsp_flags": "prefer_tcp", "timeout": microseconds, "allowed_media_types": "video"}
+        media = "video+audio" if source.with_sound else "video"
+        options |= {"rtsp_flags": "prefer_tcp", "timeout": microseconds, "allowed_media_types": media}
     elif source.url.startswith("udp"):
         options |= {"timeout": microseconds, "overrun_nonfatal": "1", "buffer_size": "4000000"}
     hardware = accelerator(source.hardware_decoder)

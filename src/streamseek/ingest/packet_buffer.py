@@ -1,7 +1,7 @@
 """A stream's last few seconds of packets."""
 
+import contextlib
 import io
-import itertools
 import threading
 import uuid
 from collections import deque
@@ -14,6 +14,7 @@ from streamseek.ingest.pacing import LONGEST_FRAME_SECONDS, USUAL_FRAME_SECONDS
 
 KEPT_SECONDS = 15.0  # how far back a clip can start
 KEPT_BYTES = 20_000_000  # for each stream, which shortens that at high bit rates
+KEPT_SOUND_PACKETS = 1000
 SHORTEST_GROUP_SECONDS = 1.9  # so that frequent keyframes do not make tiny files
 
 
@@ -24,6 +25,20 @@ class BufferedPacket(NamedTuple):
     arrival: float
     decode_time: float  # always rising, whatever the source's timestamps do
     show_delay: float
+
+
+class SoundPacket(NamedTuple):
+    format: SoundFormat
+    data: bytes
+    seconds: float  # on the video's `decode_time`
+    follows: int  # the number of the video packet that came before it
+
+
+@dataclass(eq=False)
+class SoundFormat:
+    identity: tuple[str, bytes | None, int, int]  # the codec, its parameters, the rate and the channels
+    template: av.AudioStream
+    container: str  # that can hold it beside the video
 
 
 @dataclass(eq=False)
@@ -44,21 +59,31 @@ class PacketBuffer:
     def __init__(self) -> None:
         self.id = uuid.uuid4().hex  # with a packet's number, it names a group for good
         self.format = Format(("", None), None)  # of the newest packets
+        self.sound: deque[SoundPacket] = deque(maxlen=KEPT_SOUND_PACKETS)  # whoever records takes them out
+        self._sound_format: SoundFormat | None = None
         self._lock = threading.Lock()
         self._groups: deque[Group] = deque()
-        self._numbers = itertools.count()
+        self._number = -1
         self._bytes = 0
         self._last_timestamp: float | None = None
         self._time = 0.0
         self._step = USUAL_FRAME_SECONDS
         self._awaiting_keyframe = True
 
-    def connect(self, stream: av.VideoStream) -> None:
+    def connect(self, stream: av.VideoStream, sound: av.AudioStream | None = None) -> None:
         """Packets carry on from the last connection's if their format is the same."""
         self._last_timestamp = None
         self._awaiting_keyframe = True
         if (identity := (stream.codec_context.name, stream.codec_context.extradata)) != self.format.identity:
             self.format = Format(identity, _copy_of(stream))
+        self._sound_format = _sound_format(sound, stream) if sound else None
+
+    def record_sound(self, packet: av.Packet) -> None:
+        if not self._sound_format or packet.pts is None or self._last_timestamp is None:
+            return
+        lead = packet.pts * float(packet.time_base) - self._last_timestamp
+        if abs(lead) <= LONGEST_FRAME_SECONDS:  # or one of the two has jumped, and the other not yet
+            self.sound.append(SoundPacket(self._sound_format, bytes(packet), self._time + lead, self._number))
 
     def record(self, packet: av.Packet, timestamp: float | None, now: float) -> None:
         self._awaiting_keyframe &= not packet.is_keyframe
@@ -70,8 +95,9 @@ class PacketBuffer:
         self._last_timestamp = timestamp
         self._time = self._time + self._step
         delay = 0.0 if packet.pts is None or timestamp is None else packet.pts * float(packet.time_base) - timestamp
+        self._number += 1
         buffered = BufferedPacket(
-            next(self._numbers), bytes(packet), packet.is_keyframe, now, self._time, min(max(delay, 0), 2)
+            self._number, bytes(packet), packet.is_keyframe, now, self._time, min(max(delay, 0), 2)
         )
         with self._lock:
             groups = self._groups
@@ -92,6 +118,12 @@ class PacketBuffer:
             groups = [Group(own, list(packets)) for own, packets in self._groups if packets[0].arrival <= end]
         return groups[max((at for at, group in enumerate(groups) if group.packets[0].arrival <= start), default=0) :]
 
+    def newer_than(self, number: int) -> list[Group]:
+        """In any format. The first may begin between keyframes."""
+        with self._lock:
+            groups = (group for group in self._groups if group.packets[-1].number > number)
+            return [Group(own, packets[max(number + 1 - packets[0].number, 0) :]) for own, packets in groups]
+
     def after(self, number: int | None) -> Group:
         """The packets in the present format after this one, or without a number, from the newest keyframe."""
         with self._lock:
@@ -111,3 +143,15 @@ def _copy_of(stream: av.VideoStream) -> av.VideoStream | None:
         return av.open(io.BytesIO(), "w", "mp4").add_stream_from_template(stream, opaque=True)
     except ValueError:
         return None
+
+
+def _sound_format(sound: av.AudioStream, video: av.VideoStream) -> SoundFormat | None:
+    """MP4 cannot hold the G.711 of many cameras, and its parent format can."""
+    codec = sound.codec_context
+    for container in ("mp4", "mov") if codec.sample_rate else ():
+        with contextlib.suppress(ValueError):
+            trial = av.open(io.BytesIO(), "w", container)
+            trial.add_stream_from_template(video, opaque=True)
+            identity = codec.name, codec.extradata, codec.sample_rate, codec.channels
+            return SoundFormat(identity, trial.add_stream_from_template(sound, opaque=True), container)
+    return None

@@ -192,7 +192,7 @@ class Reader:
         if stopped.is_set():
             return
         playing.parts += 1
-        self.packet_buffer.connect(part.stream)
+        self.packet_buffer.connect(part.stream, part.sound if self._source.with_sound else None)
         on_frame = functools.partial(self._receive, playing)
         decoder = playing.decoder = Decoder(part.stream, on_frame, self.effort, self._key)
         liveness = playing.liveness
@@ -201,6 +201,9 @@ class Reader:
         tick = float(part.stream.time_base or 0)
         with contextlib.closing(decoder):
             for packet in part.packets:
+                if part.is_sound(packet):
+                    self.packet_buffer.record_sound(packet)
+                    continue
                 timestamp = None if packet.dts is None else packet.dts * tick
                 if is_paced:
                     delay = playing.pacer.delay(timestamp, time.monotonic())

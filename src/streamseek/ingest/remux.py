@@ -10,7 +10,7 @@ from fractions import Fraction
 import av
 from av.container import InputContainer
 
-from streamseek.ingest.packet_buffer import BufferedPacket, PacketBuffer
+from streamseek.ingest.packet_buffer import BufferedPacket, PacketBuffer, SoundFormat, SoundPacket
 
 TICK = Fraction(1, 90_000)
 H265_TAG = re.compile(rb"(stsd\0{7}\x01.{4})hev1", re.DOTALL)
@@ -94,20 +94,52 @@ class Playback:
 
 
 class Muxer:
-    def __init__(self, template: av.VideoStream, size: tuple[int, int], options: dict[str, str]) -> None:
+    """The first picture is at `lead_seconds`, which leaves room for sound that is a little older."""
+
+    def __init__(
+        self,
+        template: av.VideoStream,
+        size: tuple[int, int],
+        options: dict[str, str],
+        sound: SoundFormat | None = None,
+        lead_seconds: float = 0.0,
+    ) -> None:
         self.template = template
         self._buffer = io.BytesIO()
         self._streamed = bool(options)
-        self._container = av.open(self._buffer, "w", "mp4", container_options=options)
+        self._container = av.open(self._buffer, "w", sound.container if sound else "mp4", container_options=options)
         self._stream = self._container.add_stream_from_template(template, opaque=True)
         self._stream.codec_context.width, self._stream.codec_context.height = size
         self._stream.time_base = TICK
+        self._lead_seconds = lead_seconds
         self._origin: float | None = None
+        self._sound_ticks = -1
+        if sound:
+            self._sound = self._container.add_stream_from_template(sound.template, opaque=True)
+            self._sound_tick = self._sound.time_base = Fraction(1, sound.identity[2])
+            # FFmpeg does this by itself only for a file that is not written in fragments.
+            unwrapping = "aac_adtstoasc" if sound.identity[0] == "aac" else "null"
+            self._unwrap = av.BitStreamFilterContext(unwrapping, sound.template)
+
+    def write_sound(self, sound: SoundPacket) -> None:
+        """After the first picture."""
+        assert self._origin is not None
+        ticks = round((sound.seconds - self._origin) / self._sound_tick)
+        if ticks <= self._sound_ticks:
+            return
+        self._sound_ticks = ticks
+        with contextlib.suppress(av.InvalidDataError):
+            for packet in self._unwrap.filter(av.Packet(sound.data)):
+                packet.stream = self._sound
+                packet.time_base = self._sound_tick
+                packet.is_keyframe = True
+                packet.dts = packet.pts = ticks
+                self._container.mux_one(packet)
 
     def write(self, packets: list[BufferedPacket]) -> bytes:
         """Returns the bytes that are final: all so far for a fragmented file, and none for a plain one."""
         for buffered in packets:
-            self._origin = buffered.decode_time if self._origin is None else self._origin
+            self._origin = buffered.decode_time - self._lead_seconds if self._origin is None else self._origin
             packet = av.Packet(buffered.data)
             seconds = buffered.decode_time - self._origin
             packet.stream = self._stream

@@ -44,6 +44,11 @@ class Space(ABC):
     pools_boxes: bool = False  # whether its image encoder is a `PoolingEncoder`
     non_negative: bool = False  # whether picture vectors are scores, which max pooling and welling need
 
+    @property
+    def finds_parts(self) -> bool:
+        """Without a calibration for them, subjects and regions would only add false matches."""
+        return self.pools_boxes and self.profile.calibration is not None
+
     @abstractmethod
     def image_encoder(self) -> ImageEncoder: ...
 

@@ -116,7 +116,9 @@ class Questions:
             with self._throttle.turn():
                 picture = read_picture(content) if isinstance(content, bytes) else Image.fromarray(content)
                 picture.thumbnail((EXAMPLE_SIDE, EXAMPLE_SIDE))
-                vector = self._supervisor.worker.encode(model_picture(picture, self._pipeline.space.picture_side))
+                vector = self._supervisor.worker.encode_parts(
+                    model_picture(picture, self._pipeline.space.picture_side), []
+                )[0]
                 entry = jpeg(picture), vector
             with self._lock:
                 self._examples[id] = entry

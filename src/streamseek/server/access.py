@@ -1,6 +1,7 @@
 """Who may ask what. Every request passes here before any route sees it."""
 
 import hmac
+import re
 from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qs, urlsplit
@@ -17,6 +18,7 @@ Role = Literal["owner", "viewer"]
 COOKIE = "streamseek"
 COOKIE_SECONDS = 365 * 86_400
 READ_ONLY_POSTS = ("/api/examples", "/api/previews")
+LINKED = re.compile(r"/|/api/alerts/\w+/(picture|clip)")  # from other pages, such as a message in webmail
 SIGN_IN = Path(__file__).with_name("sign_in.html")
 MAX_SIGN_IN_BYTES = 2000
 NEEDS_TOKEN = "This server needs a token. Send the file `token` in its data folder as Authorization: Bearer TOKEN."
@@ -42,7 +44,7 @@ class Access:
             return _refusal(403, "Use 127.0.0.1 or localhost as the host. Behind a proxy, set `require_token`.")
         origin = request.headers.get("origin")
         site = request.headers.get("sec-fetch-site", "none")
-        follows_link = reads and path == "/" and request.headers.get("sec-fetch-dest") == "document"
+        follows_link = reads and bool(LINKED.fullmatch(path)) and request.headers.get("sec-fetch-dest") == "document"
         same_origin = site == "same-origin" or (site == "none" and (origin is None or _split(origin, "netloc") == host))
         if not same_origin and not follows_link:
             return _refusal(403, "Another web page may not use this server.")

@@ -12,7 +12,17 @@ from streamseek.server.access import Access
 from streamseek.server.guards import Guards
 from streamseek.server.listeners import Listeners
 from streamseek.server.metrics import Metrics
-from streamseek.server.routes import media, operations, refuse_unknown_parameters, search, streams, watches
+from streamseek.server.routes import (
+    alerts,
+    media,
+    operations,
+    recordings,
+    refuse_unknown_parameters,
+    search,
+    streams,
+    verdicts,
+    watches,
+)
 from streamseek.server.tokens import Tokens
 
 PAGE = Path(__file__).with_name("page")
@@ -31,7 +41,7 @@ def create_app(engine: Engine, tokens: Tokens) -> FastAPI:
     app.state.listeners = Listeners()
     app.state.metrics = Metrics(engine)
     errors.install(app)
-    for routes in (search, streams, watches, media):
+    for routes in (search, streams, watches, alerts, verdicts, recordings, media):
         app.include_router(routes.router, prefix="/api", dependencies=[Depends(refuse_unknown_parameters)])
     app.include_router(operations.router)
     app.mount("/", StaticFiles(directory=PAGE, html=True))

@@ -1,13 +1,16 @@
 """Replies that stay open: counted, and ended when the server stops."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from streamseek.common.errors import Busy
 from streamseek.common.limits import MAX_LISTENERS
+
+KEEP_ALIVE_SECONDS = 10  # so that a proxy does not close a quiet connection
 
 
 class Listeners:
@@ -36,3 +39,16 @@ class OpenReply(StreamingResponse):
             await super().__call__(scope, receive, send)
         finally:
             self._listeners.count -= 1
+
+
+def server_sent(listeners: Listeners, news: Callable[[], Awaitable[str]], seconds: float) -> OpenReply:
+    """`news` is asked so often, and gives whole events or nothing."""
+
+    async def events() -> AsyncIterator[str]:
+        sent_at = time.monotonic()
+        async for _ in listeners.ticks(seconds):
+            if (text := await news()) or time.monotonic() - sent_at > KEEP_ALIVE_SECONDS:
+                sent_at = time.monotonic()
+                yield text or ":\n\n"
+
+    return OpenReply(listeners, events(), "text/event-stream")

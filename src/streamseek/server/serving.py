@@ -40,6 +40,11 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def address_for_links(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{socket.gethostname()}:{port}" if host in ("0.0.0.0", "::") else address_of(listener)
+
+
 @contextlib.contextmanager
 def tokens_for(settings: Settings, listener: socket.socket) -> Iterator[Tokens]:
     """On loopback the server's own account needs none, unless the settings ask for one all the same."""

@@ -51,8 +51,9 @@ def convert(store: sqlite3.Connection) -> None:
     for statement in (
         "INSERT INTO facts SELECT * FROM old.facts",
         "INSERT INTO sqlite_sequence SELECT * FROM old.sqlite_sequence",
-        "INSERT INTO alerts SELECT number, id, watch_name(watch), kind, stream_name(stream), zone_name(zone), "
-        "started_at, ended_at, score, NULL, NULL FROM old.alerts",
+        "INSERT INTO alerts (number, id, watch, kind, stream, zone, started_at, ended_at, score) "
+        "SELECT number, id, watch_name(watch), kind, stream_name(stream), zone_name(zone), "
+        "started_at, ended_at, score FROM old.alerts",
         "INSERT INTO moments SELECT id, space, stream_name(stream), zone_name(zone), started_at, ended_at, vector, "
         "NULL FROM old.moments",
         "INSERT INTO moment_pictures SELECT * FROM old.moment_pictures",

@@ -8,10 +8,13 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from streamseek.common.errors import NotFound
+from streamseek.ingest.pictures import Box
+from streamseek.store.columns import box_from, box_to_text
 from streamseek.store.database import Database
 from streamseek.store.files import BACKUP_LOCK, MEDIA_FOLDER, Media, bytes_on_disk, sync, write_whole
 
@@ -27,6 +30,13 @@ class Attachment:
     names: Sequence[str]
     seconds: Sequence[float] = ()  # that a clip takes of each segment, which may have grown since
     clip_offset_seconds: float | None = None
+    box: Box | None = None  # to draw on a picture
+
+
+class StoredMedia(NamedTuple):
+    files: list[bytes]
+    seconds: list[float]  # to take of each, if they are segments
+    box: Box | None
 
 
 class MediaStore:
@@ -38,7 +48,7 @@ class MediaStore:
         self._lock = threading.Lock()
 
     def attach(self, kind: Media, attachments: Iterable[Attachment], files: Mapping[str, bytes]) -> None:
-        """`files` holds the content of each name. A segment that has grown replaces its shorter self."""
+        """`files` holds what is not stored yet, by name. A segment that has grown replaces its shorter self."""
         self._database.require_room()
         with self._lock:
             try:
@@ -57,18 +67,17 @@ class MediaStore:
         )
         return max(sum(map(bytes_on_disk, files.values())) - rows[0][0], 0)
 
-    def read(self, alert: str, kind: Media) -> tuple[list[bytes], list[float]]:
-        """The files, and for segments, how much of each to take."""
+    def read(self, alert: str, kind: Media) -> StoredMedia:
         rows = self._database.read(
-            "SELECT name, seconds, (SELECT content FROM packed_media WHERE name = media.name) FROM alerts "
-            "JOIN alert_media AS own ON alert = number JOIN media ON media.id = media "
+            "SELECT name, seconds, (SELECT content FROM packed_media WHERE name = media.name), picture_box "
+            "FROM alerts JOIN alert_media AS own ON alert = number JOIN media ON media.id = media "
             "WHERE alerts.id = ? AND own.kind = ? ORDER BY position",
             *(alert, kind),
         )
         with contextlib.suppress(FileNotFoundError):
             if rows:
-                files = [packed or (self._folder / name).read_bytes() for name, _, packed in rows]
-                return files, [seconds for _, seconds, _ in rows if seconds is not None]
+                files = [packed or (self._folder / name).read_bytes() for name, _, packed, _ in rows]
+                return StoredMedia(files, [row[1] for row in rows if row[1] is not None], box_from(rows[0][3]))
         raise NotFound(f"No {kind} is stored for that alert.")
 
     def unpack(self) -> bool:
@@ -129,17 +138,27 @@ class MediaStore:
 def _link(writer: sqlite3.Connection, kind: Media, attachment: Attachment, sizes: Mapping[str, int]) -> None:
     if not (found := writer.execute("SELECT number FROM alerts WHERE id = ?", (attachment.alert,)).fetchone()):
         return
-    writer.execute("DELETE FROM alert_media WHERE alert = ? AND kind = ?", (found[0], kind))
-    for position, (name, seconds) in enumerate(itertools.zip_longest(attachment.names, attachment.seconds)):
-        writer.execute(
-            "INSERT INTO media VALUES (NULL, ?, ?, ?) "
-            "ON CONFLICT DO UPDATE SET bytes = excluded.bytes WHERE excluded.bytes > bytes",
-            (name, kind, sizes[name]),
-        )
-        writer.execute(
-            "INSERT INTO alert_media SELECT ?, kind, ?, id, ? FROM media WHERE name = ?",
-            (*found, position, seconds, name),
-        )
-    if kind == "clip":
+    if attachment.names[0] not in sizes and not _is_stored(writer, attachment.names[0]):
+        return  # the size cap has taken the start of a clip that was still growing
+    if kind == "picture":
+        writer.execute("DELETE FROM alert_media WHERE alert = ? AND kind = ?", (found[0], kind))
+        writer.execute("UPDATE alerts SET picture_box = ? WHERE number = ?", (box_to_text(attachment.box), *found))
+    else:
         offset = attachment.clip_offset_seconds
         writer.execute("UPDATE alerts SET clip_offset_seconds = ? WHERE number = ?", (offset, *found))
+    for position, (name, seconds) in enumerate(itertools.zip_longest(attachment.names, attachment.seconds)):
+        if name in sizes:
+            writer.execute(
+                "INSERT INTO media VALUES (NULL, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET bytes = excluded.bytes WHERE excluded.bytes > bytes",
+                (name, kind, sizes[name]),
+            )
+        writer.execute(
+            "INSERT INTO alert_media SELECT ?, kind, ?, id, ? FROM media WHERE name = ? "
+            "ON CONFLICT DO UPDATE SET seconds = excluded.seconds WHERE excluded.seconds > seconds",
+            (*found, position, seconds, name),
+        )
+
+
+def _is_stored(writer: sqlite3.Connection, name: str) -> bool:
+    return bool(writer.execute("SELECT 1 FROM media WHERE name = ?", (name,)).fetchone())

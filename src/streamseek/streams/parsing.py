@@ -71,7 +71,8 @@ def specs_from_web(
         entry.tags = [*(entry.tags or ()), *found_by.tags]
 
     specs, refused = _listed(channels.text, "The list of channels", most, complete)
-    specs = [spec.model_copy(update={"verify_tls": found_by.verify_tls}) for spec in specs]
+    inherited = found_by.model_dump(include={"verify_tls"}) | ({"record": True} if found_by.record else {})
+    specs = [spec.model_copy(update=inherited) for spec in specs]
     return [*map(_numbering(set(taken)), specs)], refused
 
 

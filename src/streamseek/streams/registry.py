@@ -103,6 +103,14 @@ class Registry:
             self._layout = None
             self.version += 1
 
+    def rename(self, name: str, new_name: str) -> None:
+        with self.lock:
+            stream = self._streams[name]
+            stream.spec = stream.spec.model_copy(update={"name": new_name})
+            self._streams = {each.spec.name: each for each in self._streams.values()}
+            self._layout = None
+            self.version += 1
+
     def remove(self, name: str) -> None:
         with self.lock:
             self._drop(self._streams.pop(name).assignment.views)

@@ -48,6 +48,7 @@ class StreamInfo:
     view_url: str | None
     looks: int
     reconnects: int
+    record: bool
 
 
 class Streams:
@@ -77,8 +78,7 @@ class Streams:
         with self._lock:
             if spec.name in self._registry:
                 raise NameTaken(f"There is already a stream named {spec.name!r}.")
-            if self._records.is_given(spec.name):
-                raise NameTaken(f"A list that is given at each start is named {spec.name!r}. Choose another name.")
+            self._records.require_free(spec.name)
             self._require_room()
             body = spec.model_dump(mode="json") | self._vetted(spec.url, confined)
             self._prepared(body)
@@ -89,21 +89,28 @@ class Streams:
     def edit(self, name: str, changes: Body, confined: bool) -> StreamInfo:
         with self._lock:
             stream = self._registry.named(name)
-            if changes.get("name", name) != name:
-                raise InvalidInput("A stream cannot be renamed, since its history and alerts carry the name.")
             if unknown := changes.keys() & NOTES:
                 raise InvalidInput(f"There is no setting {min(unknown)!r}.")
             changes = _without_listed_addresses(changes, self.describe(stream))
             before = stream.spec.model_dump(mode="json") | self._notes[name]
-            checked(StreamSpec, **(stream.spec.model_dump(mode="json") | changes))
+            new_name = checked(StreamSpec, **(stream.spec.model_dump(mode="json") | changes)).name
+            changes = {field: value for field, value in changes.items() if field != "name"}
+            if new_name != name:
+                if new_name in self._registry:
+                    raise NameTaken(f"There is already a stream named {new_name!r}.")
+                self._records.require_free(new_name, name)
+                changes["name"] = new_name
             if "url" in changes:
                 changes = changes | self._vetted(changes["url"] or "", confined) | {"from_web_list": False}
             if "headers" in changes:
                 changes = changes | {"headers_origin": _origin((before | changes)["url"])}
             body = before | changes
             spec, assignment = self._prepared(body, stream)
-            if spec.url:
-                self._records.save(name, body, changes)
+            if spec.url or new_name != name:
+                self._records.save(name, body if spec.url else None, changes)
+            if new_name != name:
+                del self._notes[name]
+                self._registry.rename(name, new_name)
             if assignment.key != stream.assignment.key:
                 self._supervisor.release(stream.assignment.key)
             return self._start(body, (spec, assignment))
@@ -141,7 +148,9 @@ class Streams:
         age = round(time.monotonic() - float(row["looked_at"]), 3) if row["live"] else None
         url, view_url = (source.shown if source else None for source in (assignment.source, assignment.viewing_source))
         counts = int(row["looks"]), health.reconnects
-        return StreamInfo(spec.name, url, state, error, age, health.condition, spec.tags, spec.zones, view_url, *counts)
+        return StreamInfo(
+            spec.name, url, state, error, age, health.condition, spec.tags, spec.zones, view_url, *counts, spec.record
+        )
 
     def _give(self, spec: StreamSpec) -> None:
         """A stream from the command line or the configuration. A missing file there must not stop the others."""
@@ -151,7 +160,12 @@ class Streams:
                     return
                 raise NameTaken(f"There is already a stream named {spec.name!r}, with another source. Rename one.")
             self._require_room()
-            self._start(self._given_body(spec))
+            body = self._given_body(spec)
+            if body["name"] in self._registry:
+                raise NameTaken(
+                    f"The stream {spec.name!r} was renamed to {body['name']!r}, which is given too. Drop one."
+                )
+            self._start(body)
 
     def _given_body(self, spec: StreamSpec) -> Body:
         given = spec.model_dump(mode="json", exclude_unset=True)
@@ -205,13 +219,15 @@ class Streams:
             return replace(parsed, headers=sent, verify_tls=spec.verify_tls, confined=body.get("confined", False))
 
         main = source(spec.url)
+        if spec.record and not main:
+            raise InvalidInput("Pushed frames cannot be recorded: only a source's own video is stored.")
         viewing = source(spec.view_url or None)
         if viewing and viewing.kind is not SourceKind.NETWORK:
             raise InvalidInput("`view_url` must be a network address.")
         same = before if before and before.assignment.source == main else None
         kept = dict(zip(same.spec.zones.items(), same.assignment.zones)) if same else {}
         zones = {kept[zone] if zone in kept else next(self._keys): zone[1] for zone in spec.zones.items()}
-        return spec, Assignment(same.assignment.key if same else next(self._keys), main, zones, viewing)
+        return spec, Assignment(same.assignment.key if same else next(self._keys), main, zones, viewing, spec.record)
 
     def _start(self, body: Body, prepared: tuple[StreamSpec, Assignment] | None = None) -> StreamInfo:
         spec, assignment = prepared or self._prepared(body)

@@ -39,6 +39,7 @@ class ClusterWorker(RemoteWorker):
         self._away: set[int] = set()  # streams taken from a node that have not been heard from since
         self._untold: set[int] = set()  # and those of them that the engine has yet to hear about
         self._surveyed_at = 0.0
+        self._last_holder: Node | None = None
 
     def assign(self, assignment: Assignment) -> None:
         with self._lock:
@@ -84,6 +85,10 @@ class ClusterWorker(RemoteWorker):
                 if not (node := self._least_loaded()):
                     raise Unavailable("No node is ready.")
                 return node.call(method, *arguments)
+            case Routing.ALL:
+                return _merged([(node, node.start_call(method, *arguments)) for node in self._ready_nodes()])
+            case Routing.HOLDER:
+                return self._from_holder(method, *arguments)
 
     def close(self) -> None:
         for node in list(self._nodes.values()):
@@ -121,10 +126,11 @@ class ClusterWorker(RemoteWorker):
                 self._evict(key)
                 self._place(self._assignments[key], idlest)
 
+    def _ready_nodes(self) -> list[Node]:
+        return [node for node in list(self._nodes.values()) if node.is_ready]
+
     def _least_loaded(self) -> Node | None:
-        return min(
-            (node for node in list(self._nodes.values()) if node.is_ready), key=lambda node: node.load(1), default=None
-        )
+        return min(self._ready_nodes(), key=lambda node: node.load(1), default=None)
 
     def _place(self, assignment: Assignment, node: Node) -> None:
         self._homes |= dict.fromkeys(assignment.views, node)
@@ -157,5 +163,16 @@ class ClusterWorker(RemoteWorker):
         for item in items:
             if node := self._homes.get(item.view if isinstance(item, LookId) else item):
                 by_node[node].append(item)
-        calls = [(node, node.start_call(method, own, *arguments)) for node, own in by_node.items()]
-        return {item: reply for node, call in calls for item, reply in node.result_or(call, {}).items()}
+        return _merged([(node, node.start_call(method, own, *arguments)) for node, own in by_node.items()])
+
+    def _from_holder(self, method: str, *arguments: Any) -> Any:
+        """The last to answer is asked first, since one file is read many times over."""
+        for node in sorted(self._ready_nodes(), key=lambda node: node is not self._last_holder):
+            if (reply := node.result_or(node.start_call(method, *arguments), None)) is not None:
+                self._last_holder = node
+                return reply
+        return None
+
+
+def _merged(calls: list[tuple[Node, Any]]) -> dict[Any, Any]:
+    return {item: reply for node, call in calls for item, reply in (node.result_or(call, None) or {}).items()}

@@ -59,13 +59,21 @@ class Feed:
         self._condition: Condition | None = None
         self._intact_at = -BROKEN_SECONDS
         self._look_pictures: dict[LookId, tuple[float, bytes]] = {}  # with the time of each
-        source = assignment.source and replace(assignment.source, hardware_decoder=hardware_decoder)
-        self._reader = Reader(source, self.receive, assignment.key) if source else None
-        self.effort = self._reader.effort if self._reader else Effort()
+        self._hardware_decoder = hardware_decoder
+        self._reader: Reader | None = None
+        self._connect()
 
     @property
     def packet_buffer(self) -> PacketBuffer | None:
         return self._reader.packet_buffer if self._reader else None
+
+    def reassign(self, assignment: Assignment) -> None:
+        """A camera sends sound only if it was asked to when the connection was made."""
+        must_reconnect = assignment.record != self.assignment.record
+        self.assignment = assignment
+        if must_reconnect:
+            self.close()
+            self._connect()
 
     def receive(self, frame: av.VideoFrame, seconds: float) -> None:
         zones = self.assignment.zones
@@ -121,6 +129,12 @@ class Feed:
     def close(self) -> None:
         if self._reader:
             self._reader.close()
+
+    def _connect(self) -> None:
+        if source := self.assignment.source:
+            source = replace(source, hardware_decoder=self._hardware_decoder, with_sound=self.assignment.record)
+            self._reader = Reader(source, self.receive, self.assignment.key)
+        self.effort = self._reader.effort if self._reader else Effort()
 
     def _connection_health(self) -> StreamHealth:
         now = time.monotonic()

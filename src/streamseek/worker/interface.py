@@ -13,6 +13,9 @@ from streamseek.ingest.address import Source
 from streamseek.ingest.health import StreamHealth
 from streamseek.ingest.pictures import Box
 from streamseek.ingest.remux import VideoSegment
+from streamseek.recording.archive import ArchiveState, RecordingPlan
+from streamseek.recording.segment_files import Segment
+from streamseek.recording.tracks import Tracks
 
 
 class WorkerLost(Unavailable):
@@ -29,6 +32,7 @@ class Assignment:
     source: Source | None  # None for frames that are pushed
     zones: dict[int, Box] = field(default_factory=dict)  # further views, by key
     viewing_source: Source | None = None  # a larger stream of the same camera, opened only for players
+    record: bool = False
 
     @property
     def views(self) -> set[int]:
@@ -55,6 +59,8 @@ class Routing(Enum):
     STREAM = "to the node of the stream whose key is the first argument"
     ITEMS = "each key or look in the first argument to the node of its view, and the replies are merged"
     ANY = "to the least loaded node"
+    ALL = "to every node, and the replies are merged"
+    HOLDER = "to each node in turn, until one has an answer"
 
 
 def routed[Declared: Callable[..., Any]](routing: Routing) -> Callable[[Declared], Declared]:
@@ -99,7 +105,24 @@ class Worker(Protocol):
         """This viewer's next piece of fragmented MP4, or None at its end. A viewer that stops asking is forgotten."""
 
     @routed(Routing.ANY)
-    def encode(self, picture: np.ndarray) -> np.ndarray:
-        """The vector of a picture that is in no stream."""
+    def encode_parts(self, picture: np.ndarray, boxes: list[Box]) -> np.ndarray:
+        """A row for a picture that is in no stream, and one for each of these boxes, in a space that pools them."""
+
+    @routed(Routing.ALL)
+    def follow_recording_plan(self, plan: RecordingPlan) -> dict[str, ArchiveState]:
+        """Gives the state of each archive, by a name for its worker."""
+
+    @routed(Routing.ALL)
+    def finish_recordings(self) -> None:
+        """Write out all that is held, and record no more."""
+
+    @routed(Routing.ALL)
+    def recorded_segments(self, folders: Sequence[str], since: float, until: float) -> dict[str, Segment]: ...
+
+    @routed(Routing.ALL)
+    def recorded_tracks(self, names: Sequence[str]) -> dict[str, Tracks]: ...
+
+    @routed(Routing.HOLDER)
+    def recorded_bytes(self, name: str, start: int, end: int) -> bytes | None: ...
 
     def close(self) -> None: ...

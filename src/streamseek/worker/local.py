@@ -2,6 +2,7 @@
 
 import threading
 import time
+import uuid
 from collections.abc import Callable, Sequence
 from typing import cast
 
@@ -14,10 +15,14 @@ from streamseek.analysers.registry import analyser_kinds
 from streamseek.common.processors import lower_thread_priority, usable_cores
 from streamseek.ingest.hardware import shared_device
 from streamseek.ingest.health import StreamHealth, StreamState
-from streamseek.ingest.pictures import smaller_jpeg
+from streamseek.ingest.packet_buffer import PacketBuffer
+from streamseek.ingest.pictures import Box, smaller_jpeg
 from streamseek.ingest.remux import VideoSegment, segments
 from streamseek.looks.decoding_budget import thrifty_streams
-from streamseek.models.space import Space
+from streamseek.models.space import PoolingEncoder, Space
+from streamseek.recording.archive import Archive, ArchiveState, RecordingPlan
+from streamseek.recording.segment_files import Segment
+from streamseek.recording.tracks import Tracks
 from streamseek.worker.feed import KEPT_FRAMES, Feed
 from streamseek.worker.interface import Assignment, Report, WorkerLost
 from streamseek.worker.scheduler import LookScheduler, ScheduledLook
@@ -35,6 +40,7 @@ class LocalWorker:
         if space.hardware_decoder:
             shared_device(space.hardware_decoder)
         self._space = space
+        self._name = uuid.uuid4().hex
         self._analysers = {name: kind(space) for name, kind in analyser_kinds().items()}
         self._encoder = cast(PictureAnalyser, self._analysers[PictureAnalyser.name]).encoder
         self._cores = usable_cores()
@@ -42,6 +48,7 @@ class LocalWorker:
         self._unreported = Unreported()
         self._upkeep_at = 0.0
         self._viewers = Viewers()
+        self._archive = Archive(self._packet_buffer_to_record)
         self._lock = threading.Lock()
         self._choice = threading.Condition(self._lock)
         self._new_frame = threading.Event()
@@ -58,7 +65,7 @@ class LocalWorker:
         with self._lock:
             if feed := self._feeds.get(assignment.key):
                 self._drop(feed.assignment.views - assignment.views)
-                feed.assignment = assignment
+                feed.reassign(assignment)
             else:
                 self._feeds[assignment.key] = Feed(assignment, self._new_frame.set, self._space.hardware_decoder)
 
@@ -107,15 +114,37 @@ class LocalWorker:
         feed = self._feeds.get(key)
         return self._viewers.more(viewer, feed) if feed else None
 
-    def encode(self, picture: np.ndarray) -> np.ndarray:
-        return self._encoder.encode([picture])[0]
+    def encode_parts(self, picture: np.ndarray, boxes: list[Box]) -> np.ndarray:
+        if not boxes:
+            return self._encoder.encode([picture])
+        return cast(PoolingEncoder, self._encoder).encode_parts([picture], [boxes])[0]
+
+    def follow_recording_plan(self, plan: RecordingPlan) -> dict[str, ArchiveState]:
+        return {self._name: self._archive.follow(plan)}
+
+    def finish_recordings(self) -> None:
+        self._archive.close()
+
+    def recorded_segments(self, folders: Sequence[str], since: float, until: float) -> dict[str, Segment]:
+        return self._archive.segments(folders, since, until)
+
+    def recorded_tracks(self, names: Sequence[str]) -> dict[str, Tracks]:
+        return self._archive.tracks(names)
+
+    def recorded_bytes(self, name: str, start: int, end: int) -> bytes | None:
+        return self._archive.read(name, start, end)
 
     def close(self) -> None:
+        self._archive.close()
         for key in list(self._feeds):
             self.release(key)
         with self._lock:
             self._closed = True
             self._choice.notify_all()
+
+    def _packet_buffer_to_record(self, key: int) -> PacketBuffer | None:
+        feed = self._feeds.get(key)
+        return feed.packet_buffer if feed and feed.assignment.record else None
 
     def _repeat(self, job: Callable[[], None]) -> None:
         if job == self._look:

@@ -16,6 +16,8 @@ STATUS = re.compile(r"error=([45]\d\d)")  # as most of Apprise's services word i
 PHRASES = {
     "appears": "shows {}",
     "disappears": "no longer shows {}",
+    "arrives": "shows {} arriving",
+    "left": "shows {} left with nobody beside it",
     "unusual": "looks unusual",
     "offline": "is offline",
     "black": "is black",
@@ -37,19 +39,26 @@ def service(url: str) -> apprise.Apprise:
     return notifier
 
 
+def wording(message: dict[str, Any], watch: WatchSpec) -> str:
+    if message["event"] == "test":
+        return f"This is a test of the watch {watch.name}."
+    place = message["stream"] + (f" ({message['zone']})" if message["zone"] else "")
+    if message["event"] == "start":
+        words = message.get("matched") or watch.query
+        what = f"{place} {PHRASES[message['kind']].format(f'"{words}"' if words else 'the example')}"
+        date = message["started_at"]
+    else:
+        what = f"It has ended on {place}"
+        date = message["ended_at"]
+    zone = f" {watch.time_zone}" if watch.time_zone else ""
+    links = (f"\n{kind.title()}: {url}" for kind in ("picture", "clip") if (url := message.get(f"{kind}_url")))
+    return f"{what}, {local_time(date, watch.clock)}{zone}. Alert {message['id']}{''.join(links)}"
+
+
 def notify(url: str, message: dict[str, Any], watch: WatchSpec, picture: bytes | None) -> None:
     from apprise.attachment.memory import AttachMemory
 
-    place = message["stream"] + (f" ({message['zone']})" if message["zone"] else "")
-    if message["event"] == "start":
-        phrase = PHRASES[message["kind"]].format(f'"{watch.query}"' if watch.query else "the example")
-        body = f"{place} {phrase}"
-        date = message["started_at"]
-    else:
-        body = f"It has ended on {place}"
-        date = message["ended_at"]
-    zone = f" {watch.time_zone}" if watch.time_zone else ""
-    body += f", {local_time(date, watch.clock)}{zone}. Alert {message['id']}"
+    body = wording(message, watch)
     attachments = [AttachMemory(content=picture, name="alert.jpg", mimetype="image/jpeg")] if picture else []
     for attachment in (*attachments, None):  # many services, as set up by default, take no picture
         if result := service(url).notify(body, message["watch"], body_format="text", attach=attachment):

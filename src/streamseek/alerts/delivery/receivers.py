@@ -1,7 +1,7 @@
 """A watch's receivers: checking them, hiding their secrets, and sending to the right one."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -58,24 +58,25 @@ class Receivers:
     """Addresses are looked up at each attempt, so correcting a watch also redirects what it still owes."""
 
     def __init__(
-        self, watches: Mapping[str, WatchSpec], picture_of: Callable[[str], bytes | None], mqtt: Mqtt | None
+        self, spec_of: Callable[[str], WatchSpec | None], picture_of: Callable[[str], bytes | None], mqtt: Mqtt | None
     ) -> None:
-        self._watches = watches
+        self._spec_of = spec_of
         self._picture_of = picture_of
         self._mqtt = mqtt
 
     def routes(self, watch: str, event: str) -> tuple[list[Route], tuple[str, ...]]:
         """Who is to hear of this event, and the watch's Apprise channels."""
-        if not (spec := self._watches.get(watch)):
+        if not (spec := self._spec_of(watch)):
             return [], ()
         peers = tuple(apprise_channels(spec))
         channels = ["webhook"] * bool(spec.webhook) + [*peers] if event == "start" or spec.notify_end else []
         return [Route(watch, channel) for channel in channels + ["mqtt"] * bool(self._mqtt)], peers
 
     def send(self, delivery: Delivery) -> None:
-        message = delivery.message
         kind = delivery.route.kind
-        spec = self._watches.get(delivery.route.watch)
+        if spec := self._spec_of(delivery.route.watch):
+            delivery.message = delivery.message | {"watch": spec.name}  # which may be new
+        message = delivery.message
         if spec and kind == "webhook" and spec.webhook:
             address = parse_source(spec.webhook).url
             with turn_at(address):

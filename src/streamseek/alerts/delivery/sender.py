@@ -25,7 +25,7 @@ DeliveryOutcome = Literal["sent", "failed", "dropped"]
 log = logging.getLogger(__name__)
 # These log each request's address, which is often the receiver's key. The program's own requests are left alone.
 for library in ("httpx", "httpcore.http11", "urllib3.connection", "urllib3.connectionpool"):
-    logging.getLogger(library).addFilter(lambda record: threading.current_thread().name != THREAD_NAME)
+    logging.getLogger(library).addFilter(lambda record: not threading.current_thread().name.startswith(THREAD_NAME))
 
 
 @dataclass
@@ -178,8 +178,7 @@ class Sender:
         except NoReceiver:
             self._settle(queue, delivery, "dropped")
         except Exception as error:
-            # Another library's message may quote the address and its key.
-            cause = str(error) if isinstance(error, StreamseekError) else "The message could not be sent."
+            cause = cause_of_failure(error)
             if route not in self.errors:
                 log.warning("Watch %r: its %s failed and will be tried again: %s", *_named(route), cause)
             delivery.failures = delivery.failures + 1
@@ -200,6 +199,11 @@ class Sender:
             self.outcomes[queue.route.kind, outcome] += 1
             if not queue.loaded or not queue.loaded[0].failures:
                 self.errors.pop(queue.route, None)
+
+
+def cause_of_failure(error: BaseException) -> str:
+    """Another library's message may quote the address and its key."""
+    return str(error) if isinstance(error, StreamseekError) else "The message could not be sent."
 
 
 def _named(route: Route) -> tuple[str, str]:

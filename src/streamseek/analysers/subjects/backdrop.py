@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamseek.analysers.subjects.tracker import overlap
+from streamseek.analysers.subjects.subject import cells_in, overlap
 from streamseek.ingest.pictures import Box
 
 CHANGE_LEVELS = 25.0
@@ -24,14 +24,9 @@ class Backdrop:
         differs = np.abs(pixels.astype(np.int16) - self.pixels).max(axis=0) > CHANGE_LEVELS
         counted = differs.copy()
         for box in subjects:
-            _cells(counted, box)[:] = False
+            cells_in(counted, box)[:] = False
         # Whatever was touched by a subject holds only for as long as that stays.
-        gone = [box for box in self.subjects if _cells(differs, box).mean() > GONE_SHARE]
+        gone = [box for box in self.subjects if cells_in(differs, box).mean() > GONE_SHARE]
         is_stale = [any(overlap(area, box) for box in gone) for area in self.areas]
-        changed_cells = np.array([np.count_nonzero(_cells(counted, area)) for area in self.areas])
+        changed_cells = np.array([np.count_nonzero(cells_in(counted, area)) for area in self.areas])
         return self.parts[(changed_cells < CHANGED_SHARE * counted.size) & np.logical_not(is_stale)]
-
-
-def _cells(grid: np.ndarray, box: Box) -> np.ndarray:
-    left, top, right, bottom = (round(share * side) for share, side in zip(box, grid.shape[::-1] * 2))
-    return grid[top : max(bottom, top + 1), left : max(right, left + 1)]

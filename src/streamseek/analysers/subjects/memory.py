@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamseek.analysers.subjects.tracker import Subject
+from streamseek.analysers.subjects.subject import Subject
 from streamseek.common.arrays import unit
 from streamseek.models.profile import ModelProfile
 

@@ -26,11 +26,7 @@ def ambiguate(terms: np.ndarray, lexicon: np.ndarray, unrelated: np.ndarray) -> 
     """`terms` are the whole query's vector and then its words'. Related terms are the nearest in `lexicon`."""
     query = terms[0]
     random = np.random.default_rng(0)
-    related = lexicon[np.argsort(-(lexicon @ query), kind="stable")[: len(lexicon) // LEXICON_PER_RELATED + 2]]
-    chances = np.r_[np.full(len(terms), TERM_CHANCE), np.full(len(related), RELATED_CHANCE)]
-    subsets = random.random((POSITIVES, len(chances))) < chances
-    subsets[~subsets[:, : len(terms)].any(axis=1), 0] = True
-    positives = subsets.astype(np.float32) @ np.concatenate([terms, related])
+    positives = simulated_positives(terms, lexicon, POSITIVES, random)
     first, second = random.integers(len(unrelated), size=(2, NEGATIVES))
     second[::2] = first[::2]  # half the negatives are one term, half the mean of two
     points = unit(np.concatenate([positives, unrelated[first] + unrelated[second]]))
@@ -41,6 +37,15 @@ def ambiguate(terms: np.ndarray, lexicon: np.ndarray, unrelated: np.ndarray) -> 
     plain = points @ query
     gain = plain.std() / own.std()
     return Classifier(gain * weights, float(plain.mean() - gain * own.mean()))
+
+
+def simulated_positives(terms: np.ndarray, lexicon: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Sums of random subsets of the terms and of those related to the first."""
+    related = lexicon[np.argsort(-(lexicon @ terms[0]), kind="stable")[: len(lexicon) // LEXICON_PER_RELATED + 2]]
+    chances = np.r_[np.full(len(terms), TERM_CHANCE), np.full(len(related), RELATED_CHANCE)]
+    subsets = random.random((count, len(chances))) < chances
+    subsets[~subsets[:, : len(terms)].any(axis=1), 0] = True
+    return subsets.astype(np.float32) @ np.concatenate([terms, related])
 
 
 def _least_squares(points: np.ndarray, targets: np.ndarray) -> np.ndarray:

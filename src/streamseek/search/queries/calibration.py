@@ -5,6 +5,7 @@ import numpy as np
 from streamseek.models.profile import ModelProfile
 from streamseek.search.queries.ambiguation import Classifier
 from streamseek.search.queries.colours import Detail
+from streamseek.search.queries.lessons import Likeness
 from streamseek.search.queries.probes import ColourTest
 from streamseek.search.queries.scenes import WHOLE_VIEWS, Kind
 from streamseek.search.queries.terms import Term
@@ -20,6 +21,7 @@ class Calibration:
 
     def __init__(self, profile: ModelProfile) -> None:
         self.profile = profile
+        self.likeness = Likeness(np.zeros((len(Kind), 1)), 1 - profile.cut_distance, 1 - 0.4 * profile.cut_distance)
 
     def text_term(self, text: str, vector: np.ndarray, classifier: Classifier | None = None) -> Term:
         weights, offset = classifier or (vector, 0.0)
@@ -36,6 +38,10 @@ class Calibration:
 
     def known_vector(self, text: str) -> np.ndarray | None:
         """Of a text that need not be encoded."""
+        return None
+
+    def simulated_examples(self, term: Term) -> np.ndarray | None:
+        """Ambiguation's true points, as directions that `likeness` can compare with those of pictures."""
         return None
 
     def search_direction(self, term: Term) -> np.ndarray:

@@ -65,7 +65,7 @@ class Compiler:
         ]
         if query.text and query.description:
             vector = unit(self._vector(query.text) + self._vector(query.description))
-            alternatives = [(Phrase(self._term(query.text, vector)),)]
+            alternatives = [(Phrase(self._term(query.text, vector), text=query.text),)]
         example = np.frombuffer(query.example, np.float32) if query.example else None
         likeness = () if example is None else (Phrase(self._calibration.example_term(example)),)
         texts = [text for text in (query.text, query.description, *query.exclude) if text]
@@ -96,7 +96,7 @@ class Compiler:
         term = self._term(text, self._vector(text))
         head, details = head_and_details(text, self._english)
         tests = tuple(filter(None, map(self._calibration.colour_test, details)))
-        return Phrase(term, self._term(head, self._vector(head)), tests) if tests else Phrase(term)
+        return Phrase(term, self._term(head, self._vector(head)) if tests else None, tests, text)
 
     def _encode(self, text: str) -> np.ndarray:
         known = self._calibration.known_vector(text.lower())

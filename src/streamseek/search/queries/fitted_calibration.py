@@ -15,10 +15,11 @@ from streamseek.common.arrays import unit
 from streamseek.models.descriptions import SHARPNESS, description_vectors
 from streamseek.models.profile import CalibrationProfile, ModelProfile
 from streamseek.models.words import words_of
-from streamseek.search.queries.ambiguation import Classifier
+from streamseek.search.queries.ambiguation import Classifier, simulated_positives
 from streamseek.search.queries.calibration import Calibration, whole_view_term
 from streamseek.search.queries.colours import COLOURS, WORDINGS, Detail
 from streamseek.search.queries.implications import Implications
+from streamseek.search.queries.lessons import Likeness
 from streamseek.search.queries.lexicon import english
 from streamseek.search.queries.probes import ColourTest
 from streamseek.search.queries.scenes import WHOLE_VIEWS, Kind
@@ -47,6 +48,10 @@ LEAST_LIKENESS = 0.4  # of the nearest
 # Likeness to an example picture.
 EVEN_LIKENESS = 0.55  # lower matches looser resemblances
 LIKENESS_GAIN = 18.0
+# And to a part that was judged right or wrong.
+UNLIKE = 0.6
+ALIKE = 0.85
+SIMULATED_EXAMPLES = 24
 
 
 def calibration_for(profile: ModelProfile) -> Calibration:
@@ -69,6 +74,8 @@ class FittedCalibration(Calibration):
         self._views = fitted.vectors("views")
         self._regions = fitted.vectors("regions")
         self._mean_view = self._views.mean(axis=0)
+        centres = [self._mean_view if kind in WHOLE_VIEWS else self._regions.mean(axis=0) for kind in Kind]
+        self.likeness = Likeness(np.stack(centres), UNLIKE, ALIKE)
 
     def text_term(self, text: str, vector: np.ndarray, classifier: Classifier | None = None) -> Term:
         words = self.words(text, vector)
@@ -127,6 +134,11 @@ class FittedCalibration(Calibration):
 
     def known_vector(self, text: str) -> np.ndarray | None:
         return self._descriptions[self._rows[text]] if text in self._rows else None
+
+    def simulated_examples(self, term: Term) -> np.ndarray:
+        random = np.random.default_rng(0)
+        points = simulated_positives(unit(term.vector)[None], self._descriptions, SIMULATED_EXAMPLES, random)
+        return unit(unit(points) - self._mean_description)
 
     def search_direction(self, term: Term) -> np.ndarray:
         """Towards the descriptions that imply the term, since a broad word is far from all its pictures."""

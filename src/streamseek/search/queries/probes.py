@@ -9,6 +9,7 @@ import numpy as np
 
 from streamseek.common.arrays import sigmoid, starts_of
 from streamseek.models.descriptions import SHARPNESS
+from streamseek.search.queries.lessons import Lesson
 from streamseek.search.queries.scenes import Kind, Scenes
 from streamseek.search.queries.terms import Term, Terms
 
@@ -34,6 +35,8 @@ class Phrase:
     term: Term
     head: Term | None = None
     colours: tuple[ColourTest, ...] = ()
+    text: str = ""
+    lesson: Lesson | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +51,12 @@ class Probe:
     unknown_words: tuple[str, ...] = ()
 
     @property
+    def wanted_phrases(self) -> list[Phrase]:
+        return list(dict.fromkeys(phrase for together in self.alternatives for phrase in together))
+
+    @property
     def wanted(self) -> list[Term]:
-        return [phrase.term for together in self.alternatives for phrase in together]
+        return [phrase.term for phrase in self.wanted_phrases]
 
     @property
     def is_rare(self) -> bool:
@@ -70,6 +77,7 @@ class Probes:
         uses = [(phrase, probe) for together, probe in groups for phrase in (*together, *probe.excluded)]
         phrases = {phrase: at for at, phrase in enumerate(dict.fromkeys(phrase for phrase, _ in uses))}
         self._coloured = [(at, phrase) for phrase, at in phrases.items() if phrase.head]
+        self._lessons = [(at, phrase.lesson) for phrase, at in phrases.items() if phrase.lesson]
         heads = [phrase.head for phrase in phrases if phrase.head]
         self._terms = Terms([*(phrase.term for phrase in phrases), *heads])
         self._phrase_count = len(phrases)
@@ -94,7 +102,7 @@ class Probes:
         return self._terms.cosines(scenes)[..., : self._phrase_count]
 
     def matches(self, scenes: Scenes) -> Matches:
-        by_part = self._phrase_odds(scenes)
+        by_part = self.phrase_odds(scenes)
         odds = by_part.max(axis=1)[:, self._used]
         slots = _showing_slots(by_part, scenes.kinds)[:, self._used]
         if len(self._used) > len(self) or self._is_excluded.any():
@@ -111,7 +119,7 @@ class Probes:
         is_steady = np.isin(kinds, (Kind.SUBJECT, Kind.SCENERY)).any(axis=1, keepdims=True)
         return is_steady & self._may_be_scenery & (np.take_along_axis(kinds, slots, axis=1) != Kind.SUBJECT)
 
-    def _phrase_odds(self, scenes: Scenes) -> np.ndarray:
+    def phrase_odds(self, scenes: Scenes) -> np.ndarray:
         """Axes: scene, slot, phrase."""
         odds = self._terms.odds(scenes)
         chances: dict[int, np.ndarray] = {}  # of each colour, by wording
@@ -126,6 +134,8 @@ class Probes:
             odds[..., at] = np.where(
                 scenes.kinds == Kind.SUBJECT, on_subject, whole + AREA_WEIGHT * for_colour + AREA_LEAD
             )
+        for at, lesson in self._lessons:
+            odds[..., at] += lesson.shift(scenes)
         return odds[..., : self._phrase_count]
 
 

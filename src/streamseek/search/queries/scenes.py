@@ -62,6 +62,11 @@ class Scenes:
             scenes.boxes[:, 1:][is_filled] = parts["box"] * (parts["subject"] != BACKDROP)[:, None]
         return scenes
 
+    @classmethod
+    def of_lone_parts(cls, vectors: np.ndarray, evidence: np.ndarray, kinds: np.ndarray) -> Self:
+        """Each part as a scene of its own, for judging it apart from the rest of its view."""
+        return cls(vectors[:, None].astype(np.float32), evidence[:, None], kinds[:, None], np.zeros((len(kinds), 1, 4)))
+
     def __len__(self) -> int:
         return len(self.kinds)
 
@@ -89,5 +94,9 @@ class Scenes:
 
 def box_in(boxes: np.ndarray, slot: int) -> Box | None:
     """As users get it, from one view's row of boxes. The whole view has none."""
-    left, top, right, bottom = (round(share, 3) for share in boxes[slot].tolist())
+    return rounded(boxes[slot])
+
+
+def rounded(box: np.ndarray) -> Box | None:
+    left, top, right, bottom = (round(share, 3) for share in box.tolist())
     return (left, top, right, bottom) if right else None

@@ -1,8 +1,6 @@
 """Which stream shows this, now and in the past?"""
 
 import json
-import time
-from collections.abc import AsyncIterator
 from dataclasses import asdict
 from typing import Annotated
 
@@ -16,11 +14,10 @@ from streamseek.history.search import PastSegment
 from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.questions import Criteria
 from streamseek.search.ranking import FOLLOW_SECONDS, Result, Results
-from streamseek.server.listeners import OpenReply
-from streamseek.server.routes import TheEngine
+from streamseek.server.listeners import OpenReply, server_sent
+from streamseek.server.routes import Span, TheEngine
 
 router = APIRouter(tags=["search"])
-KEEP_ALIVE_SECONDS = 10  # so that a proxy does not close a quiet connection
 
 
 class Filters(BaseModel):
@@ -59,9 +56,7 @@ class LimitedFilters(Filters, Limited):
     pass
 
 
-class PastAsking(Asking):
-    since: str | None = Field(None, description="Such as 2h (ago), an ISO date, or seconds since 1970.")
-    until: str | None = None
+class PastAsking(Asking, Span):
     limit: int = Field(20, ge=1, le=MAX_RESULTS)
 
 
@@ -103,7 +98,7 @@ def unusual(engine: TheEngine, filters: Annotated[LimitedFilters, Query()]) -> R
 
 @router.get("/history")
 def history(request: Request, engine: TheEngine, asking: Annotated[PastAsking, Query()]) -> PastRanking:
-    """Past stretches, best first."""
+    """Past stretches, best first. With nothing to look for, each moment, newest first."""
     with request.app.state.metrics.query_seconds.labels("history").time():
         found = engine.history(asking.q, asking.since, asking.until, asking.limit, **asking.criteria())
     return PastRanking(results=found, understood=found.understood, warnings=found.warnings)
@@ -113,17 +108,12 @@ def history(request: Request, engine: TheEngine, asking: Annotated[PastAsking, Q
 def follow(request: Request, engine: TheEngine, asking: Annotated[Following, Query()]) -> OpenReply:
     """Server-sent events that name the stream to show, or null: at once, and at each switch."""
     follower = engine.follower(asking.q, asking.sensitivity, **asking.criteria())
-    listeners = request.app.state.listeners
 
-    async def events() -> AsyncIterator[str]:
-        sent_at = time.monotonic()
-        async for _ in listeners.ticks(FOLLOW_SECONDS):
-            switch = await run_in_threadpool(follower.poll) if follower.is_stale else None
-            if switch or time.monotonic() - sent_at > KEEP_ALIVE_SECONDS:
-                sent_at = time.monotonic()
-                yield f"data: {json.dumps(asdict(switch))}\n\n" if switch else ":\n\n"
+    async def news() -> str:
+        switch = await run_in_threadpool(follower.poll) if follower.is_stale else None
+        return f"data: {json.dumps(asdict(switch))}\n\n" if switch else ""
 
-    return OpenReply(listeners, events(), "text/event-stream")
+    return server_sent(request.app.state.listeners, news, FOLLOW_SECONDS)
 
 
 @router.post("/examples", openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}})

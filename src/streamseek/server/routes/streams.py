@@ -52,8 +52,9 @@ def edit_stream(engine: TheEngine, name: str, changes: StreamChanges) -> StreamI
 
 
 @router.delete("/streams/{name:path}", status_code=204)
-def remove_stream(engine: TheEngine, name: str) -> None:
-    engine.remove_stream(name)
+def remove_stream(engine: TheEngine, name: str, erase: bool = False) -> None:
+    """With `erase`, all that is stored of it goes too."""
+    engine.remove_stream(name, erase=erase)
 
 
 @router.post("/lists", openapi_extra={"requestBody": {"content": {"text/plain": {}}}})

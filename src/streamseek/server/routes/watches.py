@@ -1,16 +1,12 @@
-"""Watches, their previews, and their alerts."""
+"""Watches and their previews."""
 
-from typing import Annotated, Literal
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
 
-from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel
-
+from streamseek.alerts.delivery.trial import ReceiverAnswer
 from streamseek.alerts.preview import Preview
-from streamseek.alerts.table import Alert
 from streamseek.alerts.watches import WatchInfo
-from streamseek.common.limits import MAX_RESULTS
 from streamseek.config.specs import WatchRule, WatchSpec
-from streamseek.server.ranges import RangedResponse
 from streamseek.server.routes import TheEngine, changes_to
 
 router = APIRouter(tags=["watches"])
@@ -28,15 +24,15 @@ class NewWatch(WatchSpec, WithExample):
 
 class Trial(WatchRule, WithExample):
     since: str | None = None
+    watch: str | None = Field(None, description="Start from this watch's fields and verdicts.")
 
 
 class WatchList(BaseModel):
     watches: list[WatchInfo]
 
 
-class AlertPage(BaseModel):
-    alerts: list[Alert]
-    next: str | None  # the `before` of the next page
+class Answers(BaseModel):
+    receivers: list[ReceiverAnswer]
 
 
 @router.post("/watches", status_code=201)
@@ -63,26 +59,10 @@ def remove_watch(engine: TheEngine, name: str) -> None:
 @router.post("/previews")
 def preview_watch(engine: TheEngine, trial: Trial) -> Preview:
     """How often such a watch would have fired, going by the stored history."""
-    return engine.preview_watch(**trial.model_dump())
+    return engine.preview_watch(**trial.model_dump(exclude_unset=True))
 
 
-@router.get("/alerts")
-def list_alerts(
-    engine: TheEngine,
-    limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 100,
-    before: str | None = None,
-    watch: str | None = None,
-    stream: str | None = None,
-    since: Annotated[str | None, Query(description="Such as 2h (ago), an ISO date, or seconds since 1970.")] = None,
-    until: str | None = None,
-) -> AlertPage:
-    """Newest first."""
-    alerts = engine.alerts(limit + 1, before, watch, stream, since, until)
-    return AlertPage(alerts=alerts[:limit], next=alerts[limit - 1].id if len(alerts) > limit else None)
-
-
-@router.head("/alerts/{id}/{kind}", include_in_schema=False)
-@router.get("/alerts/{id}/{kind}", response_class=Response)
-def alert_media(engine: TheEngine, id: str, kind: Literal["picture", "clip"]) -> Response:
-    """A JPEG or an MP4. `Range` is honoured."""
-    return RangedResponse(engine.alert_media(id, kind), media_type="image/jpeg" if kind == "picture" else "video/mp4")
+@router.post("/watches/{name:path}/test")
+def test_watch(engine: TheEngine, name: str) -> Answers:
+    """Sends a test message to each of its receivers, and gives their answers."""
+    return Answers(receivers=engine.test_watch(name))

@@ -30,11 +30,43 @@ CREATE TABLE alerts (
     ended_at REAL,
     score REAL NOT NULL,
     clip_offset_seconds REAL, -- how far into its clip the happening starts
-    box TEXT -- of what matched, as a JSON list; NULL for the whole view
+    box TEXT, -- of what matched, as a JSON list; NULL for the whole view
+    picture_box TEXT, -- the same in shares of its picture, on which it is drawn when that is read
+    query TEXT, -- the watch's at the time
+    matched TEXT, -- the words of it that held
+    verdict TEXT, -- right or wrong
+    dismissed INTEGER NOT NULL DEFAULT 0,
+    space TEXT,
+    example BLOB -- the vector of what matched, laid out in search/queries/teaching.py
 );
 CREATE INDEX alerts_by_start ON alerts (started_at);
 CREATE INDEX alerts_by_watch ON alerts (watch);
 CREATE INDEX alerts_by_stream ON alerts (stream);
+
+-- What watches have been taught. A verdict outlives its alert or moment.
+CREATE TABLE verdicts (
+    id TEXT NOT NULL UNIQUE,
+    watch TEXT NOT NULL,
+    query TEXT, -- it teaches only while the watch has this one
+    is_right INTEGER NOT NULL,
+    shows_it INTEGER NOT NULL, -- the same, except for an alert of something gone
+    stream TEXT NOT NULL,
+    date REAL NOT NULL, -- of what was judged
+    alert TEXT,
+    moment INTEGER,
+    picture BLOB, -- from which the example is made anew in another space
+    picture_box TEXT,
+    space TEXT NOT NULL,
+    example BLOB NOT NULL
+);
+CREATE INDEX verdicts_by_watch ON verdicts (watch);
+CREATE INDEX verdicts_by_alert ON verdicts (alert);
+
+-- Whose each folder of recordings is, on every node. The files in it are their own index.
+CREATE TABLE recording_folders (folder TEXT NOT NULL UNIQUE, stream TEXT NOT NULL);
+
+-- Recordings to delete, kept for as long as a node that was away could still hold them.
+CREATE TABLE erasures (folder TEXT NOT NULL, since REAL NOT NULL, until REAL NOT NULL);
 
 -- The files in the media folder. Each is kept for as long as any alert uses it.
 CREATE TABLE media (

@@ -38,7 +38,7 @@ function card(alert) {
     setText(badge, [open && "Now", alert.has_clip && "▶ Clip"].filter(Boolean).join(" · "));
     setText(notice, alert.has_picture ? "" : "No picture");
     setLabel(screen, `${alert.has_clip ? "Play" : "View"} ${alert.watch} on ${alert.stream}`);
-    setText(score, ["appears", "unusual"].includes(alert.kind) ? percent(alert.score) : "");
+    setText(score, ["appears", "arrives", "left", "unusual"].includes(alert.kind) ? percent(alert.score) : "");
     setText(details, [alert.stream, alert.zone, clock(alert.started_at), !open && duration(alert.ended_at - alert.started_at)].filter(Boolean).join(" · "));
   };
   return element;

@@ -8,7 +8,7 @@ import { editWatch } from "./watch-editor.js";
 
 function summary(watch) {
   const what = watch.query ? `“${watch.query}” ` : watch.has_image ? "something like the example " : "";
-  const parts = [`When ${what}${KINDS[watch.kind]}`, ...watch.exclude.map((words) => `not ${words}`), ...watch.tags.map((tag) => `#${tag}`)];
+  const parts = [watch.paused && "Paused", `When ${what}${KINDS[watch.kind]}`, ...watch.exclude.map((words) => `not ${words}`), ...watch.tags.map((tag) => `#${tag}`)];
   return [...parts, ...watch.streams, ...watch.zones, watch.hours && [watch.hours, watch.time_zone].join(" ").trim(), watch.webhook && "webhook", watch.notify.length && "Apprise"].filter(Boolean).join(" · ");
 }
 
