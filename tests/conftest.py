@@ -2,6 +2,7 @@ import copy
 import json
 import os
 import shutil
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -31,7 +32,15 @@ settings.load_profile("seeded")
 # A test is in the first lane that names its file or one of its folders.
 LANES = {
     "computing models": {"models", "files", "test_wheel.py"},
-    "computing research": {"research", "search", "looks", "history", "analysers", "test_movies.py"},
+    "computing research": {
+        "research",
+        "search",
+        "looks",
+        "history",
+        "analysers",
+        "recording",
+        "test_subject_triggers.py",
+    },
     "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
     "sources": {"ingest"},
     "servers": {"server", "cli", "test_migration.py"},
@@ -79,6 +88,15 @@ def footage():
 def processes():
     with Processes() as running:
         yield running
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "none", disk], capture_output=True).returncode:
+        pytest.skip("only root can mount a small disk")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
 
 
 @pytest.fixture(scope="module")

@@ -42,8 +42,9 @@ def test_commands_parse(script):
     for line in filter(lambda line: line.startswith("streamseek "), script.splitlines()):
         command = typer.main.get_command(app)
         words = shlex.split(line, comments=True)[1:]
-        while hasattr(command, "commands"):
+        while words and words[0] in getattr(command, "commands", ()):
             command = command.commands[words.pop(0)]
+        assert command.name and not (hasattr(command, "commands") and words and not words[0].startswith("-"))
         assert command.make_context("streamseek", words).args == []
 
 

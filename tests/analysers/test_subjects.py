@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 from support import first_picture
 
+from streamseek.analysers.subjects.subject import Origin
 from streamseek.analysers.subjects.tracker import MOST_SUBJECTS, SubjectTracker
 
 WIDTH, HEIGHT = 480, 270
@@ -51,6 +52,37 @@ def test_what_is_put_down_stays_a_subject():
 def test_whoever_was_there_from_the_start_leaves_no_ghost():
     *_, (walker,) = followed([scene_with((WALKER, left, 150)) for left in (40, 100, 160, 160)])
     assert pixels(walker) == [160, 150, 184, 204]
+
+
+def arrivals(looks):
+    return {subject.number for subjects in looks for subject in subjects if subject.origin is Origin.ARRIVED}
+
+
+def test_two_who_cross_keep_their_numbers():
+    other = WALKER[..., ::-1]
+    looks = followed(
+        [SCENE, *(scene_with((WALKER, 60 + at, 150), (other, 330 - at, 150)) for at in range(0, 260, 15))], 0.5
+    )
+    first, last = (sorted(looks[at], key=lambda subject: subject.box[0]) for at in (1, -1))
+    assert [each.number for each in first] == [each.number for each in reversed(last)] and len(arrivals(looks)) == 2
+
+
+def test_someone_who_is_hidden_for_a_moment_is_the_same_again():
+    pictures = [SCENE if left in (130, 160) else scene_with((WALKER, left, 150)) for left in range(40, 280, 30)]
+    assert len(arrivals(followed([SCENE, *pictures], 0.7))) == 1
+
+
+def test_what_sets_off_from_the_background_has_not_arrived():
+    looks = followed([scene_with((WALKER, left, 150)) for left in [200] * 3 + [*range(210, 400, 15)]], 0.5)
+    assert looks[-1] and not arrivals(looks)
+
+
+def test_the_background_under_what_stays_does_not_drift():
+    random = np.random.default_rng(0)
+    path = [40, 70, 100, *[130] * 300]
+    pictures = [SCENE, *(scene_with((WALKER, left, 150)) - random.exponential(4, SCENE.shape) for left in path)]
+    (walker,) = followed(pictures)[-1]
+    assert pixels(walker) == [130, 150, 154, 204] and walker.disturbed_at == 4
 
 
 def rain(at, random):

@@ -137,15 +137,6 @@ def test_a_changed_model_keeps_the_other_models_history(space, tmp_path):
         assert [segment.stream for segment in engine.history("a person")] == ["door"]
 
 
-@pytest.fixture
-def small_disk(tmp_path):
-    (disk := tmp_path / "disk").mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "none", disk], capture_output=True).returncode:
-        pytest.skip("only root can mount a small disk")
-    yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
-
-
 def test_alerts_are_stored_on_a_disk_that_is_really_full(space, small_disk, processes, tmp_path):
     def fill():
         with contextlib.suppress(OSError), (small_disk / "filler").open("ab", buffering=0) as filler:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import CLIPS, eventually, ffmpeg, free_port
+from support.recordings import complaints_about
 from support.server import Server, run
 from support.visitor import BOX
 
@@ -56,12 +57,16 @@ def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space_without
         cluster.address,
         "--memory",
         "frame",
+        "--record",
         *(f"{name}={path}" for name, path in stills.items()),
     )
     server.post("watches", name="visit", query="a person", streams=["car"])
     eventually(lambda: sorted(server.get("status")["nodes"].values()) == [1, 2] and rankings(server) == expected, 90)
     alerts = eventually(lambda: server.get("alerts")["alerts"])
     assert server.http.get("/api/picture?stream=rabbit").content[:2] == b"\xff\xd8"
+    eventually(lambda: {each["stream"] for each in server.get("recordings")["recordings"]} == set(CLIPS))
+    (tmp_path / "played.mp4").write_bytes(server.http.get("/api/recording?stream=rabbit").content)
+    assert not complaints_about(tmp_path / "played.mp4")
 
     cluster.remove_node(second, allow_graceful=False)
     eventually(lambda: (reply := server.get("search", q="a person"))["partial"] and len(reply["results"]) < 3)

@@ -1,0 +1,47 @@
+"""Judging and clearing alerts, through the command line and so through HTTP."""
+
+import csv
+import json
+
+from support import eventually
+from support.peers import WebServer, inbox
+
+
+def test_an_alert_from_its_message_to_its_deletion(server):
+    def run(*arguments):
+        done = server.run(*arguments)
+        assert done.returncode == 0, done
+        return done.stdout
+
+    notes = []
+    with WebServer(inbox(notes)) as service, server.http.stream("GET", "/api/alerts/events?stream=car") as events:
+        server.post(
+            "watches", name="=a/b", query="a horse or a man", streams="car", notify=service.url.replace("http", "json")
+        )
+        lines = events.iter_lines()
+        number, heard = (next(line for line in lines if line.startswith(start)) for start in ("id:", "data:"))
+        heard = json.loads(heard[5:])
+        message = eventually(lambda: notes)[0]["message"]
+        assert 'car shows "a man"' in message and heard["picture_url"] in message and heard["clip_url"] in message
+        assert "yes" in run("watch", "test", "=a/b")
+    from_webmail = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+    assert server.http.get(heard["picture_url"], headers=from_webmail).content[:2] == b"\xff\xd8"
+    assert server.http.get(heard["picture_url"], headers=from_webmail | {"Sec-Fetch-Dest": "image"}).status_code == 403
+
+    id = heard["id"]
+    assert server.http.post(f"/api/alerts/{id}/verdict", json={"right": "no"}).status_code == 422
+    assert "wrong" in run("alerts", "wrong", id)
+    with server.http.stream("GET", "/api/alerts/events", headers={"Last-Event-ID": number[4:]}) as events:
+        assert json.loads(next(line for line in events.iter_lines() if line.startswith("data:"))[5:])["event"] == "end"
+    assert "Without its verdicts, 1 time." in run("watch", "preview", "=a/b")
+    run("watch", "rename", "=a/b", "+c")
+    (row,) = csv.DictReader(run("alerts", "--csv", "--verdict", "wrong").splitlines())
+    assert (row["id"], row["watch"], row["matched"]) == (id, "'+c", "a man")
+
+    run("watch", "pause", "+c")
+    run("alerts", "undo", id)
+    assert server.get("verdicts")["verdicts"] == [] and server.get(f"alerts/{id}")["verdict"] is None
+    assert "Put the options after" in server.run("alerts", "--watch", "other", "delete", "--since", "1h").stderr
+    assert "1 alert." in run("alerts", "dismiss", "--watch", "+c") and server.get("alerts")["alerts"] == []
+    assert "1 alert." in run("alerts", "delete", id) and server.http.get(f"/api/alerts/{id}").status_code == 404
+    assert "moment" in run("search", "--since", "1h", "--stream", "car")
