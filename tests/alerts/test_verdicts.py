@@ -15,14 +15,19 @@ def counts(engine, watch):
 
 
 def test_one_wrong_silences_the_mistake_and_not_the_true_thing_on_that_camera(space, tmp_path):
-    watch = {"name": "visitor", "query": "a person", "sensitivity": 1}  # so eager that it takes the rabbit's meadow too
-    with Engine(data_dir=tmp_path, watches=[watch]) as engine, showing(engine, yard=EMPTY) as shown:
+    def with_poster(picture):
+        picture = picture.copy()
+        picture[20:308, 20:372] = CAR.repeat(2, 0).repeat(2, 1)
+        return picture
+
+    watch = {"name": "visitor", "query": "a person", "min_seconds": 0}
+    with Engine(data_dir=tmp_path, watches=[watch]) as engine, showing(engine, yard=with_poster(EMPTY)) as shown:
         (mistake,) = eventually(engine.alerts, 60)
         assert engine.judge_alert(mistake.id, False).verdict == "wrong" and engine.watches()[0].verdicts == 1
         eventually(lambda: engine.alert(mistake.id).ended_at, 60)
         assert counts(engine, "visitor") == (0, 1)
         eventually(lambda: stream(engine, "yard").looks > 2)
-        shown["yard"] = VISITED
+        shown["yard"] = with_poster(VISITED)
         (true,) = eventually(lambda: engine.alerts(verdict="none"))
         assert true.box == pytest.approx(BOX, abs=0.03)
     with Engine(data_dir=tmp_path, watches=[watch]) as engine:

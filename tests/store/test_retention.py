@@ -7,7 +7,7 @@ import time
 import pytest
 
 from streamseek.alerts.delivery.outbox import Delivery, Route
-from streamseek.alerts.table import Alert, AlertFilter, AlertStore
+from streamseek.alerts.table import Alert, AlertFilter, AlertRow, AlertStore
 from streamseek.history.moments import Draft, MomentStore
 from streamseek.store import clock as clock_module
 from streamseek.store.clock import Clock
@@ -29,7 +29,9 @@ def store(tmp_path):
         dates = [NOW - DAY + DAY * n / 1000 for n in range(1000)]
         MomentStore(database, "space").save([Draft("a", "", at, at + 1, bytes(768), bytes(8000)) for at in dates])
         alerts = [Alert(str(at), "w", "appears", "a", None, at, at + 1, 1) for at in dates[::25]]
-        AlertStore(database).save(alerts, [Delivery(n, Route("w", "webhook"), (), {}) for n in range(len(alerts))])
+        AlertStore(database, "space").save(
+            [*map(AlertRow, alerts)], [Delivery(n, Route("w", "webhook"), (), {}) for n in range(len(alerts))]
+        )
         for kind, size in (("picture", 4000), ("clip", 100_000)):
             files = {media_name(alert.id.encode(), kind): chance.randbytes(size) for alert in alerts}
             MediaStore(database).attach(kind, [Attachment(a.id, [name]) for a, name in zip(alerts, files)], files)
@@ -61,7 +63,7 @@ def test_pictures_go_first_the_folder_shrinks_and_the_reach_is_told(store):
 def test_alerts_outlive_history_and_the_newest_keep_their_media(store, steady):
     assert "history" in enforce(store, 1.2e6, steady).cut_short
     moments, _, alerts, _ = counts(store)
-    (newest,) = AlertStore(store).page(1, AlertFilter())
+    (newest,) = AlertStore(store, "space").page(1, AlertFilter())
     assert 0 < moments < 1000 and alerts == 40 and newest.has_clip and newest.has_picture
 
 
@@ -91,7 +93,7 @@ def test_a_shared_file_stays_until_its_last_alert_goes_and_strays_are_removed(tm
             Alert(id, "w", "appears", "a", None, NOW - days * DAY, NOW - days * DAY, 1)
             for id, days in (("old", 31), ("new", 1))
         ]
-        AlertStore(database).save(alerts, [])
+        AlertStore(database, "space").save([*map(AlertRow, alerts)], [])
         media = MediaStore(database)
         name = media_name(b"", "clip")
         media.attach("clip", [Attachment(alert.id, [name]) for alert in alerts], {name: b"video"})

@@ -6,7 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from streamseek.alerts.subject_triggers import Happening, SeenSubject, for_watch, seen_subjects, trigger_for, zones_of
+from streamseek.alerts.subject_triggers import (
+    INSISTENT_LOOKS,
+    Happening,
+    SeenSubject,
+    for_watch,
+    seen_subjects,
+    trigger_for,
+    zones_of,
+)
 from streamseek.analysers.parts import is_subject
 from streamseek.config.specs import WatchRule
 from streamseek.history.moments import Moment
@@ -18,7 +26,9 @@ from streamseek.models.profile import ModelProfile
 from streamseek.search.queries.probes import Probe, Probes
 from streamseek.search.queries.scenes import rounded
 
-STEP_SECONDS = 5.0  # between the looks that a long moment stands for
+# Between the looks that a moment stands for:
+FIRST_STEP_SECONDS = 0.5
+STEP_SECONDS = 5.0
 
 
 def replay_subjects(
@@ -59,7 +69,10 @@ def _subjects_of(
 
 
 def _looks_of(moment: Moment) -> list[float]:
-    return [*np.arange(moment.started_at, moment.ended_at, STEP_SECONDS).tolist(), moment.ended_at]
+    """As many at its start as a live trigger may need."""
+    first = moment.started_at + FIRST_STEP_SECONDS * np.arange(INSISTENT_LOOKS)
+    looks = np.r_[first, np.arange(first[-1] + STEP_SECONDS, moment.ended_at, STEP_SECONDS)]
+    return [*looks[looks < moment.ended_at].tolist(), moment.ended_at]
 
 
 def _later(subject: SeenSubject, seconds: float) -> SeenSubject:

@@ -19,6 +19,7 @@ SOMEBODY = "a person"
 GONE_SECONDS = 3.0  # missing for this long ends an arrival
 PARKED_SECONDS = 10.0  # and so does resting for this long
 FORGOTTEN_SECONDS = 120.0
+INSISTENT_LOOKS = 5  # for a score that matches and is not likely, as a shadow's may be
 MOST_DOUBT = 3  # looks. Someone who was seen to be a person, and passes a parked car, has to look like a car so often
 BESIDE = 0.5  # of the larger one's size
 SAME_PLACE = 0.5  # of the smaller box
@@ -159,9 +160,8 @@ class Arrivals(SubjectTrigger):
     def _is_due(self, happening: Happening, now: float) -> bool:
         subject = happening.subject
         is_new = subject.origin is Origin.ARRIVED and subject.calm_seconds < PARKED_SECONDS + self._rule.needed_seconds
-        is_likely = subject.score >= self._likely
         # As for `appears`, one look does for a common thing, and a rare one is more often a fluke.
-        is_sure = happening.votes >= 3 - is_likely - (not self._is_rare)
+        is_sure = happening.votes >= (1 + self._is_rare if subject.score >= self._likely else INSISTENT_LOOKS)
         return is_new and subject.stands_out and is_sure and now - happening.since >= self._rule.needed_seconds
 
     def _is_over(self, happening: Happening, now: float) -> bool:

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import track
 
 from streamseek.analysers.part_finder import PartFinder, Plan, encode_plans
+from streamseek.analysers.parts import part_type
 from streamseek.common.cache import cached_array
 from streamseek.common.errors import InvalidInput
 from streamseek.files.looks import FileLook, as_rows, looks_in
@@ -53,7 +54,7 @@ class Embedder:
     def each_readable(self, videos: Sequence[Path], failures: list[str]) -> Iterator[tuple[Path, Iterator[FileLook]]]:
         """Their looks, with subjects and regions. What went wrong with each of the others is added to `failures`."""
         calibration = self._space.profile.calibration
-        kind = f"{self._kind} with parts {calibration and calibration.digest}"
+        kind = f"{self._kind} with parts {part_type(1)} {calibration and calibration.digest}"
         for video, rows in _each_readable(videos, kind, lambda video: as_rows(self._looks(video, True)), failures):
             yield video, looks_in(rows)
 

@@ -12,7 +12,7 @@ from support.peers import WebServer, inbox, reply
 from streamseek.alerts.delivery import admission, sender
 from streamseek.alerts.delivery.outbox import Delivery, Outbox, Route
 from streamseek.alerts.delivery.receivers import Receivers
-from streamseek.alerts.table import Alert, AlertStore
+from streamseek.alerts.table import Alert, AlertRow, AlertStore
 from streamseek.config.specs import WatchSpec
 from streamseek.store.database import Database
 
@@ -24,7 +24,7 @@ class Post:
         self.database = database
         self.watches = {}
         self._outbox = Outbox(database)
-        self._receivers = Receivers(self.watches, lambda alert: b"\xff\xd8 a picture", None)
+        self._receivers = Receivers(self.watches.get, lambda alert: b"\xff\xd8 a picture", None)
         self.sender = sender.Sender(self._outbox, self._receivers.send)
 
     def address(self, **receivers):
@@ -37,7 +37,7 @@ class Post:
             (routes, peers) = self._receivers.routes("w", "start")
             message = alert.facts() | {"event": "start"}
             owed = [Delivery(next(self._outbox.numbers), route, peers, message, is_stored=True) for route in routes]
-            AlertStore(self.database).save([alert], owed)
+            AlertStore(self.database, "space").save([AlertRow(alert)], owed)
             for delivery in owed:
                 self.sender.dispatch(delivery)
 
@@ -144,7 +144,7 @@ def burst(url, count):
     watches = {str(n): WatchSpec(name=str(n), query="a dog", webhook=f"{url}/{n}") for n in range(count)}
     owed = [Delivery(0, Route(name, "webhook"), (), {"id": name, "event": "start"}) for name in watches]
     with ThreadPoolExecutor(count) as pool:
-        list(pool.map(Receivers(watches, lambda alert: None, None).send, owed))
+        list(pool.map(Receivers(watches.get, lambda alert: None, None).send, owed))
 
 
 def test_a_burst_reaches_one_host_a_few_at_a_time(monkeypatch):

@@ -1,11 +1,21 @@
 """Which patch is which subject: by where it was heading, its size and its colours."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from streamseek.analysers.subjects.subject import Origin, Subject, area, distance, is_at_edge, moved, shared_area
+from streamseek.analysers.subjects.background import FEWEST_CELLS
+from streamseek.analysers.subjects.patches import Patch
+from streamseek.analysers.subjects.subject import (
+    Origin,
+    Subject,
+    area,
+    cells_in,
+    distance,
+    is_at_edge,
+    moved,
+    shared_area,
+)
 from streamseek.ingest.pictures import Box
 
 NEAR = 0.5  # of its size, by which a box may jump however soon it is seen again
@@ -17,15 +27,25 @@ COLOUR_WEIGHT = 3.0  # of wholly other colours, where the whole reach counts 1
 SIZE_WEIGHT = 0.25  # of each factor of e in area
 SENIORITY = 0.3  # so that a subject keeps its number against a piece of itself
 HIGHEST_COST = 2.2  # higher follows a subject through more changes, and takes more newcomers for it
+MERGED_GROWTH = 2.0  # a patch that is so many times as large holds a shadow or someone else too
 ENTRY_SECONDS = 1.5
 SAME_PLACE = 0.5  # of the smaller box
 
 
-class Sight(NamedTuple):
+class Sight:
     """A patch, as far as its identity goes."""
 
-    box: Box
-    colours: np.ndarray
+    def __init__(self, box: Box, picture: np.ndarray, patch: Patch) -> None:
+        self.box = box
+        self.colours = colours_of(picture[:, *patch.window][:, patch.cells])
+        self._picture = picture
+        self._patch = patch
+
+    def colours_within(self, box: Box) -> np.ndarray | None:
+        cells = np.zeros(self._picture.shape[1:], bool)
+        cells[self._patch.window] = self._patch.cells
+        pixels = cells_in(self._picture, box)[:, cells_in(cells, box)]
+        return colours_of(pixels) if pixels.shape[1] >= FEWEST_CELLS else None
 
 
 def colours_of(pixels: np.ndarray) -> np.ndarray:
@@ -66,10 +86,17 @@ def _cost(sight: Sight, subject: Subject, seconds: float) -> float:
     gap = min(gap, 0.5) if is_in_place else gap
     if gap > HIGHEST_COST:
         return gap
-    unlikeness = math.sqrt(max(1 - float(sight.colours @ subject.colours), 0))
-    resizing = abs(math.log(area(sight.box) / area(subject.box)))
-    cost = gap + COLOUR_WEIGHT * unlikeness + SIZE_WEIGHT * resizing
-    # What comes in at the edge shows more of itself, and other colours, at each look.
-    is_entering = is_in_place and is_at_edge(subject.box) and area(sight.box) > area(subject.box)
-    is_entering &= seconds - subject.first_seen < ENTRY_SECONDS
-    return cost / 2 if is_entering else cost
+    is_entering = is_in_place and is_at_edge(subject.box) and seconds - subject.first_seen < ENTRY_SECONDS
+    growth = area(sight.box) / area(subject.box)
+    cost = gap + COLOUR_WEIGHT * _unlikeness(sight.colours, subject) + SIZE_WEIGHT * abs(math.log(growth))
+    if is_entering and growth > 1:  # it shows more of itself, and other colours, at each look
+        return cost / 2
+    if growth > MERGED_GROWTH and subject.origin is not Origin.ARRIVED:
+        return math.inf if seconds - subject.first_seen > ENTRY_SECONDS else cost
+    if growth > MERGED_GROWTH and (own := sight.colours_within(expected_box(subject, seconds))) is not None:
+        return min(cost, gap + COLOUR_WEIGHT * _unlikeness(own, subject))
+    return cost
+
+
+def _unlikeness(colours: np.ndarray, subject: Subject) -> float:
+    return math.sqrt(max(1 - float(colours @ subject.colours), 0))

@@ -25,9 +25,7 @@ CHANGE_LEVELS = 25.0
 VACATED_SHARE = 0.15  # of its first box
 SAME_COLOURS = 0.6
 COLOUR_MARGIN = 0.1  # as its patch includes some of the place that it has left
-# Between the frames of a slow camera, a thing can come and stop.
-SUDDEN_SECONDS = 2.0
-SUDDEN_AREA = 0.02
+SUDDEN_AREA = 0.02  # of the view. A solid thing this large has come at first sight, as between slow looks
 SURROUNDINGS = 1 / 14  # of the view, on each side: one token of the model
 LEAST_PROMINENCE = 0.3
 BESIDE = 0.4  # of a subject's size
@@ -40,8 +38,7 @@ def origin_of(subject: Subject, others: list[Subject], picture: np.ndarray, is_s
     if subject.origin is Origin.ARRIVED:
         return subject.origin
     has_come = distance(subject.box, subject.first_box) > TRAVEL
-    if subject.origin is Origin.UNKNOWN and is_solid and area(subject.box) >= SUDDEN_AREA:
-        has_come |= is_at_edge(subject.first_box) or subject.seen_at - subject.first_seen >= SUDDEN_SECONDS
+    has_come |= subject.origin is Origin.UNKNOWN and is_solid and area(subject.box) >= SUDDEN_AREA
     if not has_come or any(_is_piece_of(subject, other) for other in others):
         return subject.origin
     return subject.origin if _was_background(subject, others, picture) else Origin.ARRIVED

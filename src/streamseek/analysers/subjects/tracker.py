@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from streamseek.analysers.subjects.background import Background
-from streamseek.analysers.subjects.identity import Sight, colours_of, expected_box, paired
+from streamseek.analysers.subjects.identity import MERGED_GROWTH, Sight, expected_box, paired
 from streamseek.analysers.subjects.novelty import TRAVEL, is_disturbed, origin_of, stands_out
 from streamseek.analysers.subjects.patches import Patch
 from streamseek.analysers.subjects.subject import (
@@ -33,6 +33,7 @@ LOST_SECONDS = 3.0  # for which a subject is known again, as from behind a pilla
 HIDDEN_SECONDS = 60.0  # the same where it has become one patch with another
 LEAVING_SECONDS = 0.7  # and at the edge, or the next to come in there would be taken for it
 HIDDEN_SHARE = 0.3  # of its box, within the other's
+MIXED_AREA = 0.01  # of the view. A smaller patch is a thing or a gap, and not both
 COLOURS_KEPT = 0.6  # at each look
 TRIAL_SECONDS = 6.0  # what has not travelled by then, and keeps changing, is background
 KEPT_SECONDS = 1800.0  # what has stood still for this long has become background
@@ -80,9 +81,7 @@ class SubjectTracker:
         background = self._background
         assert background
         patches = self._things_among(patches, picture)
-        sights = [
-            Sight(_box_of(each, picture), colours_of(picture[:, *each.window][:, each.cells])) for each in patches
-        ]
+        sights = [Sight(_box_of(patch, picture), picture, patch) for patch in patches]
         known = [*self._subjects, *self._missing]
         pairs = paired(sights, known, seconds)
         unpaired = [subject for subject in known if subject not in pairs.values()]
@@ -123,9 +122,10 @@ class SubjectTracker:
         assert background
         things = []
         for patch in sorted(patches, key=lambda patch: -np.count_nonzero(patch.cells))[:MOST_PATCHES]:
+            box = _box_of(patch, picture)
             if background.holds_something(patch, picture, self._has_changed(patch, picture)):
                 things.append(patch)
-            elif any(each.origin and overlap(_box_of(patch, picture), each.box) for each in self._subjects):
+            elif area(box) >= MIXED_AREA and any(each.origin and overlap(box, each.box) for each in self._subjects):
                 things += background.absorb_around_things(patch, picture)
             else:
                 background.absorb(patch, picture)
@@ -156,7 +156,8 @@ class SubjectTracker:
             changed_at=seconds if has_changed else before.changed_at,
             has_travelled=before.has_travelled or distance(sight.box, before.first_box) > TRAVEL,
         )
-        if is_merged:
+        has_swollen = before.has_travelled and area(sight.box) > MERGED_GROWTH * area(before.box)
+        if is_merged or (has_swollen and not is_at_edge(before.box)):
             return subject
         across, down = np.subtract(centre(sight.box), centre(before.box)) / max(seconds - before.seen_at, 0.1)
         colours = unit(COLOURS_KEPT * before.colours + (1 - COLOURS_KEPT) * sight.colours)

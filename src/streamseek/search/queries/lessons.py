@@ -18,6 +18,7 @@ RIGHT_ODDS = 1.5  # above the threshold, towards which a right example is lifted
 MOST_LIFT = 2.5  # a camera looks much the same with and without the thing, so more would make it fire for good
 CLASSIFIER_ODDS = 0.3  # higher removes more mistakes that are only similar, and about a third as many true things
 RIDGE = 0.1
+MOST_FITTED = 400  # the newest examples. This bounds the time that a verdict takes
 
 
 class Likeness(NamedTuple):
@@ -62,7 +63,7 @@ def lesson_from(
     shifts = np.where(is_right, np.clip(RIGHT_ODDS - odds, 0, MOST_LIFT), -np.maximum(odds + MARGIN, 0))
     classifier = np.zeros(examples.shape[1], np.float32)
     if simulated is not None:
-        points = np.vstack([examples, simulated])
-        targets = np.r_[~is_right & (shifts < 0), np.zeros(len(simulated))]
+        points = np.vstack([examples[-MOST_FITTED:], simulated])
+        targets = np.r_[~is_right[-MOST_FITTED:], np.zeros(len(simulated))]
         classifier[:] = np.linalg.solve(points @ points.T + RIDGE * np.eye(len(points)), targets) @ points
     return Lesson(likeness, examples, is_right, shifts.astype(np.float32), classifier)

@@ -10,11 +10,13 @@ from streamseek.common.arrays import packed, unit, unpacked
 from streamseek.models.descriptions import evidence_of
 from streamseek.models.profile import ModelProfile
 from streamseek.search.queries.calibration import Calibration
-from streamseek.search.queries.lessons import lesson_from
+from streamseek.search.queries.lessons import MARGIN, lesson_from
 from streamseek.search.queries.probes import Phrase, Probe, Probes
 from streamseek.search.queries.scenes import Scenes
 
-MOST_VECTORS = 8  # of one judged picture. A mistake often shows in several of its regions
+# A mistake often shows in several regions of its picture, and would go on in any that was left out.
+TELLING_ODDS = 4.0  # below a match, or below the best part where none matches
+SAME_PART = 0.985  # a cosine from which a second vector adds nothing
 
 
 class Example(NamedTuple):
@@ -44,10 +46,15 @@ class Example(NamedTuple):
 
 
 def most_telling(example: Example, probe: Probe, profile: ModelProfile) -> Example:
-    """The parts that are most like the query, the best first."""
+    """The parts that are most like the query, the best first, and none twice."""
     odds = _odds(probe.wanted_phrases, example.scenes(profile)).max(axis=1)
-    best = np.argsort(-odds, kind="stable")[:MOST_VECTORS]
-    return Example(example.vectors[best], example.kinds[best])
+    vectors = unit(example.vectors.astype(np.float32))
+    kept: list[int] = []
+    for at in np.argsort(-odds, kind="stable").tolist():
+        is_telling = odds[at] > min(odds.max(), 0) - TELLING_ODDS
+        if is_telling and (vectors[kept] @ vectors[at]).max(initial=0) < SAME_PART:
+            kept.append(at)
+    return Example(example.vectors[kept], example.kinds[kept])
 
 
 def taught(probe: Probe, judged: Sequence[tuple[Example, bool]], threshold: float, calibration: Calibration) -> Probe:
@@ -62,6 +69,7 @@ def taught(probe: Probe, judged: Sequence[tuple[Example, bool]], threshold: floa
     # Of a right picture, only what is likeliest to be the thing counts. The rest is its surroundings.
     best = np.repeat([own.max() for own in np.split(odds, np.cumsum(counts)[:-1])], counts)
     counts_for = ~is_right[:, None] | (odds >= np.minimum(best[:, None] - 1, 0))
+    counts_for &= is_right[:, None] | (odds > -MARGIN)
     directions = calibration.likeness.directions(scenes)[:, 0]
 
     def with_lesson(phrase: Phrase) -> Phrase:
