@@ -16,6 +16,7 @@ class PolicyConfig:
     cut_urgency: float = 80.0
     follow_up_urgency: float = 12.0  # of the careful look after a glance
     event_urgency: float = 6.0
+    spare_time_urgency: float = 3.0  # which is enough while the encoder is busy for under 40% of the time
     highest_bar: float = 12.0  # what a look needs when the encoder is flat out. Higher keeps more room for cuts
 
     # What counts as a change in a sketch. Lower notices more, and wastes more looks on noise.

@@ -65,6 +65,12 @@ def subjects_need_following(views: Situation) -> np.ndarray:
     return config.event_urgency * is_due * lateness
 
 
+def there_is_time_to_follow_closely(views: Situation) -> np.ndarray:
+    """Two who pass each other are then told apart sooner."""
+    is_due = views.is_uncut & views.looks["subjects_move"] & (views.age_seconds >= views.config.brisk_seconds)
+    return views.config.spare_time_urgency * is_due
+
+
 def keeps_moving(views: Situation) -> np.ndarray:
     return views.moved * views.routine_age_seconds / np.maximum(views.looks["pace_seconds"], views.brisk_seconds)
 
@@ -79,6 +85,7 @@ REASONS = (
     glance_needs_follow_up,
     something_happened,
     subjects_need_following,
+    there_is_time_to_follow_closely,
     keeps_moving,
     revisit_is_due,
 )

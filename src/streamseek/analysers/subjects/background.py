@@ -47,7 +47,7 @@ class Background:
         if picture.shape != self.mean.shape:
             return None
         self.mean *= _exposure(picture, self.mean)
-        excess = self._difference(picture) - FAINTEST - UNREST_GAIN * self._unrest
+        excess = self.difference(picture) - FAINTEST - UNREST_GAIN * self._unrest
         differs = excess > 0
         solid = without_specks(differs)
         if differs.mean() > MOVED_SHARE or _share_of_blocks(solid) > MOVED_BLOCKS:
@@ -79,14 +79,14 @@ class Background:
         """Take the patch for background. A `restless` one is expected to change again."""
         if restless:
             unrest = self._unrest[patch.window]
-            unrest[patch.cells] += self._difference(picture)[patch.window][patch.cells] / UNREST_GAIN
+            unrest[patch.cells] += self.difference(picture)[patch.window][patch.cells] / UNREST_GAIN
         self.mean[:, *patch.window] = picture[:, *patch.window]
 
     def absorb_around_things(self, patch: Patch, picture: np.ndarray) -> list[Patch]:
         """One patch can be both a gap and a thing, as where someone waits beside the place of a train that has left."""
         now, before = (_edges(each[:, *patch.window].mean(axis=0)) * patch.cells for each in (picture, self.mean))
         gained, lost = (_blurred(np.maximum(each, 0)) for each in (now - before, before - now))
-        is_thing = (gained > lost) & (self._difference(picture)[patch.window] > PLAIN_LEVELS)
+        is_thing = (gained > lost) & (self.difference(picture)[patch.window] > PLAIN_LEVELS)
         # What is absorbed beside a thing leaves a seam, which would count against it the next time.
         is_thing |= np.abs(picture[:, *patch.window] - self._spared[:, *patch.window]).max(axis=0) < PLAIN_LEVELS
         is_thing &= patch.cells
@@ -101,14 +101,14 @@ class Background:
         weights = np.full_like(self._unrest, min(elapsed_seconds / LEARNING_SECONDS, MOST_LEARNED))
         for patch in covered:
             weights[patch.window] = 0
-        self._unrest += weights * (self._difference(picture) - self._unrest)
+        self._unrest += weights * (self.difference(picture) - self._unrest)
         self.mean += weights * (picture - self.mean)
         self._earlier_seconds += elapsed_seconds
         if self._earlier_seconds > LEARNING_SECONDS:
             self.earlier, self._next_earlier = self._next_earlier, self.mean.astype(np.float16)
             self._earlier_seconds = 0
 
-    def _difference(self, picture: np.ndarray) -> np.ndarray:
+    def difference(self, picture: np.ndarray) -> np.ndarray:
         return np.abs(picture - self.mean).max(axis=0)
 
 

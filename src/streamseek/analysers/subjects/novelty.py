@@ -13,10 +13,8 @@ from streamseek.analysers.subjects.subject import (
     cells_in,
     distance,
     gap_between,
-    grown_by,
     is_at_edge,
 )
-from streamseek.ingest.pictures import Box
 
 TRAVEL = 0.5  # of its size: what has gone this far has come from somewhere, unlike foliage or a screen
 PIECE_GAP = 0.25  # of the larger one's size
@@ -28,8 +26,9 @@ COLOUR_MARGIN = 0.1  # as its patch includes some of the place that it has left
 SUDDEN_AREA = 0.02  # of the view. A solid thing this large has come at first sight, as between slow looks
 SURROUNDINGS = 1 / 14  # of the view, on each side: one token of the model
 LEAST_PROMINENCE = 0.3
-BESIDE = 0.4  # of a subject's size
-FIDGET_SHARE = 0.02  # of its area
+CORE = (0.1, 0.9)  # of a patch's difference from the background, each way
+BESIDE = 0.8  # of its size
+FIDGET_SHARE = 0.04  # of its area
 FEWEST_FIDGETING = 6  # cells
 
 
@@ -54,10 +53,20 @@ def stands_out(patch: Patch, picture: np.ndarray, background: np.ndarray) -> boo
     return own >= LEAST_PROMINENCE * (own + clutter)
 
 
-def is_disturbed(box: Box, moving: np.ndarray) -> bool:
-    """Someone who waits beside a bag may have become background, but still fidgets."""
-    around = grown_by(box, BESIDE * math.sqrt(area(box)))
-    return int(cells_in(moving, around).sum()) > max(FIDGET_SHARE * area(box) * moving.size, FEWEST_FIDGETING)
+def is_disturbed(patch: Patch, difference: np.ndarray, moving: np.ndarray) -> bool:
+    """Someone who waits beside a bag may have become background, but still fidgets.
+
+    This goes by the patch's core, since its box may reach far along a shadow or a reflection.
+    """
+    weights = np.square(difference[patch.window]) * patch.cells
+    core = [
+        own.start + np.searchsorted(along.cumsum(), np.multiply(CORE, along.sum()))
+        for own, along in zip(patch.window, (weights.sum(axis=1), weights.sum(axis=0)))
+    ]
+    cells = math.prod(last - first + 1 for first, last in core)
+    margin = round(BESIDE * math.sqrt(cells))
+    around = moving[*(slice(max(first - margin, 0), last + margin + 1) for first, last in core)]
+    return bool(around.sum() > max(FIDGET_SHARE * cells, FEWEST_FIDGETING))
 
 
 def _is_piece_of(subject: Subject, other: Subject) -> bool:

@@ -44,10 +44,6 @@ def moved(box: Box, across: float, down: float) -> Box:
     return box[0] + across, box[1] + down, box[2] + across, box[3] + down
 
 
-def grown_by(box: Box, margin: float) -> Box:
-    return max(box[0] - margin, 0), max(box[1] - margin, 0), min(box[2] + margin, 1), min(box[3] + margin, 1)
-
-
 def is_at_edge(box: Box) -> bool:
     return min(box) <= 0 or max(box) >= 1
 

@@ -27,7 +27,7 @@ from streamseek.common.arrays import unit
 from streamseek.ingest.pictures import Box
 
 CELLS = 160 * 120  # of the picture that is compared. More finds smaller subjects, and takes longer
-MOST_SUBJECTS = 5  # that are reported. Those that move come first, and then the larger
+MOST_SUBJECTS = 5  # that are reported
 MOST_PATCHES = 32  # that are followed, the largest first. This bounds a look's time
 LOST_SECONDS = 3.0  # for which a subject is known again, as from behind a pillar
 HIDDEN_SECONDS = 60.0  # the same where it has become one patch with another
@@ -75,7 +75,7 @@ class SubjectTracker:
             self._subjects = self._follow(patches, picture, seconds)
         self.pixels = pixels
         self._last_seconds = seconds
-        return sorted(self._subjects, key=lambda each: (each.changed_at < seconds, -area(each.box)))[:MOST_SUBJECTS]
+        return sorted(self._subjects, key=_rank)[:MOST_SUBJECTS]
 
     def _follow(self, patches: list[Patch], picture: np.ndarray, seconds: float) -> list[Subject]:
         background = self._background
@@ -101,19 +101,25 @@ class SubjectTracker:
                 background.absorb(patch, picture)
             else:
                 found.append((subject, patch))
-        subjects = [subject for subject, _ in found]
-        moving = background.moving_cells(picture, self.pixels) if found else picture[:0]
-        for at, (subject, patch) in enumerate(found):
-            others = subjects[:at] + subjects[at + 1 :]
-            origin = origin_of(subject, others, picture, background.is_solid(patch, picture))
-            subjects[at] = replace(
-                subject,
-                origin=origin,
-                stands_out=stands_out(patch, picture, background.mean),
-                disturbed_at=seconds if is_disturbed(subject.box, moving) else subject.disturbed_at,
-            )
+        subjects = self._with_facts(found, picture, seconds) if found else []
         background.learn(picture, seconds - self._last_seconds, [patch for _, patch in found])
         self._missing = [own for each in unpaired if (own := _remembered(each, subjects, seconds))][:MOST_PATCHES]
+        return subjects
+
+    def _with_facts(self, found: list[tuple[Subject, Patch]], picture: np.ndarray, seconds: float) -> list[Subject]:
+        background = self._background
+        assert background
+        moving = background.moving_cells(picture, self.pixels)
+        difference = background.difference(picture)
+        subjects = [subject for subject, _ in found]
+        for at, (subject, patch) in enumerate(found):
+            others = subjects[:at] + subjects[at + 1 :]
+            subjects[at] = replace(
+                subject,
+                origin=origin_of(subject, others, picture, background.is_solid(patch, picture)),
+                stands_out=stands_out(patch, picture, background.mean),
+                disturbed_at=seconds if is_disturbed(patch, difference, moving) else subject.disturbed_at,
+            )
         return subjects
 
     def _things_among(self, patches: list[Patch], picture: np.ndarray) -> list[Patch]:
@@ -166,6 +172,12 @@ class SubjectTracker:
     def _has_changed(self, patch: Patch, picture: np.ndarray) -> bool:
         step = np.abs(picture[:, *patch.window] - self.pixels[:, *patch.window])
         return bool(step[:, patch.cells].mean() > CHANGE_LEVELS)
+
+
+def _rank(subject: Subject) -> tuple[bool, bool, float]:
+    """Those that move or were seen to come go first, if they stand out, and so a bag is not lost among flickers."""
+    moves = subject.changed_at == subject.seen_at
+    return not (subject.stands_out and (moves or subject.origin)), not moves, -area(subject.box)
 
 
 def _hides(box: Box, subject: Subject, seconds: float) -> bool:
