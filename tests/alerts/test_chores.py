@@ -2,13 +2,15 @@
 
 import csv
 import itertools
+from datetime import datetime
 
 import pytest
-from support import eventually, first_picture, showing
+from support import eventually, first_picture, showing, stream
 from support.peers import WebServer, inbox
 
 from streamseek import Engine, InvalidInput, NameTaken, NotFound
 from streamseek.alerts.spreadsheet import as_text
+from streamseek.common.times import date_of
 from streamseek.store.files import MEDIA_FOLDER
 
 CAR = first_picture("car")
@@ -51,12 +53,16 @@ def test_dismissing_deleting_and_exporting(engine):
         engine.delete_alerts([first.id, second.id])
     with pytest.raises(InvalidInput, match="Say which"):
         engine.delete_alerts()
-    assert engine.delete_alerts([]) == 0 and engine.dismiss_alerts(stream="till", dismissed=False) == 2
+    assert engine.delete_alerts([]) == 0 and engine.dismiss_alerts(stream="till", dismissed=False) == 1
 
 
 @pytest.mark.parametrize("text", ["=A1", " +1x", "-a", "@x", "＝1+a", "1/2", "1e5"])
 def test_what_a_spreadsheet_would_not_take_as_text(text):
     assert as_text(text) == f"'{text}" and as_text(f"door {text}") == f"door {text}"
+
+
+def test_a_time_of_day_is_today_s():
+    assert date_of("7:05", datetime(2027, 3, 1, 12).timestamp(), 0) == datetime(2027, 3, 1, 7, 5).timestamp()
 
 
 def test_a_test_message_reports_each_receiver(engine):
@@ -97,8 +103,25 @@ def test_renaming_keeps_everything_and_erasing_leaves_nothing(space, calm_clips,
                 "porch"
             }
             eventually(lambda: engine.recordings("porch"))
-            assert engine.erase(until="1h").moments == 0
+            assert engine.erase(until="1h").moments == 0 and eventually(lambda: engine.alert(alert.id).has_clip)
+            engine.add_stream("spare")
+            engine.remove_stream("porch")
+            with pytest.raises(NameTaken, match="removed stream"):
+                engine.edit_stream("spare", name="porch")
+            engine.add_stream("porch", door["url"], record=True)
             engine.remove_stream("porch", erase=True)
             assert engine.alerts() == engine.verdicts() == engine.history() == engine.history("a person") == []
             eventually(lambda: not [*itertools.chain(tmp_path.rglob("*.mp4"), (tmp_path / MEDIA_FOLDER).iterdir())])
             eventually(lambda: [(hook["watch"], hook["stream"]) for hook in hooks][-1] == ("guest", "porch"))
+
+
+def test_erasing_takes_a_clip_that_only_begins_in_that_time(engine, calm_clips):
+    engine.add_stream("hall", calm_clips["car"])
+    eventually(lambda: stream(engine, "hall").looks > 3)
+    engine.add_watch("hall", "a person", streams="hall")
+    (alert,) = eventually(lambda: [each for each in engine.alerts(watch="hall") if each.has_clip])
+    clip_start = alert.started_at - alert.clip_offset_seconds
+    engine.erase("hall", until=clip_start - 0.1)
+    assert engine.alert(alert.id).has_clip
+    assert engine.erase("hall", until=(clip_start + alert.started_at) / 2).alerts == 0
+    assert not engine.alert(alert.id).has_clip

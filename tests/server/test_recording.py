@@ -45,6 +45,8 @@ def test_a_camera_with_sound_is_recorded_exported_and_outlasts_a_kill(space, pro
         assert done.returncode == 0 and codecs_in(out) == codecs and not complaints_about(out), done
     refused = server.run("export", "door", "--until", "1h", "--out", out)
     assert "Nothing is recorded" in refused.stderr and codecs_in(out) == codecs
+    (notes := tmp_path / "notes.txt").write_text("precious")
+    assert "not an MP4" in server.run("export", "door", "--out", notes).stderr and notes.read_text() == "precious"
     assert "door" in server.run("recordings").stdout and "Traceback" not in server.log
 
 

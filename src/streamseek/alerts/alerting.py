@@ -156,6 +156,10 @@ class Alerting:
         self._require_chosen(wanted)
         return self.log.delete(wanted)
 
+    def erase_clips(self, stream: str | None, since: float, until: float) -> None:
+        """Those that reach into that time, although their alerts do not."""
+        self.media.forget(self._store.delete_clips(stream, since, until))
+
     def has(self, watch: str | None = None, stream: str | None = None) -> bool:
         return bool(self._store.page(1, AlertFilter(watch=watch, stream=stream)))
 
@@ -193,7 +197,9 @@ class Alerting:
         self._sightings.save()
 
     def _states(self) -> dict[str, bool]:
-        return {name: bool(self.log.open_counts[name]) for name in list(self.watches.specs)}
+        # In the middle of a rename, open alerts still carry the old name.
+        alerting = (self.watches.spec_behind(name) for name, count in self.log.open_counts.copy().items() if count)
+        return dict.fromkeys(list(self.watches.specs), False) | {spec.name: True for spec in alerting if spec}
 
     def _watches_changed(self, watches: tuple[Watch, ...]) -> None:
         running = [watch for watch in watches if not watch.spec.paused]

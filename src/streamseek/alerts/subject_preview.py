@@ -20,7 +20,7 @@ from streamseek.config.specs import WatchRule
 from streamseek.history.moments import Moment
 from streamseek.history.scenes import stored_parts_of
 from streamseek.history.search import BATCH, PastSegment
-from streamseek.history.subject_changes import REST_SECONDS
+from streamseek.history.stored_parts import REST_SECONDS
 from streamseek.ingest.pictures import Box
 from streamseek.models.profile import ModelProfile
 from streamseek.search.queries.probes import Probe, Probes

@@ -5,12 +5,14 @@ import math
 import re
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
+from streamseek.alerts.clips import STEP_SECONDS
 from streamseek.alerts.delivery.outbox import Delivery, insert_deliveries
 from streamseek.common.errors import InvalidInput
 from streamseek.common.limits import MAX_RESULTS, at_most
+from streamseek.ingest.packet_buffer import KEPT_SECONDS
 from streamseek.ingest.pictures import Box
 from streamseek.store.columns import box_from, box_to_text
 from streamseek.store.database import Database
@@ -132,7 +134,8 @@ class AlertStore:
         return rows[0][0] if rows else None
 
     def set_dismissed(self, wanted: AlertFilter, dismissed: bool) -> int:
-        condition, values = wanted.condition()
+        """Gives the number that it changed."""
+        condition, values = replace(wanted, dismissed=not dismissed).condition()
         with self._database.writing() as writer:
             return writer.execute(f"UPDATE alerts SET dismissed = ? WHERE {condition}", (dismissed, *values)).rowcount
 
@@ -141,6 +144,17 @@ class AlertStore:
         condition, values = wanted.condition()
         statement = f"DELETE FROM alerts WHERE {condition} RETURNING id"
         return self._database.write_urgently(lambda writer: [id for (id,) in writer.execute(statement, values)])
+
+    def delete_clips(self, stream: str | None, since: float, until: float) -> list[str]:
+        """Gives the ids of their alerts."""
+        start = f"started_at - coalesce(clip_offset_seconds, {KEPT_SECONDS})"
+        seconds = "SELECT total(seconds) FROM alert_media WHERE alert = number AND alert_media.kind = 'clip'"
+        end = f"max({start} + ({seconds}), coalesce(ended_at, ?3) + {STEP_SECONDS})"
+        reaching = f"SELECT number, id FROM alerts WHERE (?1 ISNULL OR stream = ?1) AND {start} <= ?3 AND {end} >= ?2"
+        rows = self._database.read(reaching, stream, since, until)
+        statement = "DELETE FROM alert_media WHERE alert = ? AND kind = 'clip'"
+        self._database.write_urgently(lambda writer: writer.executemany(statement, (row[:1] for row in rows)))
+        return [id for _, id in rows]
 
     def _select(self, condition: str, *values: Any) -> list[Alert]:
         columns = ", ".join([*FIELDS, *OTHER_COLUMNS.values()])

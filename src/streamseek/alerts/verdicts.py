@@ -63,7 +63,7 @@ class VerdictStore:
     def delete(self, id: str) -> Verdict:
         with self._database.writing() as writer:
             if not (rows := writer.execute(f"DELETE FROM verdicts WHERE id = ? RETURNING {COLUMNS}", (id,)).fetchall()):
-                raise NotFound("There is no verdict with that id.")
+                raise NotFound("There is no verdict with that id. For an alert's id, use `alerts undo`.")
             verdict = _verdict_of(rows[0])
             _label(writer, verdict.alert, None)
         return verdict

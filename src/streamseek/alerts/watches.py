@@ -83,9 +83,8 @@ class Watches:
 
     def add(self, spec: WatchSpec, image: bytes | None) -> None:
         with self._lock:
-            self._require_free(spec.name)
+            self._claim(spec.name)
             limits.at_most(limits.MAX_WATCHES, [*self.specs, spec.name], "watches")
-            self._verdicts.delete_all_of(spec.name)  # of one that was given, and no longer is
             self._save(spec.name, spec, (image and base64.b64encode(image).decode()) or None, {})
 
     def edit(self, name: str, changes: Body) -> WatchSpec:
@@ -93,7 +92,7 @@ class Watches:
             before = self.named(name)
             spec = with_secrets_of(before, checked(WatchSpec, **(before.model_dump() | changes)))
             if spec.name != name:
-                self._require_free(spec.name, name)
+                self._claim(spec.name, name)
             # What is unchanged is not stored, since an address from the configuration may hold a secret.
             changed = {field for field in changes if getattr(spec, field, None) != getattr(before, field, None)}
             edits = spec.model_dump(mode="json", include=changed)
@@ -148,10 +147,11 @@ class Watches:
         shown = shown_receivers(spec) | {"error": self._errors.get(spec.name, delivery_error)}
         return WatchInfo.model_validate(spec.model_dump() | state | shown)
 
-    def _require_free(self, name: str, for_whom: str | None = None) -> None:
+    def _claim(self, name: str, for_whom: str | None = None) -> None:
         if name in self.specs:
             raise NameTaken(f"There is already a watch named {name!r}.")
         self._records.require_free(name, for_whom)
+        self._verdicts.delete_all_of(name)  # of a watch that was given, and no longer is
 
     def _compiled(self, name: str, spec: WatchSpec, image: str | None) -> Watch:
         """`name` is the one that it has had so far."""

@@ -1,5 +1,6 @@
 """Commands for what a running server has recorded, and for erasing the past."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, download, 
 from streamseek.cli.groups import with_option_groups
 from streamseek.cli.options import SpanOptions
 from streamseek.cli.output import JsonOption, print_json, print_result, with_local_times
-from streamseek.common.out_files import write_chunks
+from streamseek.common.out_files import write_mp4
 from streamseek.common.text import counted
 
 
@@ -25,8 +26,9 @@ def recordings(
     reply = call(server, "GET", "recordings", params=given(stream=stream) | span.given())
     rows = with_local_times(reply["recordings"], "start", "end")
     rows = [row | {"megabytes": f"{row['bytes'] / 1e6:.1f}"} for row in rows]
-    empty = "Nothing is recorded for that time. `streams edit NAME --record` turns recording on."
-    print_result(as_json, reply, rows, ("stream", "start", "end", "megabytes"), empty)
+    print_result(as_json, reply, rows, ("stream", "start", "end", "megabytes"), "Nothing is recorded for that time.")
+    if not rows and not any(each["record"] for each in call(server, "GET", "streams")["streams"]):
+        typer.echo("`streamseek streams edit NAME --record` turns recording on.", err=True)
     for warning in call(server, "GET", "status")["warnings"]:
         typer.echo(warning, err=True)
 
@@ -41,7 +43,7 @@ def export(
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """Save a stretch of a stream's recordings as an MP4 file."""
-    write_chunks(out, download(server, "recording", {"stream": stream, "original": original} | span.given()))
+    write_mp4(out, download(server, "recording", {"stream": stream, "original": original} | span.given()))
     print(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).")
 
 
@@ -50,10 +52,14 @@ def erase(
     stream: Annotated[str | None, typer.Argument(help="[default: all]")] = None,
     *,
     span: SpanOptions,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first, as it does in a terminal.")] = False,
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
     """Delete for good the history, alerts, verdicts and recordings of a stream, a stretch of time, or both."""
+    if not yes and sys.stdin.isatty() and (stream or span.given()):
+        times = "".join(f" {name} {value}" for name, value in span.given().items())
+        typer.confirm(f"Delete for good all that is stored of {stream or 'every stream'}{times}?", abort=True)
     erased = call(server, "DELETE", "past", params=given(stream=stream) | span.given(), timeout=None)
     if as_json:
         print_json(erased)

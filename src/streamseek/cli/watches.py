@@ -37,6 +37,7 @@ KIND_HELP = "appears (default), disappears, arrives, left, unusual, offline, bla
 
 @dataclass(frozen=True)
 class RuleOptions(RefiningOptions):
+    kind: Annotated[str | None, typer.Option(help=KIND_HELP)] = None
     tags: TagFilter = None
     streams: StreamFilter = None
     zones: ZoneFilter = None
@@ -65,7 +66,6 @@ class ReceiverOptions(OptionGroup):
 def add(
     name: str,
     query: Annotated[str | None, typer.Argument(help="What to look for.  [default: the name]")] = None,
-    kind: Annotated[str | None, typer.Option(help=KIND_HELP)] = None,
     *,
     example: ExampleOptions,
     rule: RuleOptions,
@@ -76,9 +76,9 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Start a watch, or preview it against history."""
-    if query is None and kind in (None, "appears", "disappears", "arrives", "left") and not example.given():
+    if query is None and rule.kind in (None, "appears", "disappears", "arrives", "left") and not example.given():
         query = name
-    body = given(kind=kind, query=query) | rule.given() | example.uploaded(server)
+    body = given(query=query) | rule.given() | example.uploaded(server)
     if preview or since:
         _print_preview(call(server, "POST", "previews", json=body | given(since=since)), as_json)
     else:

@@ -26,7 +26,7 @@ def is_fixed(when: When) -> bool:
 
 
 def date_of(when: When, now: float, default: float) -> float:
-    """`2h` or `1h30m` ago, an ISO date (local unless it says otherwise), seconds since 1970, or seconds ago."""
+    """`2h` or `1h30m` ago, a time today, an ISO date (local by default), seconds since 1970, or seconds ago."""
     if when is None or when == "":
         return default
     if isinstance(when, datetime):
@@ -37,8 +37,13 @@ def date_of(when: When, now: float, default: float) -> float:
     if re.fullmatch(f"({SPAN})+", text.lower()):
         return now - sum(float(count) * UNITS[unit[0]] for count, unit in re.findall(SPAN, text.lower()))
     try:
+        if time_of_day := re.fullmatch(r"(\d\d?):(\d\d)(?::(\d\d))?", text):
+            hour, minute, second = (int(part or 0) for part in time_of_day.groups())
+            return (
+                datetime.fromtimestamp(now).replace(hour=hour, minute=minute, second=second, microsecond=0).timestamp()
+            )
         return datetime.fromisoformat(text).timestamp()
     except ValueError, OverflowError, OSError:
         raise InvalidInput(
-            f"{text[:40]!r} is not a time. Write 90s, 30m, 2h, 7d, or a date such as 2027-01-31T18:00."
+            f"{text[:40]!r} is not a time. Write 90s, 30m, 2h, 7d, 18:00, or a date such as 2027-01-31T18:00."
         ) from None

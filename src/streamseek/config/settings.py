@@ -1,11 +1,12 @@
 """Everything that can be set. Each name also works as STREAMSEEK_<NAME> in the environment."""
 
 import difflib
+import re
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import platformdirs
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from streamseek.common.errors import InvalidInput
@@ -13,6 +14,12 @@ from streamseek.common.masking import masked_text
 from streamseek.common.wording import cause_of
 from streamseek.config.choices import DeviceName, MemoryName, QueryForm, SpaceName
 from streamseek.config.specs import StreamSpec, WatchSpec
+
+
+def _checked_public_url(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s@?#]+", url := url.strip(), re.IGNORECASE):
+        raise InvalidInput("Write it as https://cameras.example.org, with no password or query.")
+    return url
 
 
 class Method(BaseModel, extra="forbid"):
@@ -44,7 +51,7 @@ class Settings(Method, BaseSettings):
     recording_dir: Path | None = None
     recording_days: float = Field(7, gt=0)
     recording_gigabytes: float = Field(20, gt=0)
-    public_url: str | None = Field(None, pattern=r"^https?://[^\s@?#]+$")
+    public_url: Annotated[str, AfterValidator(_checked_public_url)] | None = None
     max_streams: int = Field(1000, ge=1)
     ray: str | None = None
     mqtt: str | None = Field(None, repr=False)

@@ -264,6 +264,8 @@ class Engine:
             trial = self._alerting.watches.trial(watch, given)
         if not trial.spec.has_query:
             raise InvalidInput("Only a watch with a query can be previewed: history holds what streams showed.")
+        if trial.spec.follows_subjects:  # which go by the zones of today
+            selection_of(zones=trial.spec.zones).require_known(self._registry.streams())
         zones = {stream.spec.name: stream.spec.zones for stream in self._registry.streams()}
         return preview(self._history, trial, zones, since)
 
@@ -288,7 +290,9 @@ class Engine:
             return self._alerting.judging.judge_stream(watch, _checked_verdict(right), stream, zone)
         if moment is not None and stream is None and zone is None:
             return self._alerting.judging.judge_moment(watch, _checked_verdict(right), moment)
-        raise InvalidInput("Give either a stream, perhaps with a zone, or a moment.")
+        raise InvalidInput(
+            "Give either a stream, perhaps with a zone, or a moment. An alert is judged by its id: `alerts wrong ID`."
+        )
 
     def verdicts(self, watch: str | None = None) -> list[Verdict]:
         """Newest first."""

@@ -1,12 +1,16 @@
 """Renaming and erasing, which reach into every feature."""
 
+import contextlib
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from streamseek.alerts.alerting import Alerting
 from streamseek.alerts.table import AlertFilter
 from streamseek.alerts.watches import WatchInfo
-from streamseek.common.errors import InvalidInput
+from streamseek.common.errors import InvalidInput, NameTaken
+from streamseek.config.settings import checked
+from streamseek.config.specs import StreamSpec, WatchSpec
 from streamseek.history.history import History
 from streamseek.history.playback import Playback
 from streamseek.history.recordings import Recordings
@@ -38,21 +42,27 @@ class Housekeeping:
     playback: Playback
 
     def edit_stream(self, name: str, changes: Body, confined: bool) -> StreamInfo:
-        with self.recordings.lock:
+        self.registry.named(name)
+        new_name = checked(StreamSpec, name=changes.get("name", name)).name
+        if new_name in self.registry:  # its own, or one that the edit will refuse
+            return self.streams.edit(name, changes, confined)
+        is_recorded = self.recordings.segments(new_name, -math.inf, math.inf)
+        if is_recorded or self.history.has(new_name) or self.alerting.has(stream=new_name):
+            raise NameTaken(
+                f"The past of a removed stream is stored as {new_name!r}. Erase it, or choose another name."
+            )
+        with self._watches_following(name, new_name), self.recordings.lock:
             info = self.streams.edit(name, changes, confined)
-            if info.name == name:
-                return info
             self.recordings.reload()
         self.history.save_now()
-        self._finish_renaming("stream", name, info.name)
+        self._finish_renaming("stream", name, new_name)
         self.history.reindex()
-        for watch in list(self.alerting.watches.specs.values()):
-            if name in watch.streams:
-                streams = [info.name if each == name else each for each in watch.streams]
-                self.alerting.watches.edit(watch.name, {"streams": streams})
         return info
 
     def edit_watch(self, name: str, changes: Body) -> WatchInfo:
+        new_name = checked(WatchSpec, name=changes.get("name", self.alerting.watches.named(name).name)).name
+        if new_name not in self.alerting.watches.specs and self.alerting.has(watch=new_name):
+            raise NameTaken(f"A removed watch has alerts as {new_name!r}. Delete them, or choose another name.")
         spec = self.alerting.watches.edit(name, changes)
         if spec.name != name:
             self._finish_renaming("watch", name, spec.name)
@@ -78,8 +88,23 @@ class Housekeeping:
             moments=self.history.erase(stream, since, until),
             recorded_seconds=recorded_seconds,
         )
+        self.alerting.erase_clips(stream, since, until)
         self.media.remove_discarded()
         return erased
+
+    @contextlib.contextmanager
+    def _watches_following(self, old: str, new: str) -> Iterator[None]:
+        """Those that name the stream have both names meanwhile, so that none of their alerts ends."""
+        watches = self.alerting.watches
+        before = {spec.name: spec.streams for spec in list(watches.specs.values()) if old in spec.streams}
+        for watch, streams in before.items():
+            watches.edit(watch, {"streams": [*streams, new]})
+        try:
+            yield
+        finally:
+            name = old if old in self.registry else new
+            for watch, streams in before.items():
+                watches.edit(watch, {"streams": [name if each == old else each for each in streams]})
 
     def _finish_renaming(self, kind: str, old: str, new: str) -> None:
         """The store has the new name already, but not in what was on its way there."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from streamseek.common.errors import Busy, NotFound, TooLarge
 from streamseek.common.limits import MAX_CONVERTED_HOURS, MAX_RECORDING_HOURS
-from streamseek.common.out_files import write_chunks
+from streamseek.common.out_files import write_mp4
 from streamseek.history.recordings import Recordings
 from streamseek.recording.conversion import converted, needs_conversion
 from streamseek.recording.movie import Movie
@@ -47,7 +47,7 @@ class Recording:
         return self.movie.chunks(start, end)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_chunks(Path(path), self.chunks())
+        write_mp4(Path(path), self.chunks())
 
 
 class Playback:
@@ -62,7 +62,11 @@ class Playback:
 
     def recording(self, stream: str, since: float, until: float, original: bool) -> Recording:
         if not (segments := self._recordings.segments(stream, since, until)):
-            hint = "" if self._recordings.has(stream) else " Turn on its `record`."
+            hint = (
+                " `recordings` lists what is, up to 3 s ago."
+                if self._recordings.has(stream)
+                else " Turn on its `record`."
+            )
             raise NotFound(NOTHING_RECORDED.format(stream) + hint)
         if sum(min(each.end, until) - max(each.start, since) for each in segments) > MAX_RECORDING_HOURS * HOUR_SECONDS:
             raise TooLarge(f"A recording can be at most {MAX_RECORDING_HOURS} hours long. Ask for it in parts.")

@@ -5,11 +5,13 @@ import functools
 import numpy as np
 
 from streamseek.analysers.parts import is_subject, part_type
+from streamseek.analysers.subjects.subject import Origin
 from streamseek.common.arrays import packed, unpacked
 from streamseek.ingest.pictures import WHOLE, Box
 from streamseek.models.descriptions import EVIDENCE, SHARPNESS
 
 MOST_PARTS = 4  # each takes a byte for each coordinate. More finds more side subjects again
+REST_SECONDS = 3.0  # of calm, from which a subject rests
 LIKENESS_COST = 0.25  # what a region loses for being like a part that is kept, against how well it is described
 # The evidence is only of use with the calibration that has this digest.
 HEADER = np.dtype([("digest", "<u4"), ("view", "<f4", 4), ("evidence", EVIDENCE.newbyteorder("<"))])
@@ -28,12 +30,22 @@ def _record_type(width: int) -> np.dtype:
     return np.dtype([*FACTS.items(), ("vector", "i1", width)])
 
 
+def is_resting(parts: np.ndarray) -> np.ndarray:
+    return is_subject(parts) & (parts["origin"] != Origin.UNKNOWN) & (parts["calm_seconds"] >= REST_SECONDS)
+
+
+def subjects_to_keep(parts: np.ndarray) -> list[int]:
+    """The last goes if there are too many, unless it may have been left behind."""
+    subjects = np.flatnonzero(is_subject(parts))
+    return subjects[np.argsort(~is_resting(parts)[subjects], kind="stable")][:MOST_PARTS].tolist()
+
+
 def worth_keeping(vector: np.ndarray, parts: np.ndarray) -> np.ndarray:
     """Subjects first, then the regions that show something plain which the rest do not."""
     if len(parts) <= MOST_PARTS:
         return parts
     vectors = parts["vector"].astype(np.float32)
-    kept = np.flatnonzero(is_subject(parts))[:MOST_PARTS].tolist()
+    kept = subjects_to_keep(parts)
     while len(kept) < MOST_PARTS:
         likeness = (vectors @ np.vstack([vector, vectors[kept]]).T).max(axis=1)
         worth = parts["evidence"]["fit"] - LIKENESS_COST * SHARPNESS * likeness

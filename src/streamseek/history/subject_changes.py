@@ -7,7 +7,7 @@ import numpy as np
 
 from streamseek.analysers.parts import is_subject
 from streamseek.analysers.subjects.subject import Origin
-from streamseek.history.stored_parts import MOST_PARTS
+from streamseek.history.stored_parts import is_resting, subjects_to_keep
 from streamseek.models.profile import ModelProfile
 
 SOONEST_SECONDS = 1.0  # after a moment's start
@@ -15,7 +15,6 @@ NEW_SUBJECT = 0.6  # of the model's cut distance, from every subject that the mo
 # On a busy view a subject has to differ more: twice as much after this many recent moments.
 BUSY_MOMENTS = 4.0
 RECENT_SECONDS = 60.0
-REST_SECONDS = 3.0
 
 
 @dataclass
@@ -38,9 +37,9 @@ class SubjectChanges:
             return False
         busyness = 1 + _recent_moments(cast, seconds) / BUSY_MOMENTS
         # Previews of `arrives` and `left` go by these.
-        kept = parts[:MOST_PARTS]
-        has_news = not _arrived(kept) <= cast.arrived or _resting(kept) != cast.resting
-        if has_news and seconds >= cast.seconds + SOONEST_SECONDS * busyness:
+        kept = parts[subjects_to_keep(parts)]
+        has_arrival = not _arrived(kept) <= cast.arrived and seconds >= cast.seconds + SOONEST_SECONDS * busyness
+        if has_arrival or _resting(kept) != cast.resting:
             return True
         vectors = _subject_vectors(parts)
         if not len(vectors) or not len(cast.vectors):
@@ -51,7 +50,7 @@ class SubjectChanges:
 
     def store(self, row: int, parts: np.ndarray, seconds: float) -> None:
         before = _recent_moments(cast, seconds) if (cast := self._casts.get(row)) else 0
-        kept = parts[:MOST_PARTS]
+        kept = parts[subjects_to_keep(parts)]
         self._casts[row] = Cast(_subject_vectors(parts), seconds, before + 1, _arrived(kept), _resting(kept))
 
 
@@ -64,11 +63,11 @@ def _arrived(parts: np.ndarray) -> frozenset[int]:
 
 
 def _resting(parts: np.ndarray) -> frozenset[int]:
-    return _numbers(parts, (parts["origin"] != Origin.UNKNOWN) & (parts["calm_seconds"] >= REST_SECONDS))
+    return _numbers(parts, is_resting(parts))
 
 
 def _numbers(parts: np.ndarray, wanted: np.ndarray) -> frozenset[int]:
-    return frozenset(parts["subject"][is_subject(parts) & parts["stands_out"] & wanted].tolist())
+    return frozenset(parts["subject"][parts["stands_out"] & wanted].tolist())
 
 
 def _recent_moments(cast: Cast, seconds: float) -> float:

@@ -13,6 +13,7 @@ from streamseek.common.errors import InvalidInput
 from streamseek.models.published import Model
 from streamseek.models.runtime import Network
 from streamseek.models.word2vec import read_word2vec
+from streamseek.models.word_pieces import WordPieces
 
 MINILM = Model(
     repo="sentence-transformers/all-MiniLM-L6-v2",
@@ -45,16 +46,12 @@ class HubWords(WordVectors):
     """Each word is read by MiniLM on its own, which makes it a word2vec-like table with no fixed vocabulary."""
 
     def __init__(self) -> None:
-        from tokenizers import Tokenizer
-
         self._network = Network(MINILM.folder / "words.onnx")
-        self._tokenizer = Tokenizer.from_file(str(MINILM.folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
+        self._pieces = WordPieces(MINILM.folder / "tokenizer.json")
 
     def lookup(self, words: Sequence[str]) -> dict[str, np.ndarray]:
-        unknown = self._tokenizer.token_to_id("[UNK]")
         vectors: dict[str, np.ndarray] = {}
-        spelled = [(word, ids) for word in words if unknown not in (ids := self._tokenizer.encode(word).ids)]
+        spelled = [(word, ids) for word in words if (ids := self._pieces.ids(word))]
         spelled.sort(key=lambda pair: len(pair[1]))
         for length, group in itertools.groupby(spelled, lambda pair: len(pair[1])):
             while batch := dict(itertools.islice(group, 128)):

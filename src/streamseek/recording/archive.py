@@ -132,17 +132,21 @@ class Archive:
         except av.FFmpegError:
             self._failed.add(key)
         except OSError as error:
-            problem = f"Recording has stopped, because its folder cannot be written to ({error.strerror})."
+            problem = f"Recording has stopped, because recording_dir cannot be written to ({error.strerror})."
         with contextlib.suppress(OSError, av.FFmpegError):
             writer.skip()
         return problem
 
     def _tidy(self) -> None:
         if (plan := self._plan) and (room := self._room):
-            for erasure in plan.erasures - self._erased:
-                room.erase(*erasure)
-            self._erased = plan.erasures
-            room.enforce(time.monotonic() + self._date_offset, plan.oldest_date, plan.max_bytes)
+            date = time.monotonic() + self._date_offset
+            if pending := plan.erasures - self._erased:
+                self.write()  # or what a removed stream still holds would become a new file
+                for erasure in pending:
+                    room.erase(*erasure)
+            # Video from just before an erasure may reach the disk after it, so it is done again.
+            self._erased = frozenset(each for each in plan.erasures if each.until < date - TIDY_SECONDS)
+            room.enforce(date, plan.oldest_date, plan.max_bytes)
 
 
 def _is_raw(packet_buffer: PacketBuffer) -> bool:
