@@ -22,8 +22,8 @@ from streamseek.history.recordings import FOLDER
 from streamseek.recording.segment_files import SEGMENT_SECONDS, segment_name
 
 SETTLING_SECONDS = 8
-MEASURED_SECONDS = 20
-ROUNDS = 2
+MEASURED_SECONDS = 15
+ROUNDS = 4
 count = int(sys.argv[1]) if len(sys.argv) > 1 else 32
 
 

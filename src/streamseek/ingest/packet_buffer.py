@@ -61,6 +61,7 @@ class PacketBuffer:
         self.format = Format(("", None), None)  # of the newest packets
         self.sound: deque[SoundPacket] = deque(maxlen=KEPT_SOUND_PACKETS)  # whoever records takes them out
         self._sound_format: SoundFormat | None = None
+        self._sound_tick = 0.0
         self._lock = threading.Lock()
         self._groups: deque[Group] = deque()
         self._number = -1
@@ -77,11 +78,12 @@ class PacketBuffer:
         if (identity := (stream.codec_context.name, stream.codec_context.extradata)) != self.format.identity:
             self.format = Format(identity, _copy_of(stream))
         self._sound_format = _sound_format(sound, stream) if sound else None
+        self._sound_tick = float(sound.time_base or 0) if sound else 0.0
 
     def record_sound(self, packet: av.Packet) -> None:
         if not self._sound_format or packet.pts is None or self._last_timestamp is None:
             return
-        lead = packet.pts * float(packet.time_base) - self._last_timestamp
+        lead = packet.pts * self._sound_tick - self._last_timestamp
         if abs(lead) <= LONGEST_FRAME_SECONDS:  # or one of the two has jumped, and the other not yet
             self.sound.append(SoundPacket(self._sound_format, bytes(packet), self._time + lead, self._number))
 

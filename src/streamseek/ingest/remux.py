@@ -12,7 +12,8 @@ from av.container import InputContainer
 
 from streamseek.ingest.packet_buffer import BufferedPacket, PacketBuffer, SoundFormat, SoundPacket
 
-TICK = Fraction(1, 90_000)
+TICKS_A_SECOND = 90_000
+TICK = Fraction(1, TICKS_A_SECOND)
 H265_TAG = re.compile(rb"(stsd\0{7}\x01.{4})hev1", re.DOTALL)
 FRAGMENTED = {"movflags": "empty_moov+delay_moov+default_base_moof", "frag_duration": "100000"}
 
@@ -124,7 +125,7 @@ class Muxer:
     def write_sound(self, sound: SoundPacket) -> None:
         """After the first picture."""
         assert self._origin is not None
-        ticks = round((sound.seconds - self._origin) / self._sound_tick)
+        ticks = round((sound.seconds - self._origin) * self._sound_tick.denominator)
         if ticks <= self._sound_ticks:
             return
         self._sound_ticks = ticks
@@ -145,10 +146,10 @@ class Muxer:
             packet.stream = self._stream
             packet.time_base = TICK
             packet.is_keyframe = buffered.is_keyframe
-            packet.dts = round(seconds / TICK)
-            packet.pts = round((seconds + buffered.show_delay) / TICK)
+            packet.dts = round(seconds * TICKS_A_SECOND)
+            packet.pts = round((seconds + buffered.show_delay) * TICKS_A_SECOND)
             self._container.mux_one(packet)
-        if not self._streamed:
+        if not self._streamed or not self._buffer.tell():
             return b""
         written = self._buffer.getvalue()
         self._buffer.seek(0)
