@@ -89,7 +89,7 @@ def test_arrives_and_left_through_the_engine(engine):
     rules = {"anywhere": {}, "near": {"zones": "near"}, "far": {"zones": "far"}}
     for name, rule in rules.items():
         engine.add_watch(name, "a dog or a person", kind="arrives", **rule)
-    engine.add_watch("luggage", "a person", kind="left", min_seconds=0)
+    engine.add_watch("luggage", "a person", kind="Left", min_seconds=0)
     with showing(engine, path=EMPTY) as shown:
         eventually(lambda: stream(engine, "path").looks > 2)
         for left in (560, 500, 430):

@@ -76,7 +76,11 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Start a watch, or preview it against history."""
-    if query is None and rule.kind in (None, "appears", "disappears", "arrives", "left") and not example.given():
+    if (
+        query is None
+        and (rule.kind or "appears").lower() in ("appears", "disappears", "arrives", "left")
+        and not example.given()
+    ):
         query = name
     body = given(query=query) | rule.given() | example.uploaded(server)
     if preview or since:

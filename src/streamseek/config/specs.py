@@ -29,6 +29,7 @@ USUAL_MIN_SECONDS = {
 Name = Annotated[str, AfterValidator(checked_name)]
 Tag = Annotated[str, AfterValidator(lambda tag: checked_name(tag, "tag").lower())]
 OneOrMany = BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)
+AnyCase = BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)
 Tags = Annotated[tuple[Tag, ...], OneOrMany, Field(max_length=limits.MAX_TAGS)]
 Address = Annotated[str, Field(max_length=limits.MAX_URL_LENGTH)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -81,7 +82,7 @@ class StreamSpec(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     """When a watch raises an alert."""
 
-    kind: WatchKind = "appears"
+    kind: Annotated[WatchKind, AnyCase] = "appears"
     query: str | None = None
     description: str | None = None
     exclude: Annotated[tuple[str, ...], OneOrMany] = ()
