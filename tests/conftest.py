@@ -43,7 +43,6 @@ LANES = {
     },
     "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
     "sources": {"ingest"},
-    "verdicts and recordings": {"test_verdicts.py", "test_chores.py", "test_recording.py"},
     "servers": {"server", "cli", "test_migration.py"},
     "engines": {"tests"},
 }

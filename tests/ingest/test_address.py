@@ -1,7 +1,7 @@
 from urllib.parse import quote, unquote, urlsplit
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import CLIPS
 
@@ -86,6 +86,8 @@ def test_no_outcome_shows_the_password(scheme, before, after, tail):
     st.text("@/?%#:[]a1. =-", max_size=5),
     st.sampled_from(["cam.local/main", "cam.local:554", "10.0.0.2/a?channel=1"]),
 )
+@example("rtsp:/", "://", "cam.local/main")
+@example("", ":http://", "cam.local/main")
 def test_a_name_loses_its_secrets_once_and_for_all(scheme, more, tail):
     more = more if "://" in scheme else more.replace(" ", "")  # without a protocol, an address is one word
     name = masked_text(f"{scheme}admin:SECRET{more}@{tail}")

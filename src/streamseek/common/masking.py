@@ -55,6 +55,9 @@ def _masked_text(text: str) -> str:
     if found := _SCHEME.search(text):
         scheme = found[1].lower()
         rest = text[found.end() :]
+        before, space, word = text[: found.start()].rpartition(" ")
+        if ":" in word and "@" in rest:  # what looks like a protocol may be the end of a password
+            return before + space + (_masked_rest(scheme, f"{word}{rest}") if scheme in NETWORK_SCHEMES else HIDDEN)
         # A password may hold a space. Otherwise one ends the address.
         address, space, remark = (rest, "", "") if "@" in rest else rest.partition(" ")
         shown = _masked_rest(scheme, address) if scheme in NETWORK_SCHEMES else HIDDEN
