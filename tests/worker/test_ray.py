@@ -65,7 +65,7 @@ def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space_without
     alerts = eventually(lambda: server.get("alerts")["alerts"])
     assert server.http.get("/api/picture?stream=rabbit").content[:2] == b"\xff\xd8"
     eventually(lambda: {each["stream"] for each in server.get("recordings")["recordings"]} == set(CLIPS))
-    (tmp_path / "played.mp4").write_bytes(server.http.get("/api/recording?stream=rabbit").content)
+    (tmp_path / "played.mp4").write_bytes(server.http.get("/api/recording?stream=rabbit").raise_for_status().content)
     assert not complaints_about(tmp_path / "played.mp4")
 
     cluster.remove_node(second, allow_graceful=False)

@@ -95,7 +95,8 @@ class Archive:
     def segments(self, folders: Sequence[str], since: float, until: float) -> dict[str, Segment]:
         if not (plan := self._plan):
             return {}
-        found = (each for folder in folders for each in segments_between(plan.root, folder, since, until))
+        # A file is empty until its first fragment is whole.
+        found = (each for folder in folders for each in segments_between(plan.root, folder, since, until) if each.bytes)
         pending = plan.erasures - self._erased
         return {each.name: each for each in found if not any(_covers(erasure, each) for erasure in pending)}
 
