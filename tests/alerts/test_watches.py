@@ -8,6 +8,7 @@ from PIL import Image
 from support import CLIPS, QUERIES, await_state, eventually, ffmpeg, first_picture, free_port, showing
 
 from streamseek import Engine, InvalidInput, NameTaken, Unavailable
+from streamseek.alerts.clips import BEFORE_SECONDS
 from streamseek.store.files import MEDIA_FOLDER
 from streamseek.worker.process import ProcessWorker
 
@@ -22,7 +23,7 @@ def only_alert(engine, watch, ended=False):
 
 def test_one_happening_is_one_alert_with_a_picture_and_a_clip(engine, tmp_path):
     small = "scale=320:180,setsar=1,fps=25"
-    graph = f"[0]{small},split[a][c];[1]{small},trim=0:3[b];[a]trim=0:2[d];[c]loop=9:100[e];[d][b][e]concat=3"
+    graph = f"[0]{small},split[a][c];[1]{small},loop=1:90,trim=0:7[b];[a]trim=0:4[d];[c]loop=9:100[e];[d][b][e]concat=3"
     ffmpeg(
         "-i",
         CLIPS["rabbit"],
@@ -46,10 +47,10 @@ def test_one_happening_is_one_alert_with_a_picture_and_a_clip(engine, tmp_path):
     eventually(lambda: only_alert(engine, "visitor", ended=True).has_clip)
     (alert,) = engine.alerts(stream="door")
     assert [watch.name for watch in engine.watches() if "looks at nothing" in (watch.error or "")] == ["elsewhere"]
-    assert 1 < alert.ended_at - alert.started_at < 6 and alert.score > 0.5
+    assert 4 < alert.ended_at - alert.started_at < 11 and alert.score > 0.5
     assert Image.open(io.BytesIO(engine.alert_media(alert.id, "picture"))).size == (320, 180)
-    with av.open(io.BytesIO(engine.alert_media(alert.id, "clip"))) as clip:
-        assert len(list(clip.decode(video=0))) > 150
+    faces = eventually(lambda: (own := faces_by_frame(engine.alert_media(alert.id, "clip")))[-1] is False and own)
+    assert not faces[0] and sum(faces) == pytest.approx(7 * 25, abs=3)
 
 
 def test_something_no_longer_shows(engine):
@@ -138,7 +139,7 @@ def faces_by_frame(clip):
 
 def test_a_clip_shows_the_change_however_late_its_alert_fires(engine, tmp_path):
     small = "scale=320:180,setsar=1,fps=10,loop=9:40"
-    graph = f"[0]{small},trim=0:30[meadow];[1]{small},trim=0:4[person];[person][meadow]concat"
+    graph = f"[0]{small},trim=0:30[meadow];[1]{small},trim=0:8[person];[person][meadow]concat"
     ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", graph, "-an", "-g", 10, tmp_path / "leaves.mp4")
     engine.add_watch("departure", "a person", kind="disappears")
     engine.add_watch("stays", QUERIES["rabbit"], min_seconds=16)  # longer than the worker holds video
@@ -146,7 +147,9 @@ def test_a_clip_shows_the_change_however_late_its_alert_fires(engine, tmp_path):
     for watch in ("departure", "stays"):
         alert = eventually(lambda watch=watch: (found := only_alert(engine, watch)).has_clip and found)
         faces = faces_by_frame(engine.alert_media(alert.id, "clip"))
-        assert faces[0] and not faces[-1] and faces.index(False) / 10 == pytest.approx(alert.clip_offset_seconds, abs=2)
+        assert faces[0] and not faces[-1] and faces.index(False) / 10 <= alert.clip_offset_seconds + 0.5
+        # How soon a look finds the change is up to the machine. From there the clip goes back to a keyframe.
+        assert 0 <= alert.clip_offset_seconds - BEFORE_SECONDS < 2.5
 
 
 def test_a_departure_after_a_restart_raises_an_alert(space, tmp_path):

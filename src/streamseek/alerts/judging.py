@@ -62,21 +62,19 @@ class Judging:
     def judge_alert(self, alert: Alert, right: bool | None) -> None:
         """It only gets its label if its watch has no query, is gone, or asks for something else by now."""
         watch = self._watches.running(alert.watch) if alert.watch in self._watches.specs else None
-        if right is None or not watch or not self._can_teach(alert, watch):
-            self._verdicts.label_only(alert.id, right)
-        else:
-            picture = None
-            with contextlib.suppress(NotFound):
-                files, _, box = self._media.stored(alert.id, "picture")
-                picture = JudgedPicture(files[0], box)
-            seen = Example.from_bytes(stored) if (stored := self._alerts.example(alert.id)) else None
-            if not picture and not seen:
-                return self._verdicts.label_only(alert.id, right)
+        picture = None
+        with contextlib.suppress(NotFound):
+            files, _, box = self._media.stored(alert.id, "picture")
+            picture = JudgedPicture(files[0], box)
+        seen = Example.from_bytes(stored) if (stored := self._alerts.example(alert.id)) else None
+        if right is not None and watch and self._can_teach(alert, watch) and (picture or seen):
             about = right, alert.stream, alert.started_at, alert.id, None
             verdict = Verdict(uuid.uuid4().hex, alert.watch, watch.spec.query, *about)
             shows_it = right != (alert.kind == "disappears")
             self._verdicts.add(verdict, shows_it, picture, self._example(watch, seen, picture))
-        return self._watches.relearn(alert.watch)
+        else:
+            self._verdicts.label_only(alert.id, right)
+        self._watches.relearn(alert.watch)
 
     def judge_stream(self, name: str, right: bool, stream: str, zone: str | None) -> Verdict:
         """What it shows now."""

@@ -49,6 +49,7 @@ class Happening:
     is_open: bool = False
     is_spent: bool = False  # it has had its alert, or its chance of one
     votes: int = 0  # looks that fit, less those that showed a person instead
+    is_attended: bool = False
 
 
 def seen_subjects(parts: np.ndarray, probes: Probes) -> tuple[list[SeenSubject], np.ndarray]:
@@ -195,12 +196,12 @@ class LeftThings(SubjectTrigger):
         happening.since = max(happening.since, seconds - subject.calm_seconds)
         # Looks at a still view are far apart, and the time since the last counts as alone only if that one was.
         is_attended = any(each.is_person and gap_between(each.box, subject.box) < BESIDE for each in others)
-        if is_attended or happening.votes < 0:
+        if is_attended or happening.is_attended:
             happening.since = seconds
-        happening.votes = -1 if is_attended else 1
+        happening.is_attended = is_attended
 
     def _is_due(self, happening: Happening, now: float) -> bool:
-        is_alone = happening.votes > 0 and happening.subject.calm_seconds > 0
+        is_alone = not happening.is_attended and happening.subject.calm_seconds > 0
         return is_alone and now - happening.since >= self._rule.needed_seconds
 
     def _is_over(self, happening: Happening, now: float) -> bool:
