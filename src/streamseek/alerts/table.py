@@ -25,6 +25,9 @@ OTHER_COLUMNS = {
     "clip_offset_seconds": "clip_offset_seconds",
     "verdict": "verdict",
     "dismissed": "dismissed",
+    "number": "number",
+    # Without the plus, the column's affinity keeps SQLite from using the index.
+    "delivery": "iif(EXISTS (SELECT 1 FROM deliveries WHERE json_extract(message, '$.id') = +id), 'waiting', delivery)",
 }
 
 Judgement = Literal["right", "wrong"]
@@ -48,6 +51,8 @@ class Alert:
     matched: str | None = None  # the words of it that held: one of its alternatives, if it has several
     verdict: Judgement | None = None
     dismissed: bool = False
+    number: int = 0  # higher than that of any earlier alert
+    delivery: Literal["waiting", "sent", "dropped"] | None = None  # of its messages, if it has any
 
     def facts(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in FIELDS}
@@ -60,7 +65,7 @@ class AlertRow(NamedTuple):
 
 @dataclass(frozen=True)
 class AlertFilter:
-    before: str | None = None  # an alert's id
+    before: str | None = None  # an alert's id, or its number, which holds even once it is deleted
     watch: str | None = None
     stream: str | None = None
     since: float = -math.inf  # those that went on at any time between these two
@@ -70,8 +75,8 @@ class AlertFilter:
     dismissed: bool | None = None
 
     def __post_init__(self) -> None:
-        if self.before is not None and not _is_id(self.before):
-            raise InvalidInput("`before` takes the id of an alert.")
+        if self.before is not None and not (_is_id(self.before) or _is_number(self.before)):
+            raise InvalidInput("`before` takes the id or the number of an alert.")
         at_most(MAX_RESULTS, self.ids or (), "ids")
         if not all(map(_is_id, self.ids or ())):
             raise InvalidInput("An alert's id is 32 of the characters 0-9 and a-f.")
@@ -82,8 +87,9 @@ class AlertFilter:
 
     def condition(self) -> tuple[str, list[Any]]:
         """In SQL, with its values."""
+        bound = "?" if _is_number(self.before) else "(SELECT number FROM alerts WHERE id = ?)"
         conditions = {
-            "number < (SELECT number FROM alerts WHERE id = ?)": self.before,
+            f"number < {bound}": self.before,
             "id IN (SELECT value FROM json_each(?))": None if self.ids is None else json.dumps([*self.ids]),
             "watch = ?": self.watch,
             "stream = ?": self.stream,
@@ -170,3 +176,7 @@ def _alert_of(row: dict[str, Any]) -> Alert:
 
 def _is_id(text: object) -> bool:
     return isinstance(text, str) and bool(re.fullmatch("[0-9a-f]{32}", text))
+
+
+def _is_number(text: object) -> bool:
+    return isinstance(text, str) and bool(re.fullmatch("[0-9]{1,18}", text))

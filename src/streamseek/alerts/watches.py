@@ -28,6 +28,7 @@ class WatchInfo(WatchSpec):
     error: str | None = None
     warnings: tuple[str, ...] = ()  # about what its query asks that the model cannot see
     verdicts: int = 0  # that it has learnt from
+    given: bool = False  # by the configuration, so it comes back at the next start if it is removed
 
 
 class Watches:
@@ -60,6 +61,7 @@ class Watches:
         if spec.name in self.specs:
             raise NameTaken(f"There is already a watch named {spec.name!r}. Rename the one in the configuration.")
         check_receivers(spec)
+        spec.require_clear_hours()
         if spec.has_query and not (spec.query or "").strip():
             raise InvalidInput(f"The watch {spec.name!r} has no query.")
         body = self._records.with_edits(spec.name, spec.model_dump(mode="json", exclude_unset=True))
@@ -83,7 +85,7 @@ class Watches:
 
     def add(self, spec: WatchSpec, image: bytes | None) -> None:
         with self._lock:
-            self._claim(spec.name)
+            self._require_free(spec.name)
             limits.at_most(limits.MAX_WATCHES, [*self.specs, spec.name], "watches")
             self._save(spec.name, spec, (image and base64.b64encode(image).decode()) or None, {})
 
@@ -92,7 +94,7 @@ class Watches:
             before = self.named(name)
             spec = with_secrets_of(before, checked(WatchSpec, **(before.model_dump() | changes)))
             if spec.name != name:
-                self._claim(spec.name, name)
+                self._require_free(spec.name, name)
             # What is unchanged is not stored, since an address from the configuration may hold a secret.
             changed = {field for field in changes if getattr(spec, field, None) != getattr(before, field, None)}
             edits = spec.model_dump(mode="json", include=changed)
@@ -130,6 +132,11 @@ class Watches:
         spec = checked(WatchSpec, **(self.named(name).model_dump() | changes))
         return self._compiled(name, spec, self._images.get(name))
 
+    def picture(self, name: str) -> bytes:
+        if not (image := self._images.get(self.named(name).name)):
+            raise NotFound(f"The watch {name!r} has no example picture.")
+        return base64.b64decode(image)
+
     def spec_behind(self, name: str) -> WatchSpec | None:
         """By its present name or an earlier one."""
         return self.specs.get(name) or self.specs.get(self._renamed.get(name, ""))
@@ -144,14 +151,14 @@ class Watches:
         warnings = watch.probe.warnings if watch and watch.probe else ()
         state = {"has_image": bool(self._images.get(spec.name)), "open_alerts": open_alerts, "warnings": warnings}
         state["verdicts"] = watch.verdict_count if watch else 0
+        state["given"] = self._records.is_given(spec.name)
         shown = shown_receivers(spec) | {"error": self._errors.get(spec.name, delivery_error)}
         return WatchInfo.model_validate(spec.model_dump() | state | shown)
 
-    def _claim(self, name: str, for_whom: str | None = None) -> None:
+    def _require_free(self, name: str, for_whom: str | None = None) -> None:
         if name in self.specs:
             raise NameTaken(f"There is already a watch named {name!r}.")
         self._records.require_free(name, for_whom)
-        self._verdicts.delete_all_of(name)  # of a watch that was given, and no longer is
 
     def _compiled(self, name: str, spec: WatchSpec, image: str | None) -> Watch:
         """`name` is the one that it has had so far."""
@@ -162,8 +169,13 @@ class Watches:
         return self._compiler.taught(watch, self._verdicts.examples(name, watch.spec.query))
 
     def _save(self, name: str, spec: WatchSpec, image: str | None, changes: Body) -> None:
-        check_receivers(spec)
+        check_receivers(spec, self.specs.get(name))
+        if name not in self.specs or "hours" in changes:
+            spec.require_clear_hours()
         watch = self._compiled(name, spec, image)
+        if spec.name not in self.specs:
+            self._verdicts.delete_all_of(spec.name)  # of a watch that was given, and no longer is
+            watch = self._taught(name, watch)
         self._records.save(name, spec.model_dump(mode="json") | {"image": image}, changes)
         if spec.name != name:
             self.specs[spec.name] = spec

@@ -25,6 +25,10 @@ class NameTaken(StreamseekError):
     """Something already has that name."""
 
 
+class Outdated(StreamseekError):
+    """What the request relies on has changed meanwhile."""
+
+
 class Unavailable(StreamseekError):
     """The request is fine, but a part that it needs is not working now."""
 

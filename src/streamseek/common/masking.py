@@ -76,7 +76,7 @@ def _masked_words(text: str) -> str:
 
 def refuse_masked(address: str) -> None:
     """An address as it was listed, with another host say, would replace the real one with a useless one."""
-    if re.search(rf"[/?&]{re.escape(HIDDEN)}($|[@/?&])", address):
+    if re.search(rf"[/?&:=]{re.escape(HIDDEN)}($|[@/?&])", address):
         raise InvalidInput(f"The address holds {HIDDEN} where a secret was hidden. Write it in full.")
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from streamseek.common.errors import InvalidInput
 from streamseek.common.masking import masked_text
@@ -15,11 +15,20 @@ from streamseek.common.wording import cause_of
 from streamseek.config.choices import DeviceName, MemoryName, QueryForm, SpaceName
 from streamseek.config.specs import StreamSpec, WatchSpec
 
+Words = BeforeValidator(lambda given: given.replace(",", " ").split() if isinstance(given, str) else given)
+
 
 def _checked_public_url(url: str) -> str:
     if not re.fullmatch(r"https?://[^\s@?#]+", url := url.strip(), re.IGNORECASE):
         raise InvalidInput("Write it as https://cameras.example.org, with no password or query.")
     return url
+
+
+def _checked_origin(origin: str) -> str:
+    """It goes into a header, and a browser would ignore a wrong one without a word."""
+    if not re.fullmatch(r"https?://[a-z\d.-]+(:\d{1,5})?", origin := origin.strip().lower().removesuffix("/")):
+        raise InvalidInput("Write it as https://home.example.org or http://192.168.1.5:8123, with no path.")
+    return origin
 
 
 class Method(BaseModel, extra="forbid"):
@@ -45,6 +54,7 @@ class Settings(Method, BaseSettings):
     require_token: bool = False
     token: str | None = Field(None, min_length=16, pattern=r"^[\w.~+/=-]+$", repr=False)
     view_token: str | None = Field(None, min_length=16, pattern=r"^[\w.~+/=-]+$", repr=False)
+    embed_origins: Annotated[tuple[Annotated[str, AfterValidator(_checked_origin)], ...], NoDecode, Words] = ()
     history_days: float = Field(7, ge=0)
     alert_days: float = Field(30, gt=0)
     max_gigabytes: float = Field(2, gt=0)

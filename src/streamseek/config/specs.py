@@ -51,6 +51,14 @@ def _checked_headers(headers: dict[str, str]) -> dict[str, str]:
     return headers
 
 
+def _minutes_of(hours: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"\s*(\d\d?)(?::([0-5]\d))?\s*[-–]\s*(\d\d?)(?::([0-5]\d))?\s*", hours)
+    start, end = (60 * int(parts[n]) + int(parts[n + 1] or 0) for n in (1, 3)) if parts else (0, 0)
+    if start == end or max(start, end) > 24 * 60:
+        raise InvalidInput("Write the hours as two different times on a 24-hour clock, such as 22:00-06:00.")
+    return start, end
+
+
 @functools.cache
 def _time_zones() -> dict[str, str]:
     return {name.lower(): name for name in available_timezones()}
@@ -126,13 +134,18 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     def allows(self, date: float) -> bool:
         if not self.hours:
             return True
-        parts = re.fullmatch(r"\s*(\d\d?)(?::([0-5]\d))?\s*[-–]\s*(\d\d?)(?::([0-5]\d))?\s*", self.hours)
-        start, end = (60 * int(parts[n]) + int(parts[n + 1] or 0) for n in (1, 3)) if parts else (0, 0)
-        if start == end or max(start, end) > 24 * 60:
-            raise InvalidInput("Write the hours as two different times on a 24-hour clock, such as 22:00-06:00.")
+        start, end = _minutes_of(self.hours)
         now = datetime.fromtimestamp(date, self.clock)
         minute = 60 * now.hour + now.minute
         return start <= minute < end if start < end else not end <= minute < start
+
+    def require_clear_hours(self) -> None:
+        """Of new ones only, so that a stored watch always opens."""
+        if self.hours and re.search(r"[-–]\s*[1-9](?!\d)", self.hours):
+            start, end = _minutes_of(self.hours)
+            if end < start < 13 * 60:
+                one, other = (f"{minute // 60:02}:{minute % 60:02}" for minute in (end + 12 * 60, end))
+                raise InvalidInput(f"The hours could end at {one}, or at {other} the next day. Write one of those.")
 
 
 class WatchSpec(WatchRule):

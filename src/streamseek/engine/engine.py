@@ -40,14 +40,17 @@ from streamseek.history.history import History
 from streamseek.history.playback import Playback, Recording
 from streamseek.history.recordings import RecordedStretch, Recordings
 from streamseek.history.search import PastResults
+from streamseek.history.timeline import Timelines
 from streamseek.ingest.health import StreamState
 from streamseek.ingest.pictures import Picture, with_box
 from streamseek.models.space import Space
+from streamseek.search.examples import ImageInput
 from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.live import LiveScores
 from streamseek.search.pipeline import Pipeline
-from streamseek.search.questions import EXAMPLE_OPTIONS, FILTERS, Criteria, ImageInput, Questions, refuse_unknown
+from streamseek.search.questions import EXAMPLE_OPTIONS, FILTERS, Criteria, Questions, refuse_unknown
 from streamseek.search.ranking import Follower, Results, Switch, rank_by_query, rank_by_surprise
+from streamseek.search.suggestions import Suggestion, suggestions
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
 from streamseek.store.files import Media
@@ -58,7 +61,7 @@ from streamseek.streams.frames import Frames
 from streamseek.streams.layout import selection_of
 from streamseek.streams.registry import Registry
 from streamseek.streams.reports import Reports
-from streamseek.streams.streams import StreamInfo, Streams
+from streamseek.streams.streams import Imported, StreamInfo, Streams
 from streamseek.streams.subscription import Subscription
 from streamseek.worker.forms import worker_form
 from streamseek.worker.interface import Worker
@@ -105,6 +108,10 @@ class Engine:
         """
         spec = checked(StreamSpec, name=name, url=os.fspath(url) if isinstance(url, os.PathLike) else url, **options)
         return self._streams.add(spec, confined)
+
+    def add_list(self, text: str, *, confined: bool = False) -> Imported:
+        """An M3U list, or one address a line. Sources that a stream already has are left out."""
+        return self._streams.add_list(text, confined)
 
     def edit_stream(self, name: str, /, *, confined: bool = False, **changes: Any) -> StreamInfo:
         """With a new `name` it keeps its history, alerts and recordings, and the watches that name it."""
@@ -185,6 +192,17 @@ class Engine:
         """Encode a picture once, for use as `example=` in many calls."""
         return self._questions.add_example(image)
 
+    def example_picture(self, example: str) -> bytes:
+        """As a JPEG."""
+        return self._questions.example_picture({"example": str(example)}) or b""
+
+    def suggestions(self, limit: int = 8) -> list[Suggestion]:
+        """Queries that match right now, chosen to cover different streams."""
+        self._loader.require_ready()
+        return suggestions(
+            self._live, self._questions, self._pipeline.calibration, _checked_limit(limit) or MAX_RESULTS
+        )
+
     # The past
 
     def history(
@@ -200,12 +218,23 @@ class Engine:
         With nothing to look for, it gives each moment, newest first.
         """
         limit = min(_checked_limit(limit) or MAX_RESULTS, MAX_RESULTS)
-        asked = {name: value for name, value in criteria.items() if name not in FILTERS}
-        if query is None and all(value is None or (name == "exclude" and not value) for name, value in asked.items()):
-            refuse_unknown(criteria, Criteria.__annotations__)
-            filters: dict[str, Any] = {name: criteria.get(name, ()) for name in FILTERS}
-            return self._history.browse(selection_of(**filters), since, until, limit)
+        if selection := self._questions.bare_selection(query, criteria):
+            return self._history.browse(selection, since, until, limit)
         return self._history.search(self._questions.ask(query, criteria), since, until, limit)
+
+    def timelines(
+        self,
+        query: str | None = None,
+        since: When = None,
+        until: When = None,
+        steps: int = 200,
+        **criteria: Unpack[Criteria],
+    ) -> Timelines:
+        """Each stream's score in equal steps of time, by default over the last hour."""
+        if selection := self._questions.bare_selection(query, criteria):
+            return self._history.timelines(None, selection, since, until, steps)
+        question = self._questions.ask(query, criteria)
+        return self._history.timelines(question.probe, question.selection, since, until, steps)
 
     def moment_picture(self, moment: int, box: Sequence[float | str] | None = None) -> bytes:
         """As a JPEG. Give a segment's `box` to have it drawn."""
@@ -246,6 +275,10 @@ class Engine:
     def watches(self) -> list[WatchInfo]:
         return self._alerting.describe()
 
+    def watch_picture(self, name: str) -> bytes:
+        """Its example, as a JPEG."""
+        return self._alerting.watches.picture(name)
+
     def preview_watch(
         self, query: str | None = None, since: When = None, *, watch: str | None = None, **options: Any
     ) -> Preview:
@@ -255,7 +288,7 @@ class Engine:
         """
         image = self._example_picture(options)
         given = options if query is None else options | {"query": query}
-        refuse_unknown(given, WatchRule.model_fields)
+        refuse_unknown(given.keys() & WatchSpec.model_fields.keys(), WatchRule.model_fields)
         if watch is None:
             trial = self._alerting.compiler.compile(0, checked(WatchSpec, name="preview", **given), image)
         elif image:
@@ -310,7 +343,7 @@ class Engine:
     def alerts(
         self,
         limit: int = 100,
-        before: str | None = None,
+        before: str | int | None = None,
         watch: str | None = None,
         stream: str | None = None,
         since: When = None,
@@ -318,8 +351,9 @@ class Engine:
         verdict: str | None = None,
         include_dismissed: bool = False,
     ) -> list[Alert]:
-        """Newest first. For the next page, pass the last alert's id as `before`."""
+        """Newest first. For the next page, pass the last alert's id or number as `before`."""
         dismissed = None if include_dismissed else False
+        before = str(before) if isinstance(before, int) else before
         wanted = AlertFilter(before, watch, stream, *self._span(since, until), verdict, dismissed=dismissed)
         return self._alerting.alerts(_checked_limit(limit) or MAX_RESULTS, wanted)
 
@@ -377,7 +411,7 @@ class Engine:
 
     def _join_parts(self, settings: Settings, worker: Callable[[Space], Worker]) -> None:
         """They close in the reverse order."""
-        pipeline = Pipeline(settings)
+        self._pipeline = pipeline = Pipeline(settings)
         enter = self._open_parts.enter_context
         # Between the engine's many small products, idle BLAS threads would spin on the encoder's cores.
         enter(threadpool_limits(1, "blas"))
@@ -392,7 +426,9 @@ class Engine:
         self._frames = Frames(registry, supervisor)
         self._reports = Reports(registry, self._streams)
         self._live = LiveScores(registry, pipeline)
-        self._questions = Questions(pipeline, self._live, self._frames, supervisor, self._loader.require_ready)
+        self._questions = Questions(
+            pipeline, self._live, self._frames, supervisor, database, self._loader.require_ready
+        )
 
         media_store = MediaStore(database)
         self._upkeep = Upkeep(settings, database, clock, media_store)
@@ -446,7 +482,7 @@ class Engine:
         return span_of(since, until, self._clock.now())
 
     def _alert_filter(self, ids: Iterable[str] | None, filters: dict[str, Any]) -> AlertFilter:
-        refuse_unknown(filters, ("watch", "stream", "since", "until", "verdict"))
+        refuse_unknown(filters, ("watch", "stream", "since", "until", "verdict", "before"))
         since, until = self._span(filters.pop("since", None), filters.pop("until", None))
         return AlertFilter(since=since, until=until, ids=None if ids is None else several(ids, "ids"), **filters)
 

@@ -71,10 +71,11 @@ class Monitor:
         is_overloaded = live.sum() > 1 and (report.cut_delay_seconds > LATE_CUT_SECONDS or oldest > STALE_SECONDS)
         problems = [self.loader.problem or self.supervisor.problem, self.database.problem]
         problems += [task.problem for task in self.tasks]
+        warnings = [*self.sender.warnings(), *self.upkeep.warnings(), *self.recordings.warnings()]
         return Status(
             ready=not self.loader.problem,
             problems=[problem for problem in problems if problem],
-            warnings=([OVERLOADED] if is_overloaded else []) + self.upkeep.warnings() + self.recordings.warnings(),
+            warnings=[OVERLOADED, *warnings] if is_overloaded else warnings,
             cut_delay_seconds=round(report.cut_delay_seconds, 3),
             preparing=self.loader.preparing,
             streams=len(snapshot.layout.rows),

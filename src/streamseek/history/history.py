@@ -1,6 +1,7 @@
 """The engine's history: recording it, indexing it, and asking it."""
 
 import contextlib
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -8,6 +9,7 @@ from numbers import Integral
 import numpy as np
 
 from streamseek.common.errors import InvalidInput, NotFound, Unavailable
+from streamseek.common.limits import MAX_RESULTS, MAX_TIMELINES, at_most
 from streamseek.common.periodic import PeriodicTask
 from streamseek.common.times import When, span_of
 from streamseek.config.settings import Settings
@@ -15,7 +17,9 @@ from streamseek.history.moments import Moment, MomentStore, Scope
 from streamseek.history.recorder import Recorder
 from streamseek.history.search import MomentSearch, PastResults, PastSegment
 from streamseek.history.stored_parts import view_of
+from streamseek.history.timeline import Timelines
 from streamseek.ingest.pictures import Box, with_box, within
+from streamseek.recording.segment_files import HOUR_SECONDS
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.probes import Probe, probes_of
 from streamseek.search.questions import Question
@@ -65,6 +69,20 @@ class History:
         moments = self._store.newest(self.scope(selection, since, until), limit)
         segments = [PastSegment(m.stream, m.zone or None, m.started_at, m.ended_at, 0.0, False, m.id) for m in moments]
         return PastResults(self.with_pictures_known(segments))
+
+    def timelines(self, probe: Probe | None, selection: Selection, since: When, until: When, steps: int) -> Timelines:
+        if not isinstance(steps, Integral) or not 1 <= steps <= MAX_RESULTS:
+            raise InvalidInput(f"`steps` must be a whole number from 1 to {MAX_RESULTS:,}.")
+        scope = self.scope(selection, since, until)
+        end = self._clock.now() if scope.until == math.inf else scope.until
+        scope = replace(scope, since=end - HOUR_SECONDS if scope.since == -math.inf else scope.since, until=end)
+        if scope.since >= scope.until:
+            raise InvalidInput("`since` must lie before `until`.")
+        present = (stream.spec.name for stream in self._registry.streams())
+        streams = sorted(present if scope.streams is None else scope.streams)
+        at_most(MAX_TIMELINES, streams, "timelines at once. Name the streams")
+        found = self._search.timelines(probe, streams, replace(scope, streams=frozenset(streams)), steps)
+        return Timelines(scope.since, scope.until, found)
 
     def newest_moments(self, scope: Scope, count: int) -> list[Moment]:
         return self._search.select([], count, scope)

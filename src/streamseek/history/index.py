@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,16 +80,10 @@ class MomentIndex:
     def shortlist(self, directions: list[np.ndarray], count: int, scope: Scope) -> list[int]:
         """The ids of the best `count` moments that start within the scope; with no direction, of the newest."""
         blocks = self._blocks
-        views = np.array([scope.holds(*view) for view in list(self._view_numbers)])
         ids = np.zeros(0, np.int64)
         values = np.zeros(0)
         bar = -np.inf
-        direction = np.sum([each / np.linalg.norm(each) for each in directions], axis=0)
-        for block in reversed(blocks):
-            wanted = (block.starts >= scope.since) & (block.starts <= scope.until) & views[block.views]
-            if not wanted.any():
-                continue
-            own = block.products(direction) if directions else block.ids
+        for block, wanted, own in self._estimates(blocks, directions, scope):
             wanted &= own > bar
             ids = np.concatenate([ids, block.ids[wanted]])
             values = np.concatenate([values, own[wanted]])
@@ -97,9 +92,37 @@ class MomentIndex:
                 ids = ids[best]
                 values = values[best]
                 bar = values.min()
+        return ids[np.argsort(-values)[:count]].tolist() + self._waiting(blocks, scope)
+
+    def spread(self, directions: list[np.ndarray], count: int, scope: Scope, edges: np.ndarray) -> list[int]:
+        """About `count` of them: the best that each view starts between each two edges, and its last there."""
+        blocks = self._blocks
+        found = [
+            (block.ids[wanted], block.starts[wanted], block.views[wanted], own[wanted])
+            for block, wanted, own in self._estimates(blocks, directions, scope)
+        ]
+        if not found:
+            return self._waiting(blocks, scope)
+        ids, starts, views, values = map(np.concatenate, zip(*found))
+        groups = views.astype(np.int64) * (len(edges) + 1) + np.searchsorted(edges, starts)
+        is_best = _ranks(groups, values) < max(count // len(np.unique(groups)), 1)
+        is_chosen = is_best | (_ranks(groups, starts) == 0) | (len(ids) <= count)  # the last reaches into later steps
+        return ids[is_chosen].tolist() + self._waiting(blocks, scope)
+
+    def _estimates(
+        self, blocks: list[IndexBlock], directions: list[np.ndarray], scope: Scope
+    ) -> Iterator[tuple[IndexBlock, np.ndarray, np.ndarray]]:
+        """Each block with moments that start within the scope, newest first: which those are, and how good all are."""
+        views = np.array([scope.holds(*view) for view in list(self._view_numbers)])
+        direction = np.sum([each / np.linalg.norm(each) for each in directions], axis=0)
+        for block in reversed(blocks):
+            wanted = (block.starts >= scope.since) & (block.starts <= scope.until) & views[block.views]
+            if wanted.any():
+                yield block, wanted, block.products(direction) if directions else block.ids
+
+    def _waiting(self, blocks: list[IndexBlock], scope: Scope) -> list[int]:
         newest = self._store.after(_last_id(blocks), 2 * FEW)
-        waiting = [m.id for m in newest if scope.since <= m.started_at <= scope.until and scope.holds(m.stream, m.zone)]
-        return ids[np.argsort(-values)[:count]].tolist() + waiting
+        return [m.id for m in newest if scope.since <= m.started_at <= scope.until and scope.holds(m.stream, m.zone)]
 
     def _block(self, moments: list[Moment], is_full: bool) -> IndexBlock:
         vectors = summaries_of(moments)
@@ -116,6 +139,14 @@ class MomentIndex:
         return IndexBlock(
             ids, starts, np.array(views, np.int32), mean, spread, planes, 2 * counts[0] + counts[1], is_full
         )
+
+
+def _ranks(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each value's place within its group, from 0 for the highest."""
+    order = np.lexsort((-values, groups))
+    ranks = np.empty(len(order), int)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
 
 
 def _last_id(blocks: list[IndexBlock]) -> int:

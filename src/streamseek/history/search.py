@@ -9,6 +9,7 @@ import numpy as np
 from streamseek.history.index import MomentIndex
 from streamseek.history.moments import LONGEST_MOMENT_SECONDS, Moment, MomentStore, Scope
 from streamseek.history.scenes import scenes_of
+from streamseek.history.timeline import SCORED_MOMENTS, Timeline, timeline_of
 from streamseek.ingest.pictures import Box
 from streamseek.search.queries.calibration import Calibration
 from streamseek.search.queries.probes import MATCH, Probe, Probes, probes_of
@@ -51,8 +52,7 @@ class MomentSearch:
         """Best first. Matches come first, and then the nearest misses."""
         count = max(SHORTLIST // len(probe.alternatives), 5 * limit)
         shortlisted: dict[int, Moment] = {}
-        for together in probe.alternatives:
-            directions = [self._calibration.search_direction(phrase.term) for phrase in together]
+        for directions in self._directions(probe):
             shortlisted |= {moment.id: moment for moment in self.select(directions, count, scope)}
         moments = list(shortlisted.values())
         probes = probes_of(probe)
@@ -74,6 +74,19 @@ class MomentSearch:
             if len(found) == limit:
                 break
         return found
+
+    def timelines(self, probe: Probe | None, streams: list[str], scope: Scope, steps: int) -> list[Timeline]:
+        """Without a probe, all that is stored scores 0."""
+        self.index.catch_up()
+        edges = np.linspace(scope.since, scope.until, steps + 1)
+        reaching = replace(scope, since=scope.since - LONGEST_MOMENT_SECONDS)
+        choices = self._directions(probe) if probe else [[]]
+        ids = {
+            id for each in choices for id in self.index.spread(each, SCORED_MOMENTS // len(choices), reaching, edges)
+        }
+        moments = [moment for moment in self.store.with_ids([*ids]) if moment.ended_at >= scope.since]
+        scores = self.scores(probes_of(probe), moments) if probe else np.zeros(len(moments))
+        return [timeline_of(stream, moments, scores, edges) for stream in streams]
 
     def select(self, directions: list[np.ndarray], count: int, scope: Scope) -> list[Moment]:
         self.index.catch_up()
@@ -103,6 +116,10 @@ class MomentSearch:
         slots = probes_of(probe).matches(scenes).slots[:, 0]
         boxes = {moment.id: box_in(own, slot) for moment, own, slot in zip(moments, scenes.boxes, slots)}
         return [replace(segment, box=boxes.get(segment.moment)) for segment in segments]
+
+    def _directions(self, probe: Probe) -> list[list[np.ndarray]]:
+        """For each of its alternatives."""
+        return [[self._calibration.search_direction(each.term) for each in together] for together in probe.alternatives]
 
     def _run(
         self, peak: Moment, later: bool, probes: Probes, score: float, scope: Scope, taken: list[tuple[float, float]]

@@ -1,11 +1,15 @@
 """What a remote caller may open on this machine."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
-from streamseek.common.errors import NotAllowed
+from streamseek.common.errors import InvalidInput, NotAllowed
 from streamseek.ingest.address import Source, SourceKind, parse_source
+
+# A login, an IP address, a host with a port, or a dotted host with a path.
+WITHOUT_PROTOCOL = re.compile(r"[^/:]+:[^@]*@|\d+(\.\d+){3}($|[:/])|[\w.-]+:\d+($|/)|[\w-]+(\.[\w-]+)+/")
 
 
 def confine(text: str, media_dir: Path | None) -> Source:
@@ -16,7 +20,10 @@ def confine(text: str, media_dir: Path | None) -> Source:
     if source.kind is SourceKind.NETWORK:
         return source
     real = Path(os.path.realpath(source.url))
-    if source.kind is SourceKind.FILE and media_dir and real.is_relative_to(media_dir.resolve()):
+    is_inside = source.kind is SourceKind.FILE and media_dir and real.is_relative_to(media_dir.resolve())
+    if WITHOUT_PROTOCOL.match(text.strip()) and not (is_inside and os.path.exists(real)):  # noqa: PTH110 (never raises)
+        raise InvalidInput("An address starts with its protocol, as in rtsp://host/path.")
+    if is_inside:
         return replace(source, url=str(real))
     raise NotAllowed(
         "Over HTTP, a source must be an address such as rtsp://host/path, or a file inside the media folder "

@@ -87,7 +87,7 @@ def model_picture(picture: Image.Image, side: int) -> np.ndarray:
 
 
 def as_rgb(picture: Picture) -> np.ndarray:
-    readable = picture.convert("RGB") if isinstance(picture, Image.Image) else picture
+    readable = _opaque(picture) if isinstance(picture, Image.Image) else picture
     pixels = np.asarray(readable if hasattr(readable, "__array_interface__") or hasattr(readable, "__array__") else ())
     if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
         raise InvalidInput("A picture must be a PIL image, or a uint8 array of height by width by 3, in RGB order.")
@@ -105,7 +105,7 @@ def read_picture(data: bytes) -> Image.Image:
             raise Image.DecompressionBombError
         picture.draft("RGB", (EXAMPLE_SIDE, EXAMPLE_SIDE))
         picture.thumbnail((EXAMPLE_SIDE, EXAMPLE_SIDE))
-        return ImageOps.exif_transpose(picture).convert("RGB")
+        return _opaque(ImageOps.exif_transpose(picture))
     except Image.DecompressionBombError:
         raise TooLarge(f"The picture has more than {MAX_PIXELS // 10**6} million pixels.") from None
     except OSError, ValueError, SyntaxError:
@@ -136,6 +136,13 @@ def jpeg(picture: Image.Image) -> bytes:
     buffer = io.BytesIO()
     picture.save(buffer, "JPEG", quality=75)
     return buffer.getvalue()
+
+
+def _opaque(picture: Image.Image) -> Image.Image:
+    """On white, as people see a transparent picture."""
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    return picture.convert("RGB")
 
 
 def _turn(frame: VideoFrame) -> int:

@@ -15,7 +15,7 @@ from streamseek.search.memory.base import Memory, MemoryBank
 from streamseek.search.memory.frame import CurrentFrame
 from streamseek.search.memory.on_scores import ScoreMemory
 from streamseek.search.queries.probes import Matches, Probes
-from streamseek.search.queries.scenes import Kind, Scenes
+from streamseek.search.queries.scenes import WHOLE_VIEWS, Kind, Scenes
 
 UNSEEN = -1.0
 PAIRS_AT_ONCE = 8192  # of a row and a query, which bounds the memory that many watches take
@@ -85,6 +85,12 @@ class SceneIndex:
     def vector(self, row: int) -> np.ndarray:
         assert self._scenes
         return unit(self._scenes.vectors[row, 0])
+
+    def leading_vectors(self, rows: np.ndarray) -> np.ndarray:
+        """Of these views as a whole, and of their subjects."""
+        assert self._scenes
+        scenes = self._scenes[rows]
+        return scenes.vectors[np.isin(scenes.kinds, (*WHOLE_VIEWS, Kind.SUBJECT))]
 
     def parts(self, size: int) -> tuple[np.ndarray, np.ndarray]:
         """A copy, for the first `size` rows, of each slot's kind and box."""

@@ -69,6 +69,13 @@ class LiveScores(Consumer):
                 raise Unavailable(f"The stream {name!r} is not live.")
             return self._index.vector(stream.row)
 
+    def sample(self, most_views: int) -> np.ndarray:
+        """The vectors of some live views, spread evenly over them, and of their subjects."""
+        with self._registry.lock:
+            rows = np.flatnonzero(self._registry.snapshot().rows["live"])
+            step = len(rows) // most_views + 1
+            return self._index.leading_vectors(rows[::step]) if len(rows) else np.zeros(0)
+
     def observe(self, observations: Observations, views: list[View]) -> None:
         rows = rows_of(views)
         self._index.end_scenes(rows, self._registry.cut_likelihoods(rows))

@@ -3,24 +3,25 @@
 import hmac
 import re
 from pathlib import Path
-from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from streamseek.ingest.origins import is_loopback
 from streamseek.server.accounts import is_own
-from streamseek.server.tokens import Tokens
+from streamseek.server.tokens import Role, Tokens
+from streamseek.server.view_links import link_token
 
-Role = Literal["owner", "viewer"]
 COOKIE = "streamseek"
 COOKIE_SECONDS = 365 * 86_400
-READ_ONLY_POSTS = ("/api/examples", "/api/previews")
+READING = ("GET", "HEAD")
+READ_ONLY_POSTS = ("/api/examples", "/api/previews", "/api/page/sign-out")
 LINKED = re.compile(r"/|/api/alerts/\w+/(picture|clip)")  # from other pages, such as a message in webmail
 SIGN_IN = Path(__file__).with_name("sign_in.html")
 MAX_SIGN_IN_BYTES = 2000
+DEAD_LINK = "This link does not hold the server's view token. Ask its owner for a new link."
 NEEDS_TOKEN = "This server needs a token. Send the file `token` in its data folder as Authorization: Bearer TOKEN."
 
 
@@ -39,17 +40,23 @@ class Access:
         """A reply in place of the route's, or None to let the request through."""
         path = request.scope["path"]
         host = request.headers.get("host", "")
-        reads = request.method in ("GET", "HEAD")
+        reads = request.method in READING
         if self._tokens.trusts_own_account and not is_loopback(_split(f"//{host}", "hostname")):
             return _refusal(403, "Use 127.0.0.1 or localhost as the host. Behind a proxy, set `require_token`.")
         origin = request.headers.get("origin")
         site = request.headers.get("sec-fetch-site", "none")
-        follows_link = reads and bool(LINKED.fullmatch(path)) and request.headers.get("sec-fetch-dest") == "document"
+        linked_token = link_token(request.scope)
+        places = ("document", "iframe") if linked_token and path == "/" else ("document",)
+        follows_link = reads and bool(LINKED.fullmatch(path)) and request.headers.get("sec-fetch-dest") in places
         same_origin = site == "same-origin" or (site == "none" and (origin is None or _split(origin, "netloc") == host))
         if not same_origin and not follows_link:
             return _refusal(403, "Another web page may not use this server.")
         if path == "/healthz":
             return None
+        if linked_token:
+            if not _is_same(linked_token, self._tokens.viewer):
+                return PlainTextResponse(DEAD_LINK, 401) if path == "/" else _refusal(401, DEAD_LINK)
+            return _admit(request, "viewer", needs_token=True)
         if (path, request.method) == ("/", "POST"):
             return await self._sign_in(request)
         if path == "/" and _is_same(request.query_params.get("pass", ""), self._tokens.local_pass):
@@ -58,13 +65,10 @@ class Access:
         role = self._role(bearer or request.cookies.get(_cookie_name(request), ""))
         # A cookie may be left from a time when the server needed one, so only a bearer token narrows the owner.
         if not (bearer and role) and self._is_own_account(request):
-            role = "owner"
-        request.state.role = role
+            return _admit(request, "owner", needs_token=False)
         if role is None:
             return _sign_in_page("") if path == "/" else _refusal(401, NEEDS_TOKEN)
-        if role == "viewer" and not reads and path not in READ_ONLY_POSTS:
-            return _refusal(403, "This token can only look.")
-        return None
+        return _admit(request, role, needs_token=True)
 
     def _role(self, token: str) -> Role | None:
         if _is_same(token, self._tokens.owner) or _is_same(token, self._tokens.local_pass):
@@ -91,11 +95,25 @@ def _is_same(given: str, secret: str | None) -> bool:
     return secret is not None and hmac.compare_digest(given.encode(), secret.encode())
 
 
+def _admit(request: Request, role: Role, needs_token: bool) -> Response | None:
+    request.state.role = role
+    request.state.needs_token = needs_token
+    if role == "viewer" and request.method not in READING and request.scope["path"] not in READ_ONLY_POSTS:
+        return _refusal(403, "This token can only look.")
+    return None
+
+
 def _signed_in(request: Request, token: str, place: str) -> Response:
     reply = RedirectResponse(place, 303)
-    secure = request.headers.get("origin", "").startswith("https:")
-    reply.set_cookie(_cookie_name(request), token, COOKIE_SECONDS, httponly=True, secure=secure, samesite="lax")
+    set_token_cookie(request, reply, token)
     return reply
+
+
+def set_token_cookie(request: Request, reply: Response, token: str | None) -> None:
+    """None signs the browser out."""
+    secure = request.headers.get("origin", "").startswith("https:")
+    seconds = COOKIE_SECONDS if token else 0
+    reply.set_cookie(_cookie_name(request), token or "", seconds, httponly=True, secure=secure, samesite="lax")
 
 
 def _cookie_name(request: Request) -> str:

@@ -16,6 +16,7 @@ from streamseek.server.routes import (
     alerts,
     media,
     operations,
+    page,
     recordings,
     refuse_unknown_parameters,
     search,
@@ -23,7 +24,9 @@ from streamseek.server.routes import (
     verdicts,
     watches,
 )
+from streamseek.server.tabs import Tabs
 from streamseek.server.tokens import Tokens
+from streamseek.server.view_links import ViewLinks
 
 PAGE = Path(__file__).with_name("page")
 
@@ -38,13 +41,16 @@ def create_app(engine: Engine, tokens: Tokens) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.engine = engine
+    app.state.tokens = tokens
+    app.state.tabs = Tabs()
     app.state.listeners = Listeners()
     app.state.metrics = Metrics(engine)
     errors.install(app)
-    for routes in (search, streams, watches, alerts, verdicts, recordings, media):
+    for routes in (search, streams, watches, alerts, verdicts, recordings, media, page):
         app.include_router(routes.router, prefix="/api", dependencies=[Depends(refuse_unknown_parameters)])
     app.include_router(operations.router)
     app.mount("/", StaticFiles(directory=PAGE, html=True))
     app.add_middleware(Access, tokens=tokens)
-    app.add_middleware(Guards)
+    app.add_middleware(Guards, embed_origins=engine.settings.embed_origins)
+    app.add_middleware(ViewLinks)
     return app

@@ -1,18 +1,21 @@
 """What holds for every request and reply: a bound on bodies, and headers that keep pages and pictures private."""
 
+from collections.abc import Sequence
+
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from streamseek.common.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
+from streamseek.server.view_links import link_token
 
 UPLOADS = ("/api/examples", "/api/lists")
 MOST_BYTES_IN_FLIGHT = 8 * MAX_UPLOAD_BYTES
+CONTENT_POLICY = (
+    "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; style-src 'self' 'unsafe-inline'; "
+    "frame-ancestors {}; base-uri 'none'; form-action 'self'"
+)
 REPLY_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; style-src 'self' 'unsafe-inline'; "
-        "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
-    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -21,8 +24,9 @@ REPLY_HEADERS = {
 
 
 class Guards:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, embed_origins: Sequence[str]) -> None:
         self._app = app
+        self._embed_origins = " ".join(embed_origins)
         self._in_flight = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -48,6 +52,9 @@ class Guards:
                 headers = MutableHeaders(scope=message)
                 for name, value in REPLY_HEADERS.items():
                     headers.setdefault(name, value)
+                # Only a page that can do nothing but look may be framed.
+                framing = link_token(scope) and self._embed_origins
+                headers["Content-Security-Policy"] = CONTENT_POLICY.format(framing or "'none'")
             await send(message)
 
         try:

@@ -69,7 +69,7 @@ class Records:
             writer.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, NULL, ?)", rows)
 
     def is_given(self, name: str) -> bool:
-        return name in self._given
+        return name in self._given_names
 
     def require_free(self, name: str, for_whom: str | None = None) -> None:
         """What is given at each start keeps its name taken, even when it goes by another."""

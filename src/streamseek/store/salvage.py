@@ -20,7 +20,7 @@ CHECKED_BYTES = 100_000_000  # a larger store would delay the start; its damage 
 # In the order of their references. The others hold what can be worked out again.
 TABLES = (
     *("records", "sightings", "alerts", "media", "alert_media", "packed_media"),
-    *("deliveries", "moments", "moment_pictures", "verdicts", "recording_folders", "erasures"),
+    *("deliveries", "moments", "moment_pictures", "verdicts", "recording_folders", "erasures", "examples"),
 )
 LONGEST_SKIP = 2**40
 

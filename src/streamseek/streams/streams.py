@@ -1,5 +1,6 @@
 """Adding, editing and removing streams: checked, then stored, then started."""
 
+import contextlib
 import itertools
 import logging
 import threading
@@ -22,7 +23,7 @@ from streamseek.ingest.origins import headers_for, origin_of
 from streamseek.ingest.pictures import Box
 from streamseek.store.records import Body, Records
 from streamseek.streams.layout import Stream
-from streamseek.streams.parsing import log_refusals, specs_from_web
+from streamseek.streams.parsing import Refusals, log_refusals, specs_from_list, specs_from_web
 from streamseek.streams.registry import Registry
 from streamseek.worker.interface import Assignment, Report
 from streamseek.worker.supervisor import Supervisor
@@ -49,6 +50,15 @@ class StreamInfo:
     looks: int
     reconnects: int
     record: bool
+    verify_tls: bool
+    given: bool  # by the command line or the configuration, so it comes back at the next start if it is removed
+
+
+@dataclass(frozen=True)
+class Imported:
+    streams: list[StreamInfo]  # that were added
+    refused: Refusals
+    present: list[str]  # the streams that entries were left out for, since they have those sources already
 
 
 class Streams:
@@ -60,7 +70,7 @@ class Streams:
         self._supervisor = supervisor
         self._records = records
         self._keys = itertools.count()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._notes: dict[str, Body] = {}  # by stream
         if settings.media_dir and not settings.media_dir.is_dir():
             log.warning("The media folder %s does not exist, so no file can be added over HTTP.", settings.media_dir)
@@ -80,11 +90,28 @@ class Streams:
                 raise NameTaken(f"There is already a stream named {spec.name!r}.")
             self._records.require_free(spec.name)
             self._require_room()
+            for address in (spec.url, spec.view_url):
+                refuse_masked(address or "")
             body = spec.model_dump(mode="json") | self._vetted(spec.url, confined)
             self._prepared(body)
             if spec.url:  # pushed frames end with the program that pushes them
                 self._records.save(spec.name, body)
             return self._start(body)
+
+    def add_list(self, text: str, confined: bool) -> Imported:
+        with self._lock:  # held throughout, or two uploads at once would each find the streams missing
+            most = self._settings.max_streams
+            taken = [stream.spec.name for stream in self._registry.streams()]
+            specs, refused = specs_from_list(text, taken, most)
+            specs, present = self._apart_from_present(specs, confined)
+            at_most(most, [*taken, *specs], "streams")
+            imported = Imported([], refused, present)
+            for spec in specs:
+                try:
+                    imported.streams.append(self.add(spec, confined))
+                except StreamseekError as error:
+                    refused[spec.name] = str(error)
+            return imported
 
     def edit(self, name: str, changes: Body, confined: bool) -> StreamInfo:
         with self._lock:
@@ -147,9 +174,21 @@ class Streams:
             error = AWAITS_LOOK if time.monotonic() - stream.health_at > FIRST_LOOK_SECONDS else None
         age = round(time.monotonic() - float(row["looked_at"]), 3) if row["live"] else None
         url, view_url = (source.shown if source else None for source in (assignment.source, assignment.viewing_source))
-        counts = int(row["looks"]), health.reconnects
         return StreamInfo(
-            spec.name, url, state, error, age, health.condition, spec.tags, spec.zones, view_url, *counts, spec.record
+            name=spec.name,
+            url=url,
+            state=state,
+            error=error,
+            age_seconds=age,
+            condition=health.condition,
+            tags=spec.tags,
+            zones=spec.zones,
+            view_url=view_url,
+            looks=int(row["looks"]),
+            reconnects=health.reconnects,
+            record=spec.record,
+            verify_tls=spec.verify_tls,
+            given=self._records.is_given(spec.name),
         )
 
     def _give(self, spec: StreamSpec) -> None:
@@ -178,10 +217,11 @@ class Streams:
             raise InvalidInput("It is itself in a list. Add its address on its own.")
         taken = [each.spec.name for each in self._registry.streams() if each.spec.name != found_by.name]
         specs, refused = specs_from_web(channels, found_by, taken, self._settings.max_streams)
-        at_most(self._settings.max_streams, [*taken, *specs], "streams")
-        log_refusals(found_by.name, refused)
         # A list that is given at each start is read again each time, so its channels are not stored.
         is_given = self._records.is_given(found_by.name)
+        specs = specs if is_given else self._apart_from_present(specs, False, found_by.name)[0]
+        at_most(self._settings.max_streams, [*taken, *specs], "streams")
+        log_refusals(found_by.name, refused)
         bodies = [self._given_body(spec) if is_given else spec.model_dump(mode="json") for spec in specs]
         bodies = [{"from_web_list": True} | body for body in bodies]
         if not is_given:
@@ -194,6 +234,21 @@ class Streams:
             self._start(body)
         if not shares_name:
             self._stop(found_by.name)
+
+    def _apart_from_present(
+        self, specs: list[StreamSpec], confined: bool, leaving: str | None = None
+    ) -> tuple[list[StreamSpec], list[str]]:
+        """Those whose sources no stream has yet, and the streams that have the others."""
+        streams = (each for each in self._registry.streams() if each.spec.name != leaving)
+        names = {each.assignment.source.url: each.spec.name for each in streams if each.assignment.source}
+
+        def present_as(spec: StreamSpec) -> str | None:
+            with contextlib.suppress(StreamseekError):  # adding it will give the cause
+                return names.get(self._vetted(spec.url, confined)["url"])
+            return None
+
+        found = [*map(present_as, specs)]
+        return [spec for spec, name in zip(specs, found) if not name], [*filter(None, found)]
 
     def _require_room(self) -> None:
         if len(self._registry) >= self._settings.max_streams:

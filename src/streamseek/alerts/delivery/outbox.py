@@ -35,6 +35,12 @@ class Delivery:
     refusals: int = 0  # while the receiver took other messages
 
 
+class Settled(NamedTuple):
+    number: int
+    alert: str
+    outcome: str  # "sent" or "dropped"
+
+
 def insert_deliveries(writer: sqlite3.Connection, deliveries: Sequence[Delivery]) -> None:
     rows = [
         (each.number, *each.route, " ".join(each.peers), json.dumps(each.message))
@@ -68,9 +74,13 @@ class Outbox:
             for number, watch, channel, peers, message in rows
         ]
 
-    def settle(self, numbers: Sequence[int]) -> None:
-        statement = "DELETE FROM deliveries WHERE number = ?"
-        self._database.write_urgently(lambda writer: writer.executemany(statement, zip(numbers)))
+    def settle(self, settled: Sequence[Settled]) -> None:
+        def write(writer: sqlite3.Connection) -> None:
+            writer.executemany("DELETE FROM deliveries WHERE number = ?", [(each.number,) for each in settled])
+            statement = "UPDATE alerts SET delivery = ? WHERE id = ? AND delivery IS NOT 'dropped'"
+            writer.executemany(statement, [(each.outcome, each.alert) for each in settled])
+
+        self._database.write_urgently(write)
 
     def name_receivers(self, channels: Mapping[str, Sequence[str]]) -> None:
         """Given each watch's Apprise channels. The migration, which cannot see the configuration, left positions."""

@@ -16,7 +16,9 @@ from streamseek.config.specs import WatchSpec
 from streamseek.ingest.address import parse_source
 
 
-def check_receivers(spec: WatchSpec) -> None:
+def check_receivers(spec: WatchSpec, before: WatchSpec | None = None) -> None:
+    for address in {spec.webhook, *spec.notify} - ({before.webhook, *before.notify} if before else set()):
+        refuse_masked(address or "")
     if spec.webhook is not None:
         if not spec.webhook.strip().lower().startswith(("http://", "https://")):
             raise InvalidInput("A webhook must start with http:// or https://.")
@@ -44,8 +46,6 @@ def with_secrets_of(before: WatchSpec, edited: WatchSpec) -> WatchSpec:
             raise InvalidInput(f"It is unclear which address {mask} stands for. Write those to keep in full.")
         urls = [hidden.pop(0) if url == mask else url for url in urls]
     hook = before.webhook if edited.webhook == shown["webhook"] else edited.webhook
-    for address in {hook or "", *urls} - {before.webhook, *before.notify}:
-        refuse_masked(address)
     return edited.model_copy(update={"webhook": hook, "notify": tuple(urls)})
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from streamseek.alerts.delivery.outbox import Delivery, Outbox, Route
+from streamseek.alerts.delivery.outbox import Delivery, Outbox, Route, Settled
 from streamseek.alerts.delivery.refusals import NoReceiver, Refused
 from streamseek.common.errors import StreamseekError, Unavailable
 
@@ -49,7 +49,7 @@ class Sender:
         self._outbox = outbox
         self._send = send
         self._queues: dict[Route, Queue] = {}
-        self._settled: list[int] = []
+        self._settled: list[Settled] = []
         self._lock = threading.Lock()
         self._closed = False
 
@@ -75,6 +75,12 @@ class Sender:
         with self._lock:
             return sum(len(queue.loaded) + len(queue.unloaded) for queue in self._queues.values())
 
+    def warnings(self) -> list[str]:
+        with self._lock:
+            watches = sorted({route.watch for route in self.errors})
+        others = f" and {len(watches) - 1} more" if len(watches) > 1 else ""
+        return [f"Alerts of the watch {name!r}{others} are not being delivered." for name in watches[:1]]
+
     def retry_now(self) -> None:
         """For when an address may have been corrected or removed."""
         with self._lock:
@@ -84,11 +90,11 @@ class Sender:
     def save_progress(self) -> None:
         """Many at once, since a write for each would hold up new alerts. Until then a crash only repeats them."""
         with self._lock:
-            numbers = list(self._settled)
-        if numbers:
-            self._outbox.settle(numbers)
+            settled = list(self._settled)
+        if settled:
+            self._outbox.settle(settled)
             with self._lock:
-                del self._settled[: len(numbers)]
+                del self._settled[: len(settled)]
 
     def close(self) -> None:
         self._closed = True
@@ -195,7 +201,7 @@ class Sender:
         with self._lock:
             delivery.is_settled = True
             queue.loaded.remove(delivery)
-            self._settled.append(delivery.number)
+            self._settled.append(Settled(delivery.number, delivery.message["id"], outcome))
             self.outcomes[queue.route.kind, outcome] += 1
             if not queue.loaded or not queue.loaded[0].failures:
                 self.errors.pop(queue.route, None)

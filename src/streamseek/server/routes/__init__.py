@@ -1,10 +1,10 @@
 """One module of routes for each thing that users handle."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Request
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
 from streamseek.engine import Engine
 
@@ -29,9 +29,3 @@ async def refuse_unknown_parameters(request: Request) -> None:
     known = {"_", *(each.alias for each in declared), *fields}
     if unknown := request.query_params.keys() - known:
         raise RequestValidationError([{"type": "extra_forbidden", "loc": ("query", min(unknown))}])
-
-
-def changes_to(model: type[BaseModel]) -> type[BaseModel]:
-    """The same fields, all optional, for a PATCH. The engine checks the result as a whole."""
-    fields: dict[str, Any] = {name: (field.annotation | None, None) for name, field in model.model_fields.items()}  # type: ignore[operator]
-    return create_model(model.__name__.replace("Spec", "Changes"), __config__={"extra": "forbid"}, **fields)

@@ -35,6 +35,7 @@ class Paging(Listing):
 
 class Choice(AlertFilters):
     ids: list[str] | None = Field(None, alias="id")
+    before: str | None = None
 
 
 class AlertPage(BaseModel):

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from streamseek.common.errors import NotFound, StreamseekError
 from streamseek.server.listeners import OpenReply
+from streamseek.server.live_video import LiveVideo
 from streamseek.server.routes import TheEngine
 
 router = APIRouter(tags=["media"])
@@ -47,18 +47,12 @@ def moment_picture(engine: TheEngine, moment: Annotated[int, Path(ge=0, lt=2**63
 @router.get("/video", response_class=StreamingResponse)
 def video(request: Request, engine: TheEngine, stream: str) -> OpenReply:
     """Live video without sound, remuxed as fragmented MP4 from the newest keyframe on."""
-    viewer = uuid.uuid4().hex
     listeners = request.app.state.listeners
-    if (first := engine.video(stream, viewer)) is None:
-        raise NotFound(f"The stream {stream!r} has no video that can be remuxed. Use its pictures.")
+    live = LiveVideo(engine, stream)
 
     async def pieces() -> AsyncIterator[bytes]:
-        yield first
         async for _ in listeners.ticks(VIDEO_SECONDS):
-            try:
-                if (piece := await run_in_threadpool(engine.video, stream, viewer)) is None:
-                    return
-            except StreamseekError:
+            if (piece := await run_in_threadpool(live.more)) is None:
                 return
             if piece:
                 yield piece

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from streamseek.engine.status import Status
-from streamseek.server.access import Role
 from streamseek.server.routes import TheEngine
+from streamseek.server.tokens import Role
 
 router = APIRouter(tags=["operations"])
 

@@ -4,16 +4,18 @@ import json
 from dataclasses import asdict
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from streamseek.common.limits import MAX_RESULTS
 from streamseek.history.search import PastSegment
+from streamseek.history.timeline import Timelines
 from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.questions import Criteria
 from streamseek.search.ranking import FOLLOW_SECONDS, Result, Results
+from streamseek.search.suggestions import Suggestion
 from streamseek.server.listeners import OpenReply, server_sent
 from streamseek.server.routes import Span, TheEngine
 
@@ -60,6 +62,10 @@ class PastAsking(Asking, Span):
     limit: int = Field(20, ge=1, le=MAX_RESULTS)
 
 
+class TimelineAsking(Asking, Span):
+    steps: int = Field(200, ge=1, le=MAX_RESULTS)
+
+
 class Answer(BaseModel):
     understood: str = Field(description="How the words were read, with each phrase in square brackets.")
     warnings: tuple[str, ...] = Field(description="About what was asked that the model cannot see.")
@@ -77,6 +83,10 @@ class Ranking(Answer):
 
 class PastRanking(Answer):
     results: list[PastSegment]
+
+
+class Suggestions(BaseModel):
+    suggestions: list[Suggestion]
 
 
 class Example(BaseModel):
@@ -104,6 +114,18 @@ def history(request: Request, engine: TheEngine, asking: Annotated[PastAsking, Q
     return PastRanking(results=found, understood=found.understood, warnings=found.warnings)
 
 
+@router.get("/timelines")
+def timelines(engine: TheEngine, asking: Annotated[TimelineAsking, Query()]) -> Timelines:
+    """Each stream's score in equal steps of time, by default over the last hour."""
+    return engine.timelines(asking.q, asking.since, asking.until, asking.steps, **asking.criteria())
+
+
+@router.get("/suggestions")
+def suggestions(engine: TheEngine, limit: Annotated[int, Query(ge=1)] = 8) -> Suggestions:
+    """Queries that match right now."""
+    return Suggestions(suggestions=engine.suggestions(limit))
+
+
 @router.get("/follow", response_class=StreamingResponse)
 def follow(request: Request, engine: TheEngine, asking: Annotated[Following, Query()]) -> OpenReply:
     """Server-sent events that name the stream to show, or null: at once, and at each switch."""
@@ -120,3 +142,8 @@ def follow(request: Request, engine: TheEngine, asking: Annotated[Following, Que
 async def add_example(request: Request, engine: TheEngine) -> Example:
     """Send a picture as the body. The id serves as `example` in searches and watches."""
     return Example(example=await run_in_threadpool(engine.add_example, await request.body()))
+
+
+@router.get("/examples/{id}", response_class=Response)
+def example_picture(engine: TheEngine, id: str) -> Response:
+    return Response(engine.example_picture(id), media_type="image/jpeg")

@@ -1,22 +1,20 @@
 """Adding, listing, editing and removing streams."""
 
+import functools
 from dataclasses import replace
 
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 
-from streamseek.common.errors import StreamseekError
-from streamseek.common.limits import at_most
 from streamseek.common.user_files import as_text
 from streamseek.config.specs import Address, StreamSpec
-from streamseek.engine import Engine
-from streamseek.server.routes import TheEngine, changes_to
-from streamseek.streams.parsing import specs_from_list
-from streamseek.streams.streams import StreamInfo
+from streamseek.server.edits import edit_of
+from streamseek.server.routes import TheEngine
+from streamseek.streams.streams import Imported, StreamInfo
 
 router = APIRouter(tags=["streams"])
-StreamChanges = changes_to(StreamSpec)
+StreamChanges = edit_of(StreamSpec)
 
 
 class NewStream(StreamSpec):
@@ -25,10 +23,6 @@ class NewStream(StreamSpec):
 
 class StreamList(BaseModel):
     streams: list[StreamInfo]
-
-
-class Imported(StreamList):
-    refused: dict[str, str]
 
 
 @router.post("/streams", status_code=201)
@@ -48,7 +42,7 @@ def list_streams(request: Request, engine: TheEngine, addresses: bool = True) ->
 @router.patch("/streams/{name:path}")
 def edit_stream(engine: TheEngine, name: str, changes: StreamChanges) -> StreamInfo:  # type: ignore[valid-type]
     """Only the fields sent are changed."""
-    return engine.edit_stream(name, confined=True, **changes.model_dump(mode="json", exclude_unset=True))  # type: ignore[attr-defined]
+    return changes.apply(name, engine.streams, functools.partial(engine.edit_stream, confined=True))  # type: ignore[attr-defined]
 
 
 @router.delete("/streams/{name:path}", status_code=204)
@@ -60,17 +54,5 @@ def remove_stream(engine: TheEngine, name: str, erase: bool = False) -> None:
 @router.post("/lists", openapi_extra={"requestBody": {"content": {"text/plain": {}}}})
 async def add_list(request: Request, engine: TheEngine) -> Imported:
     """Send an M3U list, or one address a line, as the body. Names that are taken get a number."""
-    return await run_in_threadpool(_import, engine, await request.body())
-
-
-def _import(engine: Engine, content: bytes) -> Imported:
-    taken = [stream.name for stream in engine.streams()]
-    specs, refused = specs_from_list(as_text(content, "The list"), taken, engine.settings.max_streams)
-    done = Imported(streams=[], refused=refused)
-    at_most(engine.settings.max_streams, [*taken, *specs], "streams")
-    for spec in specs:
-        try:
-            done.streams.append(engine.add_stream(**spec.model_dump(), confined=True))
-        except StreamseekError as error:
-            done.refused[spec.name] = str(error)
-    return done
+    body = await request.body()
+    return await run_in_threadpool(lambda: engine.add_list(as_text(body, "The list"), confined=True))

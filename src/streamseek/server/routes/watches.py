@@ -1,16 +1,17 @@
 """Watches and their previews."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from streamseek.alerts.delivery.trial import ReceiverAnswer
 from streamseek.alerts.preview import Preview
 from streamseek.alerts.watches import WatchInfo
 from streamseek.config.specs import WatchRule, WatchSpec
-from streamseek.server.routes import TheEngine, changes_to
+from streamseek.server.edits import edit_of
+from streamseek.server.routes import TheEngine
 
 router = APIRouter(tags=["watches"])
-WatchChanges = changes_to(WatchSpec)
+WatchChanges = edit_of(WatchSpec)
 
 
 class WithExample(BaseModel):
@@ -48,7 +49,7 @@ def list_watches(engine: TheEngine) -> WatchList:
 @router.patch("/watches/{name:path}")
 def edit_watch(engine: TheEngine, name: str, changes: WatchChanges) -> WatchInfo:  # type: ignore[valid-type]
     """Only the fields sent are changed."""
-    return engine.edit_watch(name, **changes.model_dump(exclude_unset=True))  # type: ignore[attr-defined]
+    return changes.apply(name, engine.watches, engine.edit_watch)  # type: ignore[attr-defined]
 
 
 @router.delete("/watches/{name:path}", status_code=204)
@@ -66,3 +67,9 @@ def preview_watch(engine: TheEngine, trial: Trial) -> Preview:
 def test_watch(engine: TheEngine, name: str) -> Answers:
     """Sends a test message to each of its receivers, and gives their answers."""
     return Answers(receivers=engine.test_watch(name))
+
+
+@router.get("/watches/{name:path}/picture", response_class=Response)
+def watch_picture(engine: TheEngine, name: str) -> Response:
+    """Its example, as a JPEG."""
+    return Response(engine.watch_picture(name), media_type="image/jpeg")

@@ -36,6 +36,7 @@ CREATE TABLE alerts (
     matched TEXT, -- the words of it that held
     verdict TEXT, -- right or wrong
     dismissed INTEGER NOT NULL DEFAULT 0,
+    delivery TEXT, -- sent, or dropped if any message was. NULL until one is settled
     space TEXT,
     example BLOB -- the vector of what matched, laid out in search/queries/teaching.py
 );
@@ -106,6 +107,10 @@ CREATE TABLE deliveries (
     message TEXT NOT NULL
 );
 CREATE INDEX deliveries_by_queue ON deliveries (watch, channel);
+CREATE INDEX deliveries_by_alert ON deliveries (json_extract(message, '$.id'));
+
+-- The newest example pictures, so that a link to a search outlasts a restart.
+CREATE TABLE examples (id TEXT NOT NULL UNIQUE, picture BLOB NOT NULL);
 
 CREATE TABLE moments (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
