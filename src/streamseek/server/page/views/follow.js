@@ -1,82 +1,100 @@
 // One large player that switches by itself.
 
-import { address, sleep } from "../api.js";
-import { $, el, setText, strong, syncList } from "../dom.js";
-import { pictureOf, showBlob } from "../pictures.js";
-import { play } from "../player.js";
-import { watchRanking } from "../ranking.js";
-import { ask, asked, criteria, hasQuery, on, server, subject } from "../state.js";
-import { tile } from "../tile.js";
-import { clock } from "../words.js";
+import { asked, link } from "../core/address.js";
+import { newKey, readBlob } from "../core/api.js";
+import { html, useEffect, useMemo, useObjectUrl, useState } from "../core/html.js";
+import { criteria, hasQuery, subject, useAnswer } from "../core/question.js";
+import { inOrder, useRanking } from "../core/ranking.js";
+import { useReply } from "../core/replies.js";
+import { taggedStreams, troubleOf, useServer, whyNothingIsLive } from "../core/server.js";
+import { clock, dotted, percent } from "../core/words.js";
+import { Filter } from "../parts/controls.js";
+import { Player } from "../parts/player.js";
+import { Reading, Suggestions } from "../parts/reading.js";
+import { LikeThis, Tiles } from "../parts/tiles.js";
+import { ShareLink } from "./account.js";
 
-const [RUNNERS_UP, SWITCHES] = [4, 20];
+const RUNNERS_UP = 4;
+const RANKED = 50;
+const KEPT_SWITCHES = 12;
+const SENSITIVITIES = [
+  ["0.3", "only sure matches"],
+  ["0.5", "matches"],
+  ["0.7", "near matches too"],
+  ["1", "the best stream, always"],
+];
 
-function noteSwitch(stream) {
-  const image = el("img", { alt: "" });
-  pictureOf(stream, 160).then((blob) => showBlob(image, blob), () => {});
-  const lines = [el("p", { className: "cut" }, stream), el("p", { className: "quiet" }, clock(Date.now() / 1000))];
-  $("#switches").prepend(el("li", {}, el("span", { className: "screen" }, image), ...lines));
-  $("#switches").children[SWITCHES]?.remove();
+/** The server's choice for this question, as a `useReply`. */
+function useFollowing() {
+  const { sensitivity } = asked;
+  const key = useMemo(newKey, [JSON.stringify(criteria()), sensitivity]);
+  return useAnswer(hasQuery() && !asked.pin && "page/following", { sensitivity, key }, { every: 1000, topics: ["switches"] });
 }
 
-/** The browser reconnects a dropped event stream itself, but not one that was refused. */
-async function listen(onSwitch, signal) {
-  while (!signal.aborted) {
-    const events = new EventSource(address("follow", { ...criteria(), sensitivity: asked.sensitivity }));
-    events.onmessage = ({ data }) => onSwitch(JSON.parse(data).stream);
-    await new Promise((resume) => (events.onerror = signal.onabort = resume));
-    events.close();
-    await sleep(1000);
-  }
+function Nothing({ following }) {
+  const obstacle = whyNothingIsLive(useServer()) ?? following.error;
+  let words = ["Nothing shows this right now", `Playback starts as soon as a stream shows ${subject()}.`];
+  if (!following.reply) words = [`Looking for ${subject()}…`];
+  if (!hasQuery()) words = ["What do you want to watch?", "Type it above. The player stays on a stream that shows it, and switches by itself."];
+  if (obstacle) words = [obstacle];
+  return html`<div class="screen"><div class="notice" role="status"><h2>${words[0]}</h2><p>${words[1]}</p></div></div>`;
 }
 
-export function showFollow(signal) {
-  let question, listening, playing, shown, ranking;
+function Switch({ stream, at }) {
+  const [isWorthAsking] = useState(!troubleOf(useServer(), stream));
+  const { last } = useReply(isWorthAsking && "picture", { stream, size: 160 }, { read: readBlob, delay: 400 });
+  const url = useObjectUrl(last);
+  return html`
+    <li>
+      <span class="screen">${url && html`<img src=${url} alt="" />`}</span>
+      <p class="cut">${stream}</p>
+      <p class="quiet">${clock(at)}</p>
+    </li>`;
+}
 
-  function render() {
-    const [title, advice] = hasQuery()
-      ? ["Nothing shows this right now", `Playback starts as soon as a stream shows ${subject()}.`]
-      : ["What do you want to watch?", "Type it above. The player stays on a stream that shows it, and switches by itself."];
-    const empty = $("#player .empty");
-    empty.hidden = Boolean(shown);
-    setText($("h2", empty), title);
-    setText($("p", empty), ranking?.error ?? advice);
-    const resume = el("button", { className: "chip", onclick: () => ask({ pin: "" }) }, "Follow the search instead");
-    const reason = asked.pin ? [" ", hasQuery() ? resume : ""] : [` · following ${subject()}`];
-    setText($("#now-showing"), ...(shown ? [strong(shown), ...reason] : []));
-    const streams = new Map(server.streams?.map((stream) => [stream.name, stream]));
-    const items = ranking?.results?.map((result) => ({ stream: streams.get(result.stream), result })) ?? [...streams.values()].map((stream) => ({ stream }));
-    const others = items.filter(({ stream }) => stream && stream.name !== shown).slice(0, RUNNERS_UP);
-    syncList($("#runners"), others, ({ stream }) => stream.name, tile, { glide: true });
-  }
+function Switches({ stream }) {
+  const [switches, setSwitches] = useState([]);
+  useEffect(() => {
+    if (stream && stream !== switches[0]?.stream) setSwitches([{ stream, at: Date.now() / 1000 }, ...switches].slice(0, KEPT_SWITCHES));
+  }, [stream]);
+  return html`
+    <section id="switches" class="stack">
+      <h2>Switches</h2>
+      <ol>${switches.map((each) => html`<${Switch} key=${each.at} ...${each} />`)}</ol>
+    </section>`;
+}
 
-  function switchTo(stream) {
-    if (stream === shown) return;
-    playing?.abort();
-    shown = stream;
-    $("#player img").hidden ||= !stream;
-    if (stream) {
-      play(stream, AbortSignal.any([signal, (playing = new AbortController()).signal]));
-      noteSwitch(stream);
-    }
-    render();
-  }
-
-  function restart() {
-    if (question === (question = JSON.stringify([criteria(), asked.pin, asked.sensitivity]))) return;
-    $("#sensitivity").value = asked.sensitivity;
-    listening?.abort();
-    if (asked.pin || !hasQuery()) switchTo(asked.pin || null);
-    else listen(switchTo, AbortSignal.any([signal, (listening = new AbortController()).signal]));
-    render();
-  }
-
-  $("#sensitivity").onchange = ({ target }) => ask({ sensitivity: target.value });
-  on("asked", restart, signal);
-  on("server", render, signal);
-  restart();
-  watchRanking((latest) => {
-    ranking = latest;
-    render();
-  }, signal);
+export function Follow() {
+  const server = useServer();
+  const following = useFollowing();
+  const ranking = useRanking(RANKED);
+  const stream = asked.pin || following.reply?.stream;
+  const trouble = stream && troubleOf(server, stream);
+  const result = trouble ? undefined : ranking.results.get(stream);
+  const others = inOrder(taggedStreams(server), ranking.order).filter(({ name }) => name !== stream);
+  const state = trouble ? "not live" : dotted(server.byName.get(stream)?.condition, !asked.pin && `following ${subject()}`);
+  return html`
+    <div id="stage">
+      <div id="player">
+        ${stream ? html`<${Player} key=${stream} stream=${stream} box=${result?.match && result.box} />` : html`<${Nothing} following=${following} />`}
+      </div>
+      <div class="summary">
+        <p id="now-showing">
+          <span role="status">${stream && html`<strong>${stream}</strong> ${state}`}</span>
+          ${result && html`<span class=${result.match ? "score found" : "score"}>${result.match ? "Match" : "No match"}, ${percent(result.score)}</span>`}
+          ${asked.pin && hasQuery() && html`<a class="chip" href=${link({ pin: "" })}>Follow the search instead</a>`}
+          ${stream && !trouble && !asked.display && html`<${LikeThis} stream=${stream} />`}
+        </p>
+        <${ShareLink} />
+        ${hasQuery() ? html`<${Reading} reply=${ranking.reply} />` : html`<${Suggestions} />`}
+      </div>
+      ${!asked.display && html`
+        <div class="filters"><${Filter} label="Show" name="sensitivity" options=${SENSITIVITIES} /></div>
+        <${Switches} stream=${stream} />`}
+    </div>
+    ${!asked.display && others.length > 0 && html`
+      <section id="bench" class="stack">
+        <h2>${hasQuery() ? "Runners-up" : "Other streams"}</h2>
+        <${Tiles} streams=${others.slice(0, RUNNERS_UP)} results=${ranking.results} />
+      </section>`}`;
 }

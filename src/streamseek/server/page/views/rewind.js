@@ -1,84 +1,146 @@
-// Past matches on a timeline for each stream.
+// The past: a timeline for each stream, and the moments that showed the query.
 
-import { address, repeat } from "../api.js";
-import { $, el, setLabel, setText, showLarge, strong, syncList } from "../dom.js";
-import { search } from "../example.js";
-import { ask, asked, hasQuery, on, server, subject } from "../state.js";
-import { clock, duration, percent, plural, reach, reading } from "../words.js";
+import { asked, link, narrow } from "../core/address.js";
+import { apiUrl } from "../core/api.js";
+import { classes, html } from "../core/html.js";
+import { hasQuery, subject, useAnswer } from "../core/question.js";
+import { useReply } from "../core/replies.js";
+import { taggedStreams, useServer } from "../core/server.js";
+import { clock, dotted, duration, localDate, percent, plural, reach } from "../core/words.js";
+import { Filter, NameFilter, paged } from "../parts/controls.js";
+import { Reading, Suggestions } from "../parts/reading.js";
+import { momentLink } from "./moment-viewer.js";
+import { StretchActions } from "./stretch-actions.js";
+import { Timeline } from "./timeline.js";
 
-const MOST = 200;
-const pictureOf = (segment) => segment.has_picture
-  ? el("img", { src: address(`moments/${segment.moment}/picture`, segment.box ? { box: segment.box.join() } : {}), alt: "", loading: "lazy" })
-  : el("span", { className: "notice" }, "No picture is kept");
-const enlarge = (segment) => showLarge([segment.stream, segment.zone, clock(segment.start)].filter(Boolean).join(", "), pictureOf(segment));
+const MOST_SEGMENTS = 200;
+const STREAMS_A_PAGE = 6;
+const FOLDED_MOMENTS = 6; // of a stream, until all are asked for
+const NEAR_MISS = 0.15; // a lower score is shown only where nothing matches
+const NEAREST = 4;
+const SPANS = { 300: "5 minutes", 900: "15 minutes", 3600: "1 hour", 21600: "6 hours", 86400: "1 day", 604800: "1 week" };
 
-function moment(segment) {
-  const [when, score] = [el("span", { className: "name cut" }), el("span", { className: "score" }, percent(segment.score))];
-  const label = `${segment.stream} at ${clock(segment.start)}`;
-  const screen = el("button", { className: "screen", onclick: () => enlarge(segment) }, pictureOf(segment));
-  setLabel(screen, label);
-  const details = el("p", { className: "details quiet cut" });
-  const update = ({ start, end, zone }) => {
-    setText(when, clock(start));
-    setText(details, [duration(end - start), zone].filter(Boolean).join(" · "));
-  };
-  return el("li", { className: "tile", update }, screen, el("div", { className: "caption" }, when, score), details);
+/** The seconds shown and their end, which is null while it moves with the clock. A young history gets a short span. */
+function askedSpan(status) {
+  const age = Date.now() / 1000 - (status?.reach.history ?? Infinity);
+  const seconds = Number(asked.since) > 0 ? Number(asked.since) : ([300, 900].find((span) => age < span) ?? 3600);
+  const end = Number(asked.until) > 1e9 && Number(asked.until) < 1e11 ? Number(asked.until) : null;
+  return { seconds, end, parameters: end ? { since: end - seconds, until: end } : { since: seconds } };
 }
 
-function timeline({ stream }) {
-  const [track, moments] = [el("div", { className: "track", ariaHidden: true }), el("ul", { className: "moments" })];
-  const [count, earliest] = [el("span", { className: "quiet" }), el("span")];
-  const heading = el("div", { className: "row" }, el("h2", { className: "cut" }, stream), count);
-  const element = el("div", { className: "card" }, heading, track, el("p", { className: "row quiet" }, earliest, "now"), moments);
-  element.update = ({ segments, now, span }) => {
-    setText(count, plural(segments.length, "moment"));
-    setText(earliest, clock(now - span));
-    track.replaceChildren(...segments.map((segment) => {
-      const bar = el("span", { title: clock(segment.start), onclick: () => enlarge(segment) });
-      bar.style.right = `${Math.min((100 * Math.max(now - segment.end, 0)) / span, 99)}%`;
-      bar.style.width = `${Math.min((100 * (segment.end - segment.start)) / span, 100)}%`;
-      return bar;
-    }));
-    syncList(moments, segments.toSorted((a, b) => b.start - a.start), (segment) => `${segment.moment} ${segment.box}`, moment);
-  };
-  return element;
+function SpanControls({ span: { seconds, end } }) {
+  const { streams } = useServer();
+  const now = Math.round(Date.now() / 1000);
+  const endingAt = (date) => ({ since: seconds, until: date < now ? date : "" });
+  const options = Object.entries({ [seconds]: duration(seconds), ...SPANS });
+  return html`
+    <div class="filters">
+      <${NameFilter} label="Stream" name="stream" items=${streams} />
+      <${Filter} label="Length" name="since" options=${options} value=${String(seconds)} />
+      <label>Until
+        <input key=${Boolean(end)} type="datetime-local" value=${end ? localDate(end) : undefined}
+          onChange=${({ target }) => (!target.value || new Date(target.value) > 1e12) && narrow(endingAt(new Date(target.value) / 1000))} />
+      </label>
+      <p class="buttons">
+        <a class="button" href=${link(endingAt((end ?? now) - seconds))}>Earlier</a>
+        ${end && html`
+          <a class="button" href=${link(endingAt(end + seconds))}>Later</a>
+          <a class="button" href=${link({ until: "" })}>Now</a>`}
+      </p>
+      <p id="timeline-help" class="quiet">
+        Click a timeline to play that moment, or drag along it to export a stretch.
+        <span class="for-keyboards"> By keyboard: arrows, Shift with arrows, and Enter.</span>
+      </p>
+    </div>`;
 }
 
-async function refresh(signal) {
-  const span = Number(asked.since) || 3600;
-  let [matches, verdict] = [[], [strong("Search the past."), " Type what happened, and see when each stream showed it."]];
-  if (hasQuery()) {
-    try {
-      const reply = await search("history", { since: span, limit: MOST }, signal);
-      matches = reply.results.filter((segment) => segment.match);
-      const count = matches.length === MOST ? `The best ${MOST} moments` : plural(matches.length, "moment");
-      verdict = matches.length ? [strong(`${count} showed ${subject()}`)] : [strong("Nothing showed this in that time."), " Try a longer time, or other words."];
-      verdict.push(reading(reply, asked.q));
-    } catch (error) {
-      verdict = [error.message];
-    }
-  }
-  if (signal.aborted) return;
-  const now = Math.max(Date.now() / 1000, ...matches.map((segment) => segment.end));
-  const rows = [...Map.groupBy(matches, (segment) => segment.stream)].map(([stream, segments]) => ({ stream, segments, now, span }));
-  setText($("#rewind-verdict"), ...verdict);
-  syncList($("#timelines"), rows, (row) => row.stream, timeline);
+function Moment({ segment }) {
+  const { stream, start, end, zone, score, match, moment, box, has_picture: hasPicture } = segment;
+  return html`
+    <li class=${classes({ tile: true, unsure: !match })}>
+      <a href=${momentLink(stream, start, moment, box)}>
+        <span class="screen">
+          ${hasPicture
+            ? html`<img src=${apiUrl(`moments/${moment}/picture`, { box: box?.join() })} alt="" loading="lazy" />`
+            : html`<span class="notice">No picture is kept</span>`}
+        </span>
+        ${!match && html`<span class="badge">Unsure</span>`}
+        <span class="caption"><span class="name cut">${clock(start)}</span><span class="score">${percent(score)}</span></span>
+        <span class="details quiet cut">${dotted(duration(end - start), zone)}</span>
+      </a>
+    </li>`;
 }
 
-export function showRewind(signal) {
-  let current;
+function StreamPast({ stream, segments, timelines, span, every }) {
+  const { last } = useReply("recordings", { stream, ...span.parameters }, { every, topics: ["edits"] });
+  const recordings = last?.recordings ?? [];
+  const matches = segments.filter((segment) => segment.match).length;
+  const shown = asked.all === stream ? segments : segments.slice(0, FOLDED_MOMENTS);
+  const counts = [matches > 0 && plural(matches, "match", "matches"), matches < segments.length && `${segments.length - matches} unsure`];
+  const line = timelines?.timelines.find((each) => each.stream === stream);
+  return html`
+    <section class="card stack" aria-label=${stream}>
+      <div class="row"><h2 class="cut">${stream}</h2><span class="quiet">${dotted(counts, last && !recordings.length && "not recorded")}</span></div>
+      ${line
+        ? html`<${Timeline} line=${line} since=${timelines.since} until=${timelines.until} segments=${segments} recordings=${recordings} />`
+        : html`<div class="timeline-place" />`}
+      ${asked.on === stream && html`<${StretchActions} stream=${stream} />`}
+      ${shown.length > 0 && html`
+        <ul class="tiles moments">
+          ${shown.toSorted((a, b) => a.start - b.start).map((segment) => html`<${Moment} key=${segment.moment} segment=${segment} />`)}
+        </ul>`}
+      ${segments.length > FOLDED_MOMENTS && html`
+        <p><a class="chip" data-replace href=${link({ all: shown === segments ? "" : stream })}>
+          ${shown === segments ? `Show the best ${FOLDED_MOMENTS}` : `Show all ${segments.length}`}
+        </a></p>`}
+    </section>`;
+}
 
-  function restart() {
-    current?.abort();
-    const own = AbortSignal.any([signal, (current = new AbortController()).signal]);
-    $("#since").value = asked.since;
-    repeat(() => refresh(own), 5000, own);
-  }
+/** The matches, and the misses that are worth a look. */
+function worthShowing(results = []) {
+  const hasMatch = results[0]?.match;
+  const misses = results.filter((segment) => !segment.match);
+  const near = misses.filter((segment, at) => segment.score >= NEAR_MISS || (!hasMatch && at < NEAREST));
+  return [...results.filter((segment) => segment.match), ...near];
+}
 
-  $("#since").onchange = ({ target }) => ask({ since: target.value });
-  const showReach = () => setText($("#rewind-reach"), reach(server.status, { history: "History goes", history_pictures: "its pictures" }));
-  on("server", showReach, signal);
-  on("asked", restart, signal);
-  showReach();
-  restart();
+function summary(found, segments) {
+  const matches = segments.filter((segment) => segment.match).length;
+  if (!hasQuery()) return ["Search the past.", "Type what happened, and see when each stream showed it."];
+  if (!found.last) return [`Looking for ${subject()}…`];
+  if (matches) return [`${matches === MOST_SEGMENTS ? `At least ${matches} moments` : plural(matches, "moment")} showed ${subject()}.`];
+  if (segments.length) return ["No sure match in that time.", "The nearest moments are marked as unsure."];
+  return ["There is no history of these streams in that time."];
+}
+
+export function Rewind() {
+  const server = useServer();
+  const span = askedSpan(server.status);
+  const every = span.end ? 60_000 : Math.min(Math.max(5 * span.seconds, 3000), 60_000);
+  const options = { every, topics: ["edits"] };
+  const found = useAnswer(server.status && hasQuery() && "history", { ...span.parameters, stream: asked.stream, limit: MOST_SEGMENTS }, options);
+  const segments = worthShowing(found.last?.results);
+  const byStream = Map.groupBy(segments, (segment) => segment.stream);
+  const present = asked.stream ? [asked.stream] : taggedStreams(server).map((stream) => stream.name);
+  const isOrdered = !hasQuery() || found.last;
+  const [names, pager] = paged(isOrdered ? [...new Set([...byStream.keys(), ...present])] : [], STREAMS_A_PAGE);
+  const lines = useAnswer(server.status && names.length > 0 && "timelines", { ...span.parameters, stream: names.toSorted() }, options);
+  const obstacle = server.error ?? found.error ?? lines.error;
+  const [headline, rest] = obstacle ? [obstacle] : summary(found, segments);
+  return html`
+    <div class="summary">
+      <p id="verdict" role="status" class=${classes({ found: !obstacle && segments[0]?.match })}><strong>${headline}</strong> ${rest}</p>
+      ${hasQuery() ? html`<${Reading} reply=${found.last} />` : html`<${Suggestions} />`}
+    </div>
+    <${SpanControls} span=${span} />
+    <div id="timelines" class="stack">
+      ${names.map((stream) => html`
+        <${StreamPast} key=${stream} stream=${stream} segments=${byStream.get(stream) ?? []} timelines=${lines.last} span=${span} every=${every} />`)}
+    </div>
+    ${pager}
+    <p class="legend quiet">
+      <span class="of-match">Match</span><span class="of-unsure">Unsure</span>
+      <span class="of-recording">Recorded</span><span class="of-nothing">No history</span>
+    </p>
+    <p id="reach" class="quiet">${reach(server.status, { history: "History goes", history_pictures: "its pictures" })}</p>`;
 }

@@ -1,83 +1,78 @@
-// A stream's tags, and its zones: drawn on its picture, or typed as percentages.
+// A stream's name, addresses, recording, tags and zones.
 
-import { address, named, send } from "../api.js";
-import { $, el, formAction } from "../dom.js";
-import { refreshServer } from "../state.js";
+import { asked } from "../core/address.js";
+import { edit } from "../core/api.js";
+import { useDraft } from "../core/drafts.js";
+import { html, useRef } from "../core/html.js";
+import { useServer } from "../core/server.js";
+import { lossToWatches, useWatches } from "../core/watching.js";
+import { quoted, some } from "../core/words.js";
+import { RemovableChip, toggled } from "../parts/controls.js";
+import { Editor, Missing } from "../parts/dialog.js";
+import { ZoneEditor, checkZones, fromZoneRows, toZoneRows } from "./zone-editor.js";
 
-const SIDES = ["Left", "Top", "Right", "Bottom"];
-const SMALLEST = 0.02;
-const [dialog, canvas, form] = [$("#editor"), $("#canvas"), $("#editor form")];
-let zones = [];
+const toForm = (stream) => ({ ...stream, url: stream.url ?? "", view_url: stream.view_url ?? "", newTags: "", zones: toZoneRows(stream.zones) });
 
-function drawBoxes() {
-  $("div", canvas).replaceChildren(...zones.map(({ name, box: [left, top, right, bottom] }) => {
-    const outline = el("div", {}, name);
-    outline.style.inset = [top, 1 - right, 1 - bottom, left].map((share) => `${100 * share}%`).join(" ");
-    return outline;
-  }));
-}
-
-function fields(zone) {
-  const name = el("input", { value: zone.name, required: true, maxLength: 100, oninput: () => drawBoxes((zone.name = name.value)) });
-  const sides = SIDES.map((side, at) => {
-    const input = el("input", { type: "number", min: 0, max: 100, step: "any", required: true, value: Math.round(1000 * zone.box[at]) / 10 });
-    input.oninput = () => drawBoxes((zone.box[at] = input.valueAsNumber / 100));
-    return el("label", {}, `${side} %`, input);
-  });
-  const remove = el("button", { type: "button", onclick: () => render(zones.filter((each) => each !== zone)) }, "Remove");
-  return el("li", {}, el("label", {}, "Zone name", name), ...sides, remove);
-}
-
-function render(latest) {
-  zones = latest;
-  $("#zones").replaceChildren(...zones.map(fields));
-  drawBoxes();
-}
-
-function newZone(box) {
-  let number = 1;
-  while (zones.some((zone) => zone.name === `zone ${number}`)) number++;
-  return { name: `zone ${number}`, box };
-}
-
-function pointAt(event) {
-  const { left, top, width, height } = canvas.getBoundingClientRect();
-  return [(event.clientX - left) / width, (event.clientY - top) / height].map((share) => Math.min(Math.max(share, 0), 1));
-}
-
-canvas.onpointerdown = (down) => {
-  const [x, y] = pointAt(down);
-  const zone = newZone([x, y, x, y]);
-  zones.push(zone);
-  canvas.setPointerCapture(down.pointerId);
-  canvas.onpointermove = (move) => {
-    const [toX, toY] = pointAt(move);
-    zone.box = [Math.min(x, toX), Math.min(y, toY), Math.max(x, toX), Math.max(y, toY)];
-    drawBoxes();
+/** Only newly typed tags are split, since a list may have brought one that holds a comma. */
+function fromForm({ name, url, view_url, record, verify_tls, tags, newTags, zones }) {
+  const typed = newTags.split(",").map((tag) => tag.trim().toLowerCase()).filter(Boolean);
+  return {
+    ...{ name: name.trim(), url: url.trim() || null, view_url: view_url.trim() || null, record, verify_tls },
+    ...{ tags: [...new Set([...tags, ...typed])], zones: fromZoneRows(zones) },
   };
-  canvas.onlostpointercapture = () => {
-    canvas.onpointermove = null;
-    const tooSmall = Math.min(zone.box[2] - zone.box[0], zone.box[3] - zone.box[1]) < SMALLEST;
-    render(zones.filter((each) => each !== zone || !tooSmall));
-  };
-};
-$("#add-zone").onclick = () => render([...zones, newZone([0.25, 0.25, 0.75, 0.75])]);
-$("#cancel").onclick = () => dialog.close();
+}
 
-export function editStream(stream) {
-  $("h2", dialog).textContent = stream.name;
-  $(".error", dialog).textContent = "";
-  form.tags.value = stream.tags.join(", ");
-  const image = $("img", canvas);
-  image.hidden = stream.state !== "live";
-  if (!image.hidden) image.src = address("picture", { stream: stream.name, size: 1280, _: Date.now() });
-  render(Object.entries(stream.zones).map(([name, box]) => ({ name, box: [...box] })));
-  form.onsubmit = formAction(form, async () => {
-    if (new Set(zones.map((zone) => zone.name.trim())).size < zones.length) throw new Error("Two zones have the same name.");
-    const tags = form.tags.value.split(",").map((tag) => tag.trim()).filter(Boolean);
-    await send("PATCH", named("streams", stream.name), { tags, zones: Object.fromEntries(zones.map(({ name, box }) => [name, box])) });
-    dialog.close();
-    await refreshServer();
-  });
-  dialog.showModal();
+/** The watches that chose a zone which is being renamed, each with its zones as they should become. */
+function followers(watches, rows, otherStreams) {
+  const renames = new Map(rows.filter(({ savedName, name }) => savedName && savedName !== name.trim()).map((row) => [row.savedName, row.name.trim()]));
+  const staysInUse = (zone) => otherStreams.some((stream) => Object.hasOwn(stream.zones, zone));
+  const follow = (zone) => (renames.has(zone) ? [...(staysInUse(zone) ? [zone] : []), renames.get(zone)] : [zone]);
+  return watches.filter(({ zones }) => zones.some((zone) => renames.has(zone))).map((watch) => [watch, [...new Set(watch.zones.flatMap(follow))]]);
+}
+
+function Form({ stream }) {
+  const { streams } = useServer();
+  const watches = useWatches().last?.watches ?? [];
+  const draft = useDraft("streams", stream, toForm, fromForm);
+  const { form, base, field, checkbox, change } = draft;
+  const following = followers(watches, form.zones, streams.filter(({ name }) => name !== base.name));
+  const others = watches.filter((watch) => !following.some(([own]) => own === watch));
+  const loss = lossToWatches(others, [[base, { ...fromForm(form), name: base.name }]]);
+  const renaming = following.length > 0 && `The zone is renamed in ${some(following.map(([watch]) => quoted(watch.name)))} too.`;
+
+  async function save() {
+    checkZones(form.zones);
+    if (!(await draft.save())) return false;
+    for (const [watch, zones] of following) await edit("watches", watch, { zones });
+    return true;
+  }
+
+  const address = (name) => ({ ...field(name), autocomplete: "off", autocapitalize: "off", spellcheck: false });
+  return html`
+    <${Editor} title="Edit ${base.name}" draft=${draft} onSave=${save} warning=${[loss, renaming].filter(Boolean).join(" ")}>
+      <div class="columns">
+        <label>Name <input ...${field("name")} required maxlength="100" autocomplete="off" /></label>
+        <label>Add tags, with commas between <input ...${field("newTags")} autocomplete="off" /></label>
+      </div>
+      ${form.tags.length > 0 && html`
+        <p class="buttons">
+          ${form.tags.map((tag) => html`<${RemovableChip} key=${tag} text="#${tag}" onRemove=${() => change({ tags: toggled(form.tags, tag) })} />`)}
+        </p>`}
+      <label>Address <input ...${address("url")} required=${Boolean(base.url)} /></label>
+      ${base.url?.includes("***") && html`<p class="quiet">To change this address, write its secrets in place of ***.</p>`}
+      <label>A sharper stream for the player (optional) <input ...${address("view_url")} /></label>
+      <label class="inline"><input ...${checkbox("record")} /> Record it, for playing and exporting in Rewind</label>
+      ${/^(https|rtsps|rtmps):/i.test(form.url) && html`
+        <label class="inline"><input ...${checkbox("verify_tls")} /> Check its certificate. Turn this off only for a self-signed camera</label>`}
+      <h3>Zones</h3>
+      <${ZoneEditor} stream=${base.name} rows=${form.zones} onChange=${(zones) => change({ zones })} />
+    <//>`;
+}
+
+export function StreamEditor() {
+  const { streams, byName, error } = useServer();
+  const opened = useRef(); // which stays, so that nothing typed is lost if the stream goes meanwhile
+  opened.current ??= byName.get(asked.item);
+  if (opened.current) return html`<${Form} stream=${opened.current} />`;
+  return (streams || error) && html`<${Missing} title=${asked.item} reason=${error ?? "There is no stream of this name now."} />`;
 }

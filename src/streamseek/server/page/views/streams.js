@@ -1,53 +1,113 @@
-// Adding streams, and seeing how each is doing.
+// The streams: how each is doing, and finding, editing and removing them.
 
-import { named, send } from "../api.js";
-import { $, action, el, setText, syncList, toast } from "../dom.js";
-import { livePicture } from "../pictures.js";
-import { on, refreshServer, server } from "../state.js";
-import { duration, plural } from "../words.js";
-import { editStream } from "./stream-editor.js";
+import { useAction } from "../core/actions.js";
+import { asked, dialogLink, viewLink } from "../core/address.js";
+import { named, send } from "../core/api.js";
+import { classes, html, useEffect, useState } from "../core/html.js";
+import { isLive, useServer } from "../core/server.js";
+import { lossToWatches, useWatches } from "../core/watching.js";
+import { dotted, duration, plural, quoted, some } from "../core/words.js";
+import { Filter, FindBox, isFound, paged, toggled } from "../parts/controls.js";
+import { Dialog } from "../parts/dialog.js";
+import { LiveScreen } from "../parts/screen.js";
+import { AddStreams } from "./add-streams.js";
 
-function row(stream) {
-  const { name } = stream;
-  const [state, about, error] = ["state", "quiet cut", "error"].map((className) => el("p", { className }));
-  const edit = el("button", { ariaLabel: `Tags and zones of ${name}`, onclick: () => editStream(stream) }, "Tags and zones");
-  const remove = el("button", { ariaLabel: `Remove ${name}` }, "Remove");
-  remove.onclick = action(() => confirm(`Remove the stream “${name}”?`) && send("DELETE", named("streams", name)).then(refreshServer));
-  const update = (latest) => {
-    stream = latest;
-    const freshness = stream.age_seconds === null ? "" : `looked at ${duration(stream.age_seconds)} ago`;
-    state.classList.toggle("live", stream.state === "live" && !stream.condition);
-    setText(state, [stream.state, stream.condition, freshness].filter(Boolean).join(" · "));
-    const zones = Object.keys(stream.zones).map((zone) => `zone “${zone}”`);
-    setText(about, [...stream.tags.map((tag) => `#${tag}`), ...zones, stream.url].filter(Boolean).join(" · "));
-    setText(error, stream.error ?? "");
-  };
-  return el(
-    "li",
-    { className: "card stream", update },
-    el("span", { className: "screen" }, livePicture(name)),
-    el("div", {}, el("h2", { className: "cut" }, name), state, about, error),
-    el("div", { className: "actions for-owner" }, edit, " ", remove),
-  );
+const STREAMS_A_PAGE = 40;
+const byName = new Intl.Collator([], { numeric: true }).compare;
+const isWell = (stream) => isLive(stream) && !stream.condition;
+const STATES = new Map([["well", isWell], ["trouble", (stream) => !isWell(stream)], ["recorded", (stream) => stream.record]]);
+const STATE_CHOICES = [["", "All"], ["well", "Live"], ["trouble", "Down or in trouble"], ["recorded", "Recorded"]];
+const SORT_CHOICES = [["", "Newest first"], ["name", "By name"], ["trouble", "Trouble first"]];
+
+function listed(streams) {
+  const fits = STATES.get(asked.state) ?? (() => true);
+  const found = streams.filter((stream) => fits(stream) && isFound(stream.name, stream.url, stream.tags.map((tag) => `#${tag}`))).reverse();
+  if (!asked.sort) return found;
+  return found.sort((a, b) => (asked.sort === "trouble" && isWell(a) - isWell(b)) || byName(a.name, b.name));
 }
 
-async function addList(content) {
-  const { streams, refused } = await send("POST", "lists", content);
-  const failures = Object.entries(refused);
-  await refreshServer();
-  if (failures.length) throw new Error(`Added ${streams.length}, refused ${failures.length}. ${failures[0].join(": ")}`);
-  toast(`Added ${plural(streams.length, "stream")}.`);
+function StreamRow({ stream, isChosen, onChoose, onRemove }) {
+  const { isOwner, trouble } = useServer();
+  const { name, state, condition, age_seconds: age } = stream;
+  const zones = Object.keys(stream.zones).map((zone) => `zone ${quoted(zone)}`);
+  return html`
+    <li class="card stream" aria-label=${name}>
+      ${isOwner && html`<input type="checkbox" aria-label="Select ${name}" checked=${isChosen} onChange=${onChoose} />`}
+      <a href=${viewLink("follow", { pin: name })} aria-label="Play ${name}"><${LiveScreen} stream=${name} isTerse /></a>
+      <div>
+        <h2 class="name">${name}</h2>
+        <p class=${classes({ state: true, live: !trouble && isWell(stream) })}>
+          ${trouble ? "unknown" : dotted(state, condition, age !== null && `looked at ${duration(age)} ago`)}
+        </p>
+        <p class="quiet">${dotted(stream.record && "recorded", stream.given && "given at start-up", some(stream.tags.map((tag) => `#${tag}`), 6), zones)}</p>
+        <p class="quiet">${stream.url}</p>
+        <p class="error">${!trouble && stream.error}</p>
+      </div>
+      ${isOwner && html`
+        <p class="buttons">
+          <a class="chip" href=${dialogLink("stream", name)}>Edit</a>
+          <button class="chip" onClick=${onRemove}>Remove…</button>
+        </p>`}
+    </li>`;
 }
 
-export function showStreams(signal) {
-  const render = () => syncList($("#stream-list"), server.streams ?? [], (stream) => stream.name, row);
-  $("#new-stream").onsubmit = action(async ({ target }) => {
-    const { url, name } = Object.fromEntries(new FormData(target));
-    await (name.trim() ? send("POST", "streams", { name, url }).then(refreshServer).then(() => toast(`Added “${name.trim()}”.`)) : addList(new Blob([url])));
-    target.reset();
+function Removal({ streams, onClose }) {
+  const { last } = useWatches();
+  const { byName: present } = useServer();
+  const given = streams.filter((stream) => stream.given).map(({ name }) => quoted(name));
+  const loss = last && lossToWatches(last.watches, streams.map((stream) => [stream]));
+  const removing = useAction(async ({ target }) => {
+    const erase = target.erase.checked;
+    for (const { name } of streams) if (present.has(name)) await send("DELETE", named("streams", name), undefined, { erase });
+    onClose();
   });
-  $("#pick-list").onclick = () => $("#list").click();
-  $("#list").onchange = action(({ target }) => addList(target.files[0]).finally(() => (target.value = "")));
-  on("server", render, signal);
-  render();
+  return html`
+    <${Dialog} class="small" title="Remove ${some(streams.map(({ name }) => quoted(name)))}?" onClose=${onClose}>
+      <form class="stack" onSubmit=${removing.run}>
+        ${loss && html`<p class="warning">${loss}</p>`}
+        ${given.length > 0 && html`
+          <p class="warning">${some(given)} will be back at the next start, unless you also edit the command or the configuration that starts the server.</p>`}
+        <label class="inline"><input type="checkbox" name="erase" /> Also erase the history, alerts and recordings, for good</label>
+        <p class="error" role="alert">${removing.error}</p>
+        <div class="row">
+          <button type="button" onClick=${onClose}>Cancel</button>
+          <button class="primary" disabled=${!last}>${removing.isBusy ? "Removing…" : `Remove ${plural(streams.length, "stream")}`}</button>
+        </div>
+      </form>
+    <//>`;
+}
+
+export function Streams() {
+  const { streams = [], isOwner, trouble } = useServer();
+  const [chosenNames, choose] = useState([]);
+  const [removed, setRemoved] = useState();
+  useEffect(() => setRemoved(), [asked]);
+  const found = listed(streams);
+  const chosen = found.filter(({ name }) => chosenNames.includes(name));
+  const [shown, pager] = paged(found, STREAMS_A_PAGE);
+  const isAllChosen = chosen.length > 0 && chosen.length === found.length;
+  const counts = dotted(`${found.length} of ${plural(streams.length, "stream")}`, !trouble && `${streams.filter(isLive).length} live`);
+  return html`
+    ${isOwner && html`<${AddStreams} />`}
+    ${streams.length > 0 && html`
+      <div class="filters">
+        <${FindBox} placeholder="A name, #tag or address" />
+        <${Filter} label="State" name="state" options=${STATE_CHOICES} />
+        <${Filter} label="Order" name="sort" options=${SORT_CHOICES} />
+      </div>
+      <div class="row toolbar">
+        ${isOwner && html`
+          <label class="inline">
+            <input type="checkbox" checked=${isAllChosen} onChange=${() => choose(isAllChosen ? [] : found.map(({ name }) => name))} /> Select all
+          </label>`}
+        ${chosen.length > 0 && html`<button class="chip" onClick=${() => setRemoved(chosen)}>Remove ${chosen.length} selected…</button>`}
+        <p class="quiet">${counts}</p>
+      </div>`}
+    <ul id="stream-list" class="stack">
+      ${shown.map((stream) => html`
+        <${StreamRow} key=${stream.name} stream=${stream} isChosen=${chosenNames.includes(stream.name)}
+          onChoose=${() => choose(toggled(chosenNames, stream.name))} onRemove=${() => setRemoved([stream])} />`)}
+    </ul>
+    ${pager}
+    ${removed && html`<${Removal} streams=${removed} onClose=${() => (setRemoved(), choose([]))} />`}`;
 }

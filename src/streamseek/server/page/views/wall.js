@@ -1,45 +1,71 @@
 // Every stream as a tile, in the order of the search.
 
-import { $, setText, strong, syncList } from "../dom.js";
-import { watchRanking } from "../ranking.js";
-import { asked, on, server, subject } from "../state.js";
-import { tile } from "../tile.js";
-import { plural, reading } from "../words.js";
+import { asked } from "../core/address.js";
+import { classes, html } from "../core/html.js";
+import { subject } from "../core/question.js";
+import { inOrder, seeksUnusual, useRanking } from "../core/ranking.js";
+import { isLive, taggedStreams, useServer, whyNothingIsLive } from "../core/server.js";
+import { plural } from "../core/words.js";
+import { askedPage, paged } from "../parts/controls.js";
+import { Reading, Suggestions } from "../parts/reading.js";
+import { Tiles } from "../parts/tiles.js";
+import { ShareLink } from "./account.js";
+import { AddStreams } from "./add-streams.js";
 
-function verdict(ranking, streams, matches) {
-  const live = streams.filter((stream) => stream.state === "live").length;
-  if (!streams.length) return [server.streams.length ? "No stream has those tags." : ""];
-  if (!ranking) return [strong(`${live} of ${plural(streams.length, "stream")} live.`), " Type anything to rank them by what they show."];
-  if (ranking.error) return [ranking.error];
-  const notes =
-    reading(ranking, asked.q) +
-    (ranking.unknown_words.length ? ` Unknown words were left out: ${ranking.unknown_words.join(", ")}.` : "") +
-    (ranking.partial ? " Some streams are missing from this answer." : "");
-  if (matches) return [strong(`${plural(matches, "stream")} ${matches === 1 ? "shows" : "show"} ${subject()}`), notes];
-  return [strong("Nothing shows this right now."), ` The nearest come first, and a match will light up.${notes}`];
+const TILES_A_PAGE = 48;
+const RANKED_AT_LEAST = 200;
+
+/** A headline, and what follows it. */
+function summary(server, streams, ranking, matches, limit) {
+  const obstacle = whyNothingIsLive(server) ?? ranking.error;
+  const live = streams.filter(isLive).length;
+  if (obstacle) return [obstacle];
+  if (!ranking.isAsked) return [`${live} of ${plural(streams.length, "stream")} live.`, !asked.display && "Type anything to rank them by what they show."];
+  if (!ranking.reply) return [seeksUnusual() ? "Looking for anything unusual…" : `Looking for ${subject()}…`];
+  const down = streams.length - live;
+  const gaps = ranking.reply.partial ? "Some streams are missing from this answer." : down > 0 && `${plural(down, "stream is", "streams are")} not live.`;
+  const count = matches === limit ? `At least ${matches} streams` : plural(matches, "stream");
+  if (seeksUnusual()) return [matches ? `${count} ${matches === 1 ? "looks" : "look"} unusual.` : "Nothing looks unusual right now.", gaps];
+  if (matches) return [`${count} ${matches === 1 ? "shows" : "show"} ${subject()}.`, gaps];
+  return ["Nothing shows this right now.", gaps || "The nearest come first, and a match will light up."];
 }
 
-export function showWall(signal) {
-  let ranking = null;
+function Welcome({ isOwner }) {
+  return html`
+    <section id="welcome" class="stack">
+      <h2>Search live video by what it shows</h2>
+      <ol>
+        <li><strong>Add a stream.</strong> A camera, a broadcast, or a list of channels.</li>
+        <li><strong>Type anything.</strong> The streams that show it come first, and light up.</li>
+        <li><strong>Press “Alert me”</strong> to be told whenever it shows again.</li>
+      </ol>
+      ${isOwner ? html`<${AddStreams} />` : html`<p class="warning">There are no streams yet, and this token can only look.</p>`}
+      <p class="quiet">To try sample clips first, run <code>streamseek demo</code>.</p>
+    </section>`;
+}
 
-  function render() {
-    if (!server.streams) return;
-    const streams = server.streams.filter(({ tags }) => !asked.tag.length || asked.tag.some((tag) => tags.includes(tag)));
-    const results = new Map(ranking?.results?.map((result, place) => [result.stream, { ...result, place }]));
-    const items = streams.map((stream) => ({ stream, result: results.get(stream.name), dim: results.size }));
-    items.sort((a, b) => (a.result?.place ?? results.size) - (b.result?.place ?? results.size));
-    const matches = items.filter(({ result }) => result?.match).length;
-    $("#welcome").hidden = server.streams.length > 0;
-    $("#tiles").classList.toggle("few", items.length <= 6);
-    $("#verdict").classList.toggle("found", matches > 0);
-    setText($("#verdict"), ...verdict(ranking, streams, matches));
-    syncList($("#tiles"), items, ({ stream }) => stream.name, tile, { glide: true });
-  }
+/** The fewest columns with which that many tiles fit on one screen. */
+const columnsFor = (count) => Math.ceil(Math.sqrt((count * innerWidth) / innerHeight / 1.5));
 
-  on("server", render, signal);
-  on("asked", render, signal);
-  watchRanking((latest) => {
-    ranking = latest;
-    render();
-  }, signal);
+const tileWidthFor = (count) => (count <= 6 ? "400px" : count <= 12 ? "max(160px, 22vw)" : null);
+
+export function Wall() {
+  const server = useServer();
+  const limit = Math.max(RANKED_AT_LEAST, askedPage() * TILES_A_PAGE);
+  const ranking = useRanking(limit);
+  if (server.streams?.length === 0) return html`<${Welcome} isOwner=${server.isOwner} />`;
+
+  const streams = taggedStreams(server);
+  const matches = server.trouble ? 0 : streams.filter((stream) => isLive(stream) && ranking.results.get(stream.name)?.match).length;
+  const [headline, rest] = summary(server, streams, ranking, matches, limit);
+  const [shown, pager] = paged(inOrder(streams, ranking.order), TILES_A_PAGE);
+  const layout = asked.display ? { "--columns": Math.min(columnsFor(shown.length), shown.length) } : { "--tile": tileWidthFor(shown.length) };
+  return html`
+    <div class="summary">
+      <p id="verdict" role="status" class=${classes({ found: matches })}><strong>${headline}</strong> ${rest}</p>
+      <${ShareLink} />
+      ${ranking.isAsked ? html`<${Reading} reply=${ranking.reply} />` : html`<${Suggestions} />`}
+    </div>
+    <${Tiles} id="tiles" style=${layout} streams=${shown} results=${ranking.results} dimsMisses=${Boolean(ranking.reply)} />
+    ${pager}`;
 }

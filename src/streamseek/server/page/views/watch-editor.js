@@ -1,53 +1,133 @@
 // The form for a new watch, or for changing one.
 
-import { named, send } from "../api.js";
-import { $, el, formAction, setText } from "../dom.js";
-import { server } from "../state.js";
-import { addWatch, hasWords, previewOf } from "../watching.js";
+import { asked } from "../core/address.js";
+import { send } from "../core/api.js";
+import { useDraft } from "../core/drafts.js";
+import { html, useRef } from "../core/html.js";
+import { useServer } from "../core/server.js";
+import { NEW_WATCH, freeName, hasScore, hasWords, usePreview, useWatches, usualName } from "../core/watching.js";
+import { TIME_ZONE } from "../core/words.js";
+import { Choices } from "../parts/controls.js";
+import { Editor, Missing } from "../parts/dialog.js";
 
-const [dialog, form] = [$("#watch-editor"), $("#watch-editor form")];
-const [TEXTS, LINES] = [["kind", "query", "min_seconds", "cooldown_seconds", "hours", "time_zone", "webhook"], ["exclude", "notify"]];
-const CHOICES = { streams: ({ name }) => name, tags: ({ tags }) => tags, zones: ({ zones }) => Object.keys(zones) };
+const MOST_SECONDS = 30 * 86_400;
+const KIND_CHOICES = {
+  appears: "something appears",
+  disappears: "something no longer shows",
+  arrives: "something arrives",
+  left: "something is left behind",
+  unusual: "a stream looks unusual",
+  offline: "a stream is offline",
+  black: "a stream is black",
+  frozen: "a stream is frozen",
+};
 
-function fill(watch) {
-  for (const field of TEXTS) form[field].value = watch[field] ?? "";
-  if (!watch.hours) form.time_zone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
-  for (const field of LINES) form[field].value = watch[field]?.join("\n") ?? "";
-  for (const [name, valuesOf] of Object.entries(CHOICES)) {
-    const chosen = watch[name] ?? [];
-    const box = (value) => el("input", { type: "checkbox", name, value, checked: chosen.includes(value) });
-    const values = [...new Set([...chosen, ...(server.streams ?? []).flatMap(valuesOf)])];
-    $(`#pick-${name} div`).replaceChildren(...values.map((value) => el("label", { className: "chip" }, box(value), el("span", { className: "cut" }, value))));
+const linesOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+const numberOf = (text) => (text === "" ? null : Number(text));
+
+function timesOf(hours) {
+  const twoDigits = (number) => String(number).padStart(2, "0");
+  return [...(hours ?? "").matchAll(/(\d+)(?::(\d+))?/g)].map(([, hour, minute]) => `${twoDigits(hour % 24)}:${minute ?? "00"}`);
+}
+
+function toForm(watch) {
+  const [start = "", end = ""] = timesOf(watch.hours);
+  const texts = ["query", "min_seconds", "cooldown_seconds", "time_zone", "webhook"].map((field) => [field, String(watch[field] ?? "")]);
+  return { ...watch, ...Object.fromEntries(texts), exclude: watch.exclude.join("\n"), notify: watch.notify.join("\n"), start, end };
+}
+
+/** A field that the kind has no use for counts as empty. */
+function fromForm(form) {
+  const { kind, streams, tags, notify_end } = form;
+  const words = hasWords(kind) && { query: form.query.trim() || null, description: form.description, exclude: linesOf(form.exclude) };
+  return {
+    ...{ name: form.name.trim(), kind, streams, tags, zones: hasScore(kind) ? form.zones : [] },
+    ...{ query: null, description: null, exclude: [], ...words },
+    ...{ min_seconds: numberOf(form.min_seconds), cooldown_seconds: numberOf(form.cooldown_seconds) ?? 0 },
+    ...{ hours: form.start && form.end ? `${form.start}-${form.end}` : null, time_zone: form.time_zone.trim() || null },
+    ...{ webhook: form.webhook.trim() || null, notify: linesOf(form.notify), notify_end },
+  };
+}
+
+function Hours({ draft: { form, base, field, change } }) {
+  const time = (name) => ({
+    ...field(name),
+    type: "time",
+    required: Boolean(form.start || form.end),
+    onInput: ({ target }) => change({ [name]: target.value, time_zone: form.time_zone || (base.hours ? "" : TIME_ZONE) }),
+  });
+  const [start, end] = [form.start, form.end];
+  return html`
+    <div class="columns">
+      <label>Only from <input ...${time("start")} /></label>
+      <label>Until <input ...${time("end")} /></label>
+      <label>Time zone <input ...${field("time_zone")} list="time-zones" placeholder="the server’s" autocomplete="off" /></label>
+      <datalist id="time-zones">${Intl.supportedValuesOf("timeZone").map((zone) => html`<option value=${zone} />`)}</datalist>
+    </div>
+    ${start && end && html`
+      <p class="quiet" id="hours-in-words">
+        Alerts start from ${start} until ${end}${end < start && " the next day"}, in ${form.time_zone ? `${form.time_zone} time` : "the server’s time"}.${" "}
+        <button type="button" class="chip" onClick=${() => change({ start: "", end: "" })}>At any time</button>
+      </p>`}`;
+}
+
+function Form({ watch, watches }) {
+  const { streams = [] } = useServer();
+  const draft = useDraft("watches", watch, toForm, fromForm);
+  const { form, base, field, change } = draft;
+  const fields = fromForm(form);
+  const preview = usePreview({ ...base, ...fields }, base.name);
+  const others = watches.filter(({ name }) => name !== base.name);
+
+  // A name that only repeats the words has to change with them, or cars would be announced as "a dog".
+  function reword({ target: { name, value } }) {
+    const nameFor = (held) => (hasWords(held.kind) && !held.query.trim() && !base.has_image ? "" : usualName(fromForm(held)));
+    const isUsual = [nameFor(form), ""].includes(form.name.replace(/ \(\d+\)$/, ""));
+    change({ [name]: value, ...(isUsual && { name: freeName(nameFor({ ...form, [name]: value }), others) }) });
   }
+
+  const save = () => (base.name ? draft.save() : send("POST", "watches", fields));
+  const choices = (name, legend, options) => html`
+    <${Choices} legend=${legend} options=${options} chosen=${form[name]} onChange=${(chosen) => change({ [name]: chosen })} />`;
+  const seconds = (name) => ({ ...field(name), type: "number", min: 0, max: MOST_SECONDS, step: "any" });
+  return html`
+    <${Editor} title=${base.name ? `Edit ${base.name}` : "New watch"} draft=${draft} onSave=${save}>
+      <div class="columns">
+        <label>Alert me when
+          <select ...${field("kind")} onInput=${reword}>
+            ${Object.entries(KIND_CHOICES).map(([kind, words]) => html`<option value=${kind}>${words}</option>`)}
+          </select>
+        </label>
+        ${hasWords(form.kind) && html`
+          <label>What <input ...${field("query")} onInput=${reword} required=${!base.has_image} maxlength="1000" placeholder="a person" autocomplete="off" autofocus /></label>
+          <label>But not (one a line) <textarea ...${field("exclude")} rows="1" /></label>`}
+      </div>
+      <label>Name <input ...${field("name")} required maxlength="100" autocomplete="off" /></label>
+      <p id="preview" class="quiet" role="status">${preview}</p>
+      <h3>Where</h3>
+      ${choices("streams", "Only these streams", streams.map(({ name }) => name))}
+      ${choices("tags", "Only these tags", streams.flatMap(({ tags }) => tags))}
+      ${hasScore(form.kind) && choices("zones", "Only these zones", streams.flatMap(({ zones }) => Object.keys(zones)))}
+      <h3>When</h3>
+      <div class="columns">
+        <label>For at least (seconds) <input ...${seconds("min_seconds")} placeholder="automatic" /></label>
+        <label>Then stay quiet for (seconds) <input ...${seconds("cooldown_seconds")} /></label>
+      </div>
+      <${Hours} draft=${draft} />
+      <h3>Whom to tell</h3>
+      <div class="columns">
+        <label>Webhook <input ...${field("webhook")} placeholder="https://…" autocomplete="off" spellcheck=${false} /></label>
+        <label>Apprise addresses (one a line) <textarea ...${field("notify")} rows="1" placeholder="ntfys://…" spellcheck=${false} /></label>
+      </div>
+      <label class="inline"><input ...${draft.checkbox("notify_end")} /> Also when an alert ends</label>
+    <//>`;
 }
 
-/** A disabled field counts as empty. */
-function read() {
-  const data = new FormData(form);
-  const text = (field) => data.get(field)?.trim() || null;
-  const rule = Object.fromEntries([
-    ...TEXTS.map((field) => [field, text(field)]),
-    ...LINES.map((field) => [field, text(field)?.split(/\s*\n\s*/) ?? []]),
-    ...Object.keys(CHOICES).map((field) => [field, data.getAll(field)]),
-  ]);
-  return { ...rule, cooldown_seconds: rule.cooldown_seconds ?? 0 };
-}
-
-export function editWatch(watch, onSaved) {
-  setText($("h2", form), watch.name ?? "New watch");
-  fill(watch);
-  form.onchange = formAction(form, async () => {
-    const worded = hasWords(form.kind.value);
-    for (const field of [form.query, form.exclude]) field.parentElement.hidden = field.disabled = !worded;
-    $("#pick-zones").disabled = !worded && form.kind.value !== "unusual";
-    setText($("output", form), await previewOf({ ...watch, ...read() }));
-  });
-  form.onsubmit = formAction(form, async () => {
-    await (watch.name ? send("PATCH", named("watches", watch.name), read()) : addWatch(read()));
-    dialog.close();
-    await onSaved();
-  });
-  form.cancel.onclick = () => dialog.close();
-  form.onchange();
-  dialog.showModal();
+export function WatchEditor() {
+  const { last, error } = useWatches();
+  const opened = useRef(); // which stays, so that nothing typed is lost if the watch goes meanwhile
+  opened.current ??= last && (asked.item ? last.watches.find(({ name }) => name === asked.item) : { ...NEW_WATCH, tags: asked.tag });
+  if (!last && !error) return null;
+  if (!opened.current) return html`<${Missing} title=${asked.item || "New watch"} reason=${error ?? "There is no watch of this name now."} />`;
+  return html`<${Form} watch=${opened.current} watches=${last.watches} />`;
 }

@@ -1,0 +1,67 @@
+// Streams as moving tiles, which glide to their places in a ranking.
+
+import { useQuickAction } from "../core/actions.js";
+import { asked, link, viewLink } from "../core/address.js";
+import { get, readBlob } from "../core/api.js";
+import { classes, html, useLayoutEffect, useRef } from "../core/html.js";
+import { EXAMPLE_SIDE, searchByPicture } from "../core/question.js";
+import { KEPT_SCORES, seeksUnusual } from "../core/ranking.js";
+import { troubleOf, useServer } from "../core/server.js";
+import { dotted, percent } from "../core/words.js";
+import { LiveScreen } from "./screen.js";
+
+const Trend = ({ scores }) => html`
+  <svg viewBox="0 0 ${KEPT_SCORES - 1} 18" preserveAspectRatio="none" aria-hidden="true">
+    <polyline points=${scores.map((score, at) => `${at},${17 - 16 * score}`).join(" ")} />
+  </svg>`;
+
+export function LikeThis({ stream }) {
+  const search = useQuickAction(async () => searchByPicture(await get("picture", { stream, size: EXAMPLE_SIDE }, { read: readBlob })));
+  return html`<button class="chip like" onClick=${search}>More like this<span class="spoken">: ${stream}</span></button>`;
+}
+
+function Tile({ stream: { name, condition }, result, isDimmed }) {
+  const isLive = !troubleOf(useServer(), name);
+  const score = isLive ? result : undefined;
+  const badge = dotted(score?.match && [seeksUnusual() ? "Unusual" : "Match", score.zone]);
+  return html`
+    <li class=${classes({ tile: true, match: score?.match, miss: isDimmed && !score?.match })} data-stream=${name}>
+      <a href=${asked.view === "follow" ? link({ pin: name }) : viewLink("follow", { pin: name })}>
+        <span class="spoken">Play ${name} </span>
+        <${LiveScreen} stream=${name} box=${score?.match && score.box} />
+        ${badge && html`<span class="badge">${badge}</span>`}
+      </a>
+      ${isLive && !asked.display && html`<${LikeThis} stream=${name} />`}
+      <div class="caption">
+        <span class="name cut" title=${name}>${name}</span>
+        ${isLive && condition && html`<span class="state">${condition}</span>`}
+        ${score && html`<${Trend} scores=${score.history} /><span class="score">${percent(score.score)}</span>`}
+      </div>
+    </li>`;
+}
+
+/** Moves each child of the list from where it was, whenever the `order` changes. */
+function useGliding(order) {
+  const list = useRef();
+  const placesNow = () => new Map([...(list.current?.children ?? [])].map((child) => [child, [child.offsetLeft, child.offsetTop]]));
+  const shownOrder = useRef(order);
+  const before = shownOrder.current === order ? undefined : placesNow();
+  useLayoutEffect(() => {
+    shownOrder.current = order;
+    if (!before || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    for (const [child, [left, top]] of placesNow()) {
+      const [x, y] = before.has(child) ? [before.get(child)[0] - left, before.get(child)[1] - top] : [0, 0];
+      if (x || y) child.animate({ translate: [`${x}px ${y}px`, "0 0"] }, { duration: 400, easing: "ease-out" });
+    }
+  }, [order]);
+  return list;
+}
+
+export function Tiles({ streams, results, dimsMisses, ...rest }) {
+  const list = useGliding(streams.map((stream) => stream.name).join("\n"));
+  return html`
+    <ul ref=${list} class="tiles" ...${rest}>
+      ${streams.map((stream) => html`
+        <${Tile} key=${stream.name} stream=${stream} result=${results.get(stream.name)} isDimmed=${dimsMisses} />`)}
+    </ul>`;
+}

@@ -1,0 +1,44 @@
+// What an alert's card and its viewer share.
+
+import { useQuickAction } from "../core/actions.js";
+import { apiUrl, send } from "../core/api.js";
+import { html } from "../core/html.js";
+import { KINDS, hasWords } from "../core/watching.js";
+import { clock, dotted, duration } from "../core/words.js";
+import { VerdictButtons } from "../parts/controls.js";
+
+const DELIVERIES = { sent: "delivered", waiting: "not delivered yet", dropped: "not delivered" };
+
+/** A higher score brings a better picture. The server draws the box on it. */
+export const pictureOf = (alert) => apiUrl(`alerts/${alert.id}/picture`, { _: alert.score });
+
+/** What happened, by the words that the watch had at the time. */
+export function titleOf({ kind, matched, query, watch }) {
+  if (!hasWords(kind)) return KINDS[kind];
+  const what = matched ?? query ?? watch;
+  return kind === "appears" ? what : `${what} ${KINDS[kind]}`;
+}
+
+export function AlertFacts({ alert }) {
+  const { stream, zone, started_at: start, ended_at: end, watch, delivery } = alert;
+  return html`
+    <p class="details quiet">
+      ${dotted(stream, zone, clock(start), end !== null && duration(end - start), watch !== titleOf(alert) && `watch: ${watch}`)}
+      ${delivery && html` · <span class=${delivery === "sent" ? "" : "caution"}>${DELIVERIES[delivery]}</span>`}
+    </p>`;
+}
+
+/** Gives the buttons, and a `keydown` handler that presses them. */
+export function useAlertActions(alert) {
+  const path = `alerts/${alert?.id}`;
+  const judge = useQuickAction((verdict) => send(verdict ? "POST" : "DELETE", `${path}/verdict`, verdict ? { right: verdict === "right" } : undefined));
+  const dismiss = useQuickAction(() => send("PATCH", path, { dismissed: !alert.dismissed }));
+  const buttons = alert && html`
+    <${VerdictButtons} verdict=${alert.verdict} onJudge=${judge} keys />
+    <button class="chip" aria-keyshortcuts="D" onClick=${dismiss}>${alert.dismissed ? "Restore" : "Dismiss"}</button>`;
+  function onKeyDown({ key, ctrlKey, metaKey, altKey, repeat, currentTarget }) {
+    const button = /^[rwd]$/i.test(key) && currentTarget.querySelector(`[aria-keyshortcuts="${key.toUpperCase()}"]`);
+    if (button && !ctrlKey && !metaKey && !altKey && !repeat) button.click();
+  }
+  return [buttons, onKeyDown];
+}
