@@ -14,27 +14,27 @@ import rattler
 
 TOOLS = Path(__file__).resolve().parent.parent / ".tools"
 SEARCH_PATH = os.pathsep.join([os.environ["PATH"], "/usr/sbin", str(TOOLS / "bin"), str(TOOLS / "sbin")])
-PROGRAMS = ["ffmpeg", "mediamtx", "mosquitto"]
+PROGRAMS = ["ffmpeg", "mediamtx", "mosquitto", "caddy", "geckodriver"]
 
 
 async def install_programs():
     if all(shutil.which(program, path=SEARCH_PATH) for program in PROGRAMS):
         return
-    wanted = [program for program in PROGRAMS if not shutil.which(program)]
+    wanted = [program for program in PROGRAMS if not (found := shutil.which(program)) or TOOLS in Path(found).parents]
     records = await rattler.solve(["conda-forge"], wanted, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, TOOLS, show_progress=sys.stderr.isatty())
 
 
-def install_browser():
-    if shutil.which("chromium"):
-        return
-    if shutil.which("apt-get") and os.geteuid() == 0:
+def install_browsers():
+    """Where Firefox cannot be installed, its test is skipped."""
+    missing = [browser for browser in ("chromium", "firefox-esr") if not shutil.which(browser)]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-y", "-qq", "chromium"], check=True, stdout=subprocess.DEVNULL)
-    else:
+        subprocess.run(["apt-get", "install", "-y", "-qq", *missing], check=True, stdout=subprocess.DEVNULL)
+    elif "chromium" in missing:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
 
 if __name__ == "__main__":
     asyncio.run(install_programs())
-    install_browser()
+    install_browsers()

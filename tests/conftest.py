@@ -43,7 +43,7 @@ LANES = {
     },
     "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
     "sources": {"ingest"},
-    "servers": {"server", "cli", "test_migration.py"},
+    "servers": {"server", "page", "cli", "test_migration.py"},
     "engines": {"tests"},
 }
 
@@ -135,7 +135,7 @@ def server(space, calm_clips, tmp_path_factory):
         yield started
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))

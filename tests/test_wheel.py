@@ -37,7 +37,7 @@ def test_the_wheel_works_on_its_own(space, processes, tmp_path):
     demo = processes.start(streamseek, "demo", "--port", port, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
     assert [demo.stdout.readline() for _ in range(3)][2].startswith("rabbit")
     eventually(lambda: is_listening(port))
-    assert "showWall" in httpx.get(f"http://127.0.0.1:{port}/views/wall.js", timeout=30, trust_env=False).text
+    assert "Preact" in httpx.get(f"http://127.0.0.1:{port}/vendor/preact.js", timeout=30, trust_env=False).text
     assert (
         run(streamseek, "search", "a bow tie", "--server", f"127.0.0.1:{port}").stdout.splitlines()[1].startswith("car")
     )

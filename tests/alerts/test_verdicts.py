@@ -103,3 +103,14 @@ def test_arrives_and_left_through_the_engine(engine):
         eventually(lambda: all(alert.ended_at for alert in engine.alerts(stream="path")))
     found = {(alert.watch, alert.zone, alert.matched) for alert in engine.alerts(stream="path")}
     assert found == {("anywhere", None, "a person"), ("far", "far", "a person")}
+
+
+def test_a_refused_watch_leaves_the_verdicts_under_its_name(space, tmp_path):
+    given = {"watches": [{"name": "visit", "query": "a person"}]}
+    with Engine(data_dir=tmp_path, **given) as engine, showing(engine, door=VISITED):
+        engine.judge("visit", True, stream="door")
+    with Engine(data_dir=tmp_path) as engine:
+        with pytest.raises(InvalidInput):
+            engine.add_watch("visit", "a person", webhook="ftp://127.0.0.1/a")
+        assert len(engine.verdicts()) == 1
+        assert engine.add_watch("visit", "a person").verdicts == 0 and engine.verdicts() == []

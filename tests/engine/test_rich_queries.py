@@ -151,3 +151,12 @@ def test_live_video_is_remuxed(engine):
 def test_a_mistaken_call_is_refused_in_plain_words(engine, call, words):
     with pytest.raises(StreamseekError, match=words):
         call(engine)
+
+
+def test_an_example_outlasts_a_restart_and_is_white_where_it_was_transparent(space, tmp_path):
+    Image.new("RGBA", (64, 64)).save(tmp_path / "clear.png")
+    with Engine(data_dir=tmp_path / "data") as engine:
+        example = engine.add_example(tmp_path / "clear.png")
+    with Engine(data_dir=tmp_path / "data") as engine:
+        assert engine.search(example=example) == []
+        assert Image.open(io.BytesIO(engine.example_picture(example))).getpixel((9, 9)) == (255, 255, 255)

@@ -7,7 +7,6 @@ import platform
 import random
 import signal
 import socket
-import ssl
 import sys
 import threading
 import time
@@ -18,7 +17,7 @@ import numpy as np
 import pytest
 import trustme
 from support import CLIPS, await_error, await_state, eventually, ffmpeg, first_picture, free_port, showing, stream
-from support.peers import MediaServer, WebServer, relay, reply
+from support.peers import MediaServer, WebServer, relay, reply, tls_for
 from support.server import refusal, run
 from support.video import transport_stream, trickle
 
@@ -295,12 +294,6 @@ def test_things_that_are_not_video(engine, tmp_path):
     with pytest.raises(InvalidInput, match=r"Relay it with `ffmpeg") as refused:
         engine.add_stream("srt", "srt://127.0.0.1:9000?passphrase=SECRET")
     assert "SECRET" not in str(refused.value)
-
-
-def tls_for(authority):
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
-    return context
 
 
 def test_certificates_are_verified_for_streams_playlists_and_segments(space, tmp_path, monkeypatch):

@@ -1,6 +1,8 @@
 """Video servers and publishers."""
 
 import json
+import os
+import ssl
 import subprocess
 import threading
 from functools import partial
@@ -108,6 +110,26 @@ class WebServer(ThreadingHTTPServer):
     def __exit__(self, *exception):
         self.shutdown()
         self.socket.close()
+
+
+def tls_for(authority):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    return context
+
+
+def tls_proxy(processes, folder, authority, target):
+    """Caddy in front of that address, with every other listener off. Gives its own."""
+    port = free_port()
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem := folder / "proxy.pem")
+    (folder / "Caddyfile").write_text(
+        "{\nadmin off\nauto_https off\npersist_config off\nservers {\nprotocols h1 h2\n}\n}\n"
+        f":{port} {{\nbind 127.0.0.1\ntls {pem} {pem}\nreverse_proxy {target}\n}}\n"
+    )
+    own_folders = os.environ | {"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
+    processes.start("caddy", "run", "--config", folder / "Caddyfile", env=own_folders, stderr=subprocess.DEVNULL)
+    eventually(lambda: is_listening(port))
+    return f"https://127.0.0.1:{port}"
 
 
 def reply(request, body=b"", status=200, **headers):

@@ -1,5 +1,7 @@
 """The real command line, and a real server started by it."""
 
+import contextlib
+import signal
 import subprocess
 import sys
 
@@ -23,6 +25,7 @@ def refusal(*arguments, lines=1, **options):
 
 class Server:
     def __init__(self, processes, folder, *arguments, port=None, token=None, **options):
+        self._start = lambda: self.__init__(processes, folder, *arguments, port=self.port, token=token, **options)
         self.port = port or free_port()
         self.data_dir = folder / "data"
         self._log = folder / "server.log"
@@ -39,6 +42,30 @@ class Server:
     @property
     def log(self):
         return self._log.read_text()
+
+    @contextlib.contextmanager
+    def stopped(self):
+        self.process.terminate()
+        self.process.wait()
+        try:
+            yield
+        finally:
+            self._start()
+
+    @contextlib.contextmanager
+    def hanging(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
+    def listed(self, kind):
+        """The streams or the watches, by name."""
+        return {item["name"]: item for item in self.get(kind)[kind]}
+
+    def patch(self, path, **body):
+        return self.http.patch(f"/api/{path}", json=body).raise_for_status().json()
 
     def get(self, path, **parameters):
         return self.http.get(f"/api/{path}", params=parameters).raise_for_status().json()

@@ -17,7 +17,7 @@ const Trend = ({ scores }) => html`
 
 export function LikeThis({ stream }) {
   const search = useQuickAction(async () => searchByPicture(await get("picture", { stream, size: EXAMPLE_SIDE }, { read: readBlob })));
-  return html`<button class="chip like" onClick=${search}>More like this<span class="spoken">: ${stream}</span></button>`;
+  return html`<button class="chip like" onClick=${search}>More like this<span class="spoken"> on ${stream}</span></button>`;
 }
 
 function Tile({ stream: { name, condition }, result, isDimmed }) {
