@@ -36,11 +36,9 @@ function moved() {
 
 /** The present address with these changes. */
 export function link(changes) {
-  const parameters = new URLSearchParams();
-  for (const [name, value] of Object.entries({ ...asked, ...changes })) {
-    if (value !== DEFAULTS[name]) for (const each of [value].flat()) parameters.append(name, each);
-  }
-  return `./${parameters.size ? "?" : ""}${parameters}`;
+  const given = Object.entries({ ...asked, ...changes }).filter(([name, value]) => value !== DEFAULTS[name]);
+  const pairs = given.flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  return `./${pairs.length ? "?" : ""}${new URLSearchParams(pairs)}`;
 }
 
 /** Another view of the same question. */

@@ -1,23 +1,26 @@
 // Moving pictures for every tile that is in sight, through one request at a time.
 
-import { get } from "./api.js";
+import { apiUrl } from "./api.js";
 import { expiry, useFresh } from "./freshness.js";
-import { useLayoutEffect, useObjectUrl, useState } from "./html.js";
+import { useLayoutEffect, useState } from "./html.js";
 import { sleep, untilVisible } from "./waiting.js";
 
 const PICTURES_A_SECOND = 90;
-const subscribers = new Map(); // by element
+const subscribers = new Map(); // by canvas
 const inSight = new Set();
 const observer = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) inSight[isIntersecting ? "add" : "delete"](target);
 });
 
-/** The newest picture of a stream, for as long as the element in `place` is in sight and the stream is live. */
-export function useLivePicture(stream, isLive, place) {
+/**
+ * Keeps a canvas at a stream's newest picture, while it is in sight and the stream is live. Gives the picture's
+ * `proportions`, and whether it `isFresh`. A canvas costs a browser far less than an image that keeps changing.
+ */
+export function useLivePicture(stream, isLive, canvas) {
   const [picture, show] = useState();
   useLayoutEffect(() => {
     if (!isLive) return;
-    const element = place.current;
+    const element = canvas.current;
     subscribers.set(element, { stream, show });
     observer.observe(element);
     return () => {
@@ -27,26 +30,35 @@ export function useLivePicture(stream, isLive, place) {
     };
   }, [stream, isLive]);
   const own = picture?.stream === stream ? picture : undefined;
-  return { url: useObjectUrl(own?.blob), isFresh: useFresh(own?.expires) };
+  return { proportions: own?.proportions, isFresh: useFresh(own?.expires) };
+}
+
+function draw(canvas, subscriber, picture, expires) {
+  const { width, height } = picture;
+  if (subscribers.get(canvas) !== subscriber) return picture.close();
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  canvas.getContext("2d", { alpha: false }).drawImage(picture, 0, 0);
+  picture.close();
+  subscriber.show({ stream: subscriber.stream, proportions: width / height, expires });
 }
 
 /** Gives the milliseconds to wait. */
-async function refresh() {
-  const elements = [...inSight].filter((element) => subscribers.has(element));
-  if (!elements.length) return 50;
-  const wanted = elements.map((element) => subscribers.get(element));
-  const size = elements.length <= 12 && elements[0].clientWidth > 330 ? 640 : 320;
-  const pause = Math.max(120, (1000 * elements.length * (size / 320)) / PICTURES_A_SECOND);
-  const options = { seconds: 5, read: (response) => response.formData() };
-  for (const [place, blob] of await get("pictures", { stream: wanted.map(({ stream }) => stream), size }, options)) {
-    wanted[place].show({ stream: wanted[place].stream, blob, expires: expiry(pause) });
-  }
+async function refresh(worker) {
+  const canvases = [...inSight].filter((canvas) => subscribers.has(canvas));
+  if (!canvases.length) return 50;
+  const wanted = canvases.map((canvas) => subscribers.get(canvas));
+  const size = canvases.length <= 12 && canvases[0].clientWidth > 330 ? 640 : 320;
+  const pause = Math.max(120, (1000 * canvases.length * (size / 320)) / PICTURES_A_SECOND);
+  worker.postMessage(new URL(apiUrl("pictures", { stream: wanted.map(({ stream }) => stream), size }), location).href);
+  const { data: pictures } = await new Promise((resume) => (worker.onmessage = resume));
+  for (const [place, picture] of pictures) draw(canvases[place], wanted[place], picture, expiry(pause));
   return pause;
 }
 
 export async function keepPicturesMoving() {
+  const worker = new Worker(new URL("pictures-worker.js", import.meta.url));
   while (true) {
     await untilVisible();
-    await sleep(await refresh().catch(() => 1000));
+    await sleep(await refresh(worker));
   }
 }

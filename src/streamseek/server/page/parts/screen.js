@@ -24,14 +24,13 @@ export function Outline({ box, proportions }) {
 }
 
 export function LiveScreen({ stream, box, isTerse }) {
-  const place = useRef();
+  const canvas = useRef();
   const trouble = troubleOf(useServer(), stream);
-  const { url, isFresh } = useLivePicture(stream, !trouble, place);
-  const [proportions, measure] = useProportions();
+  const { proportions, isFresh } = useLivePicture(stream, !trouble, canvas);
   const isLive = isFresh && !trouble;
   return html`
-    <span ref=${place} class=${classes({ screen: true, covered: !isLive })}>
-      ${url && html`<img src=${url} alt="" onLoad=${measure} />`}
+    <span class=${classes({ screen: true, covered: !isLive })}>
+      <canvas key=${stream} ref=${canvas} aria-hidden="true" />
       ${isLive && html`<${Outline} box=${box} proportions=${proportions} />`}
       ${!isLive && !isTerse && html`<span class=${classes({ notice: true, patient: !trouble })}>${trouble ?? NO_PICTURE}</span>`}
     </span>`;

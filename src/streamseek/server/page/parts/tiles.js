@@ -43,16 +43,18 @@ function Tile({ stream: { name, condition }, result, isDimmed }) {
 /** Moves each child of the list from where it was, whenever the `order` changes. */
 function useGliding(order) {
   const list = useRef();
-  const placesNow = () => new Map([...(list.current?.children ?? [])].map((child) => [child, [child.offsetLeft, child.offsetTop]]));
   const shownOrder = useRef(order);
-  const before = shownOrder.current === order ? undefined : placesNow();
+  const glides = shownOrder.current !== order && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const before = glides ? [...list.current.children] : [];
+  // The grid's cells stay where they are, so they need not be measured again afterwards.
+  const cells = before.map((child) => [child.offsetLeft, child.offsetTop]);
   useLayoutEffect(() => {
     shownOrder.current = order;
-    if (!before || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-    for (const [child, [left, top]] of placesNow()) {
-      const [x, y] = before.has(child) ? [before.get(child)[0] - left, before.get(child)[1] - top] : [0, 0];
-      if (x || y) child.animate({ translate: [`${x}px ${y}px`, "0 0"] }, { duration: 400, easing: "ease-out" });
-    }
+    [...list.current.children].forEach((child, place) => {
+      const [from, to] = [cells[before.indexOf(child)], cells[place]];
+      if (!from || !to || from === to) return;
+      child.animate({ translate: [`${from[0] - to[0]}px ${from[1] - to[1]}px`, "0 0"] }, { duration: 400, easing: "ease-out" });
+    });
   }, [order]);
   return list;
 }

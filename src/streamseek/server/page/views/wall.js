@@ -66,6 +66,6 @@ export function Wall() {
       <${ShareLink} />
       ${ranking.isAsked ? html`<${Reading} reply=${ranking.reply} />` : html`<${Suggestions} />`}
     </div>
-    <${Tiles} id="tiles" style=${layout} streams=${shown} results=${ranking.results} dimsMisses=${Boolean(ranking.reply)} />
+    <${Tiles} id="tiles" style=${layout} streams=${shown} results=${ranking.results} dimsMisses=${ranking.isAsked && !ranking.error} />
     ${pager}`;
 }
