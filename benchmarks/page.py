@@ -73,13 +73,13 @@ def wall(page):
         server.await_live(*server.states())
         time.sleep(5)
         closed = ordinary_cores(server, time.sleep)
-        page.set_viewport_size({"width": 2400, "height": 1300})
+        page.set_viewport_size({"width": 1920, "height": 1200})
         page.goto(f"{server.url}/?q=a+person")
         opened = ordinary_cores(server, lambda seconds: page.wait_for_timeout(1000 * seconds))
         queries = ["a car", "an animal", "a person"]
         percentiles(page, RERANK, queries)
         report(
-            tiles=page.locator("#tiles img").count(),
+            tiles=page.locator("#tiles .screen:not(.covered)").count(),
             cores_for_the_wall=round(opened - closed, 3),
             repeated_query_ms_p50_p95=percentiles(page, RERANK, queries * 20, 700),
         )
@@ -107,7 +107,7 @@ def switch(page):
             server = Server(processes, folder, *(f"{name}={folder}/{name}.mp4" for name in CLIPS))
             server.await_live(*CLIPS)
             page.goto(f"{server.url}/?view=follow")
-            page.wait_for_selector("#bench img")
+            page.wait_for_selector("#bench .screen:not(.covered)")
             report(
                 height=height,
                 keyframe_seconds=keyframe_seconds,

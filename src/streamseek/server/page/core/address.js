@@ -15,6 +15,7 @@ const DEFAULTS = {
   ...{ find: "", state: "", sort: "" },
   ...DIALOG,
 };
+const SHOWN_FROM_THE_TOP = ["view", "page", "before", "pin", "q", "example"];
 const moves = new EventTarget();
 let isGoingBack = false;
 
@@ -56,7 +57,7 @@ export function visit(url, { replace = false } = {}) {
   if (replace || isSame) history.replaceState(history.state, "", url);
   else history.pushState({ opensDialog }, "", url);
   moved();
-  if (["view", "page", "before", "pin", "q", "example"].some((name) => before[name] !== asked[name])) scrollTo(0, 0);
+  if (SHOWN_FROM_THE_TOP.some((name) => before[name] !== asked[name])) scrollTo(0, 0);
 }
 
 export const go = (changes, options) => visit(link(changes), options);

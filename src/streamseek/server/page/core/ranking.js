@@ -26,8 +26,8 @@ export function calmOrder(previous, results) {
 function withHistories(previous, results) {
   const histories = new Map(previous.map((result) => [result.stream, result.history]));
   return results.map((result) => {
-    const earlier = histories.get(result.stream) ?? Array(KEPT_SCORES).fill(result.score);
-    return { ...result, history: [...earlier.slice(1), result.score] };
+    const earlier = histories.get(result.stream) ?? [];
+    return { ...result, history: [...earlier, result.score].slice(-KEPT_SCORES) };
   });
 }
 

@@ -16,14 +16,9 @@ export function useServerReplies() {
   const streams = listing.last?.streams;
   const byName = useMemo(() => new Map(streams?.map((stream) => [stream.name, stream])), [streams]);
   const error = status.error ?? listing.error;
-  return {
-    status: status.last,
-    isOwner: status.last?.role === "owner",
-    streams,
-    byName,
-    error,
-    trouble: error ?? (listing.reply ? undefined : "Waiting for the server…"),
-  };
+  const trouble = error ?? (listing.reply ? undefined : "Waiting for the server…");
+  const isOwner = status.last?.role === "owner";
+  return useMemo(() => ({ status: status.last, isOwner, streams, byName, error, trouble }), [status.last, streams, error, trouble]);
 }
 
 export const isLive = (stream) => stream.state === "live";

@@ -5,7 +5,9 @@ import { nextEvent, sleep, untilVisible } from "./waiting.js";
 
 const PIECE_MILLISECONDS = 150;
 const BEHIND_LIVE_SECONDS = 0.5;
+// Video starts at the newest keyframe and catches up, since a jump shows nothing until all before it is decoded.
 const MOST_BEHIND_SECONDS = 3;
+export const CATCHING_UP = 1.5; // times the normal speed
 const KEPT_SECONDS = 30;
 const Source = window.MediaSource ?? window.ManagedMediaSource;
 
@@ -39,11 +41,10 @@ async function keepAtLiveEdge(video, buffer, signal) {
   const ranges = buffer.buffered;
   if (!ranges.length) return;
   const [start, end] = [ranges.start(ranges.length - 1), ranges.end(ranges.length - 1)];
-  const behind = end - video.currentTime;
-  if (video.currentTime < start || (video.paused ? behind > 2 * BEHIND_LIVE_SECONDS : behind > MOST_BEHIND_SECONDS)) {
-    video.currentTime = Math.max(start, end - BEHIND_LIVE_SECONDS);
-  }
-  video.playbackRate = end - video.currentTime > 2 * BEHIND_LIVE_SECONDS ? 1.1 : 1;
+  if (video.currentTime < start) video.currentTime = start;
+  if (end - video.currentTime > MOST_BEHIND_SECONDS) video.currentTime = end - BEHIND_LIVE_SECONDS;
+  const lag = end - video.currentTime - BEHIND_LIVE_SECONDS;
+  video.playbackRate = lag > 1 ? CATCHING_UP : lag > 0.4 ? 1.1 : 1;
   if (video.paused) video.play().catch(() => {});
   if (video.currentTime - ranges.start(0) > 2 * KEPT_SECONDS) {
     buffer.remove(0, video.currentTime - KEPT_SECONDS);

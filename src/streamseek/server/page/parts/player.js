@@ -5,7 +5,7 @@ import { useFresh } from "../core/freshness.js";
 import { classes, html, useLayoutEffect, useObjectUrl, useRef, useState } from "../core/html.js";
 import { useReply } from "../core/replies.js";
 import { troubleOf, useServer } from "../core/server.js";
-import { play } from "../core/video.js";
+import { CATCHING_UP, play } from "../core/video.js";
 import { NO_PICTURE, Outline, useProportions } from "./screen.js";
 
 const STALLED_MILLISECONDS = 1500;
@@ -33,12 +33,13 @@ export function Player({ stream, box }) {
   }
 
   const isLive = isMoving || Boolean(url);
+  const isBehindTheBox = isMoving && video.current.playbackRate === CATCHING_UP;
   return html`
     <div class=${classes({ screen: true, covered: !isLive })} data-stream=${stream}>
       <video ref=${video} muted playsinline aria-label=${stream} class=${classes({ waiting: !isMoving })}
         onPlaying=${noteMotion} onTimeUpdate=${noteMotion} onEmptied=${() => setMovingUntil()} onLoadedMetadata=${measure} />
       ${url && html`<img src=${url} alt=${stream} onLoad=${measure} />`}
-      ${isLive && html`<${Outline} box=${box} proportions=${proportions} />`}
+      ${isLive && !isBehindTheBox && html`<${Outline} box=${box} proportions=${proportions} />`}
       ${!isLive && html`<p class=${classes({ notice: true, patient: !trouble })} role="status">${trouble ?? NO_PICTURE}</p>`}
     </div>`;
 }

@@ -12,7 +12,7 @@ import { LiveScreen } from "./screen.js";
 
 const Trend = ({ scores }) => html`
   <svg viewBox="0 0 ${KEPT_SCORES - 1} 18" preserveAspectRatio="none" aria-hidden="true">
-    <polyline points=${scores.map((score, at) => `${at},${17 - 16 * score}`).join(" ")} />
+    <polyline points=${scores.map((score, at) => `${at + KEPT_SCORES - scores.length},${Math.round(17 - 16 * score)}`).join(" ")} />
   </svg>`;
 
 export function LikeThis({ stream }) {
@@ -20,13 +20,13 @@ export function LikeThis({ stream }) {
   return html`<button class="chip like" onClick=${search}>More like this<span class="spoken"> on ${stream}</span></button>`;
 }
 
-function Tile({ stream: { name, condition }, result, isDimmed }) {
+function Tile({ stream: { name, condition }, result, isDimmed, player }) {
   const isLive = !troubleOf(useServer(), name);
   const score = isLive ? result : undefined;
   const badge = dotted(score?.match && [seeksUnusual() ? "Unusual" : "Match", score.zone]);
   return html`
     <li class=${classes({ tile: true, match: score?.match, miss: isDimmed && !score?.match })} data-stream=${name}>
-      <a href=${asked.view === "follow" ? link({ pin: name }) : viewLink("follow", { pin: name })}>
+      <a href="${player}&pin=${encodeURIComponent(name)}">
         <span class="spoken">Play ${name} </span>
         <${LiveScreen} stream=${name} box=${score?.match && score.box} />
         ${badge && html`<span class="badge">${badge}</span>`}
@@ -40,16 +40,16 @@ function Tile({ stream: { name, condition }, result, isDimmed }) {
     </li>`;
 }
 
-/** Moves each child of the list from where it was, whenever the `order` changes. */
-function useGliding(order) {
+/** Moves each child of the list from where it was, whenever the `order` changes, unless the answer is a new one. */
+function useGliding(order, isRanked) {
   const list = useRef();
-  const shownOrder = useRef(order);
-  const glides = shownOrder.current !== order && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const shown = useRef({ order, isRanked });
+  const glides = shown.current.isRanked && shown.current.order !== order && !matchMedia("(prefers-reduced-motion: reduce)").matches;
   const before = glides ? [...list.current.children] : [];
+  shown.current = { order, isRanked };
   // The grid's cells stay where they are, so they need not be measured again afterwards.
   const cells = before.map((child) => [child.offsetLeft, child.offsetTop]);
   useLayoutEffect(() => {
-    shownOrder.current = order;
     [...list.current.children].forEach((child, place) => {
       const [from, to] = [cells[before.indexOf(child)], cells[place]];
       if (!from || !to || from === to) return;
@@ -60,10 +60,11 @@ function useGliding(order) {
 }
 
 export function Tiles({ streams, results, dimsMisses, ...rest }) {
-  const list = useGliding(streams.map((stream) => stream.name).join("\n"));
+  const list = useGliding(streams.map((stream) => stream.name).join("\n"), results.size > 0);
+  const player = asked.view === "follow" ? link({ pin: "" }) : viewLink("follow");
   return html`
     <ul ref=${list} class="tiles" ...${rest}>
       ${streams.map((stream) => html`
-        <${Tile} key=${stream.name} stream=${stream} result=${results.get(stream.name)} isDimmed=${dimsMisses} />`)}
+        <${Tile} key=${stream.name} stream=${stream} result=${results.get(stream.name)} isDimmed=${dimsMisses} player=${player} />`)}
     </ul>`;
 }
