@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import io
 import time
@@ -9,6 +10,7 @@ from PIL import Image
 from support import CLIPS, QUERIES, eventually, first_picture, showing
 
 from streamseek import Engine, InvalidInput, StreamseekError
+from streamseek.store.database import Database
 from streamseek.worker.process import ProcessWorker
 
 RABBIT = first_picture("rabbit")
@@ -160,3 +162,6 @@ def test_an_example_outlasts_a_restart_and_is_white_where_it_was_transparent(spa
     with Engine(data_dir=tmp_path / "data") as engine:
         assert engine.search(example=example) == []
         assert Image.open(io.BytesIO(engine.example_picture(example))).getpixel((9, 9)) == (255, 255, 255)
+        engine.erase(since="1h")
+    with contextlib.closing(Database(tmp_path / "data")) as database:
+        assert database.read("SELECT id FROM examples") == []

@@ -148,11 +148,11 @@ def test_a_bad_time_is_refused(when):
 def test_a_timeline_keeps_brief_peaks_and_long_moments_among_too_many_to_score(database, monkeypatch):
     monkeypatch.setattr("streamseek.history.search.SCORED_MOMENTS", 40)
     random = np.random.default_rng(0)
-    vectors = unit(OTHER + 0.02 * random.standard_normal((3000, WIDTH), np.float32))
-    vectors[[150, 2250]] = WANTED
+    wanted, *vectors = unit(random.standard_normal((3001, WIDTH), np.float32))
+    vectors[150] = vectors[2250] = wanted
     rows = [("a", second, second + 1, vector) for second, vector in enumerate(vectors)]
-    rows += [("a", 3000, 3500, OTHER), ("b", 0, 1, WANTED)]
+    rows += [("a", 3000, 3500, OTHER), ("b", 0, 1, wanted)]
     history = history_of(database, sorted(rows, key=lambda row: row[1]))
-    (line,) = history.timelines(PROBE, ["a"], Scope(0, 4000, {"a"}), 40)
+    (line,) = history.timelines(probe_of(CALIBRATION.text_term("", wanted)), ["a"], Scope(0, 4000, {"a"}), 40)
     assert [step for step, score in enumerate(line.scores) if score and score > 0.5] == [1, 22]
     assert [step for step, score in enumerate(line.scores) if score is None] == [*range(35, 40)]

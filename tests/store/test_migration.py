@@ -153,10 +153,12 @@ def test_a_backup_of_a_running_server_is_whole_private_and_opens_as_a_store(spac
     server.post("watches", name="visit", query="a person")
     (alert,) = eventually(lambda: [alert for alert in server.get("alerts")["alerts"] if alert["has_clip"]])
     copy.parent.mkdir()
+    clips = {server.http.get(f"/api/alerts/{alert['id']}/clip").content}
     assert str(server.data_dir) in server.run("backup", copy).stdout
+    clips.add(server.http.get(f"/api/alerts/{alert['id']}/clip").content)  # it may have grown meanwhile
     assert stat.S_IMODE(copy.stat().st_mode) == 0o600 and list(copy.parent.iterdir()) == [copy]
     with Engine(data_dir=copy.parent) as restored:
-        assert restored.alert_media(alert["id"], "clip") == server.http.get(f"/api/alerts/{alert['id']}/clip").content
+        assert restored.alert_media(alert["id"], "clip") in clips
         assert restored.watches()[0].name == "visit" and restored.history("a person")[0].match
     assert "belongs to the store" in refusal("backup", server.data_dir / FILE_NAME, "--data-dir", server.data_dir)
     assert "is not a backup" in refusal("backup", tmp_path / "server.log", "--data-dir", server.data_dir)

@@ -14,6 +14,7 @@ from streamseek.config.specs import StreamSpec, WatchSpec
 from streamseek.history.history import History
 from streamseek.history.playback import Playback
 from streamseek.history.recordings import Recordings
+from streamseek.search.examples import delete_stored_examples
 from streamseek.store.database import Database
 from streamseek.store.media import MediaStore
 from streamseek.store.names import rename_everywhere
@@ -89,6 +90,7 @@ class Housekeeping:
             recorded_seconds=recorded_seconds,
         )
         self.alerting.erase_clips(stream, since, until)
+        delete_stored_examples(self.database)
         self.media.remove_discarded()
         return erased
 

@@ -72,3 +72,8 @@ class Examples:
             if len(self._held) > HELD:
                 self._held.popitem(last=False)
         return encoded
+
+
+def delete_stored_examples(database: Database) -> None:
+    """For erasing, since any of them may be a picture of what is erased."""
+    database.write_urgently(lambda writer: writer.execute("DELETE FROM examples"))
