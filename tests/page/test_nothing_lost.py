@@ -43,7 +43,7 @@ def test_two_tabs_edit_one_stream(site, tabs):
         expect(tab.get_by_role("dialog")).to_contain_text("#news, sport")
     press(zoning, "Add a zone")
     save(zoning)
-    field(tagging, "Add tags, with commas between").fill("Inside, <b>")
+    field(tagging, "Add tags, with commas between").fill("#Inside, <b>")
     save(tagging)
     stream = site.listed("streams")["car"]
     assert (stream["tags"], stream["zones"]) == (["news, sport", "inside", "<b>"], {"zone 1": [0.25, 0.25, 0.75, 0.75]})
@@ -61,7 +61,7 @@ def test_back_undoes_one_step_and_reload_changes_nothing(site, page):
     box = page.get_by_role("searchbox", name="What to look for")
     page.goto(f"{site.url}/?view=folow")
     expect(page.locator("#tiles .tile")).to_have_count(3)
-    box.press_sequentially("a person")
+    box.press_sequentially("/a person")
     field(page, "Something to exclude").fill("a cartoon")
     page.keyboard.press("Enter")
     press(page, "#inside")
@@ -90,6 +90,9 @@ def test_back_closes_a_dialog_and_keeps_what_was_typed(site, page):
     expect(field(page, "What")).to_have_value("a giant squid")
     page.keyboard.press("Escape")
     expect(page).to_have_url(re.compile("view=watches$"))
+    press(page, "New watch…")
+    expect(field(page, "What")).to_have_value("a giant squid")
+    press(page, "Cancel")
     press(page, "New watch…")
     expect(field(page, "What")).to_have_value("")
 

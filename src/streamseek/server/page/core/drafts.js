@@ -3,6 +3,7 @@
 import { edit, get } from "./api.js";
 import { useListener, useState } from "./html.js";
 
+const GONE = 404;
 const CHANGED_MEANWHILE = 412;
 const unsaved = new Map(); // so that Back loses nothing. Not stored, since a form may hold a password
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
@@ -35,6 +36,7 @@ export function useDraft(path, listed, toForm, fromForm) {
       if (Object.keys(changes).length) await edit(path, base, changes);
       return true;
     } catch (error) {
+      if (error.status === GONE) throw new Error("Not saved: this has been renamed or removed elsewhere meanwhile.");
       if (error.status !== CHANGED_MEANWHILE) throw error;
       setLatest((await get(path))[path].find((item) => item.name === base.name));
       return false;

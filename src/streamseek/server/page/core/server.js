@@ -41,5 +41,6 @@ export function whyNothingIsLive(server) {
   if (!server.streams.length) return "There are no streams yet.";
   if (!streams.length) return "No stream has those tags.";
   if (streams.some(isLive)) return undefined;
+  if (streams.some(({ state }) => state === "connecting")) return "Connecting…";
   return asked.tag.length ? "No stream with those tags is live." : "No stream is live.";
 }

@@ -58,7 +58,8 @@ export function usePreview(fields, name) {
   return `It would have fired ${plural(reply.count, "time")} since ${clock(reply.since)}.${untaught}`;
 }
 
-function viewsOf(watch, stream) {
+/** How many views of that stream the watch looks at. */
+export function viewsOf(watch, stream) {
   const isChosen = (chosen, own) => !chosen.length || own.some((each) => chosen.includes(each));
   if (!stream || !isChosen(watch.streams, [stream.name]) || !isChosen(watch.tags, stream.tags)) return 0;
   return watch.zones.length ? watch.zones.filter((zone) => Object.hasOwn(stream.zones, zone)).length : 1;

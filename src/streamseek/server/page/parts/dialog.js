@@ -36,7 +36,7 @@ function Conflict({ draft }) {
     </div>`;
 }
 
-/** A form for a `useDraft`. `onSave` gives whether it saved. All that it has to say stays in sight, beside Save. */
+/** A form for a `useDraft`, which only Cancel discards. `onSave` gives whether it saved. Messages stay beside Save. */
 export function Editor({ title, draft, onSave, warning, children }) {
   function leave() {
     draft.discard();
@@ -44,7 +44,7 @@ export function Editor({ title, draft, onSave, warning, children }) {
   }
   const saving = useAction(async () => (await onSave()) && leave());
   return html`
-    <${Dialog} title=${title} onClose=${leave}>
+    <${Dialog} title=${title}>
       <form class="stack" onSubmit=${saving.run}>
         ${draft.wasKept && html`<p class="warning">These are your unsaved changes from before.</p>`}
         ${children}

@@ -18,7 +18,7 @@ export function Suggestions() {
   const server = useServer();
   const live = taggedStreams(server).filter(isLive).map((stream) => stream.name);
   // Each of a newcomer's first streams brings new suggestions at once.
-  const { reply } = useReply(live.length > 0 && !asked.display && "suggestions", { _: Math.min(live.length, 4) }, { every: 15_000 });
+  const { reply } = useReply(live.length > 0 && !asked.display && "suggestions", { _: Math.min(live.length, 4) }, { every: 8000 });
   const fitting = reply?.suggestions.filter(({ streams }) => streams.some((name) => live.includes(name))) ?? [];
   return html`
     <p id="suggestions" class="quiet">

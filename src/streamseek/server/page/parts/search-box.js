@@ -1,6 +1,6 @@
 // The box for the words, and turning them into a watch.
 
-import { toast, useQuickAction } from "../core/actions.js";
+import { toast, useAction } from "../core/actions.js";
 import { asked, narrow, viewLink, visit } from "../core/address.js";
 import { html, useKeys, useRef } from "../core/html.js";
 import { criteria, hasQuery, noteTyping } from "../core/question.js";
@@ -19,11 +19,16 @@ async function alertMe() {
   visit(viewLink("watches", { watch: name }));
 }
 
+/** Whoever presses the shortcut may not have seen that the box has the focus already. */
+function skipShortcut(event) {
+  if (event.key === "/" && !event.target.selectionStart) event.preventDefault();
+}
+
 export function SearchBox({ isSearching }) {
-  const { isOwner } = useServer();
+  const { isOwner, error } = useServer();
   const box = useRef();
   const typing = useRef();
-  const addWatch = useQuickAction(alertMe);
+  const adding = useAction(alertMe, toast);
   useKeys({ "/": () => asked.open || (box.current.focus(), box.current.select()) });
 
   // Back undoes a whole search, and not a letter: typing on stays one step, until a pause and then other words.
@@ -47,7 +52,8 @@ export function SearchBox({ isSearching }) {
     <form id="search" role="search" onSubmit=${submit}>
       <input id="query" type="search" ref=${box} value=${asked.q} onInput=${type} maxlength="1000" autocomplete="off"
         aria-label="What to look for" placeholder="Search for anything" title="Press / to type here" aria-keyshortcuts="/"
-        autofocus=${isSearching && !asked.open} />
-      ${isOwner && html`<button type="button" class="primary" disabled=${!hasQuery() && !seeksUnusual()} onClick=${addWatch}>Alert me</button>`}
+        autofocus=${isSearching && !asked.open && !asked.q} onKeyDown=${skipShortcut} />
+      ${isOwner && html`<button type="button" class="primary" disabled=${Boolean(error) || (!hasQuery() && !seeksUnusual())}
+        aria-disabled=${adding.isBusy} onClick=${adding.run}>Alert me</button>`}
     </form>`;
 }

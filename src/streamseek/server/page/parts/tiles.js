@@ -35,7 +35,7 @@ function Tile({ stream: { name, condition }, result, isDimmed, player }) {
       <div class="caption">
         <span class="name cut" title=${name}>${name}</span>
         ${isLive && condition && html`<span class="state">${condition}</span>`}
-        ${score && html`<${Trend} scores=${score.history} /><span class="score">${percent(score.score)}</span>`}
+        ${score && html`${score.history.length > 5 && html`<${Trend} scores=${score.history} />`}<span class="score">${percent(score.score)}</span>`}
       </div>
     </li>`;
 }

@@ -53,7 +53,7 @@ export function AddStreams() {
       <label>Name (optional) <input name="name" maxlength="100" autocomplete="off" /></label>
       <button class="primary" aria-disabled=${adding.isBusy}>Add stream</button>
       <${FileButton} id="list" accept=".m3u,.m3u8,.txt" onFile=${adding.run}>Add an M3U list…<//>
-      <p class="quiet">RTSP, RTMP, HLS, MJPEG and MPEG-TS addresses work, and files in the server’s media folder. Passwords stay on the server.</p>
+      <p class="quiet">RTSP, RTMP, HLS, MJPEG and MPEG-TS addresses work, and files in the folder that the server was given as <code>--media-dir</code>. Passwords stay on the server.</p>
       <div role="status">${adding.error && html`<p class="error">${adding.error}</p>`}${outcome && html`<${Report} ...${outcome} />`}</div>
     </form>`;
 }

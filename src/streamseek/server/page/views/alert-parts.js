@@ -1,6 +1,7 @@
-// What an alert's card and its viewer share.
+// What the list of alerts and the viewer of one share.
 
 import { useQuickAction } from "../core/actions.js";
+import { asked } from "../core/address.js";
 import { apiUrl, send } from "../core/api.js";
 import { html } from "../core/html.js";
 import { KINDS, hasWords } from "../core/watching.js";
@@ -8,6 +9,12 @@ import { clock, dotted, duration } from "../core/words.js";
 import { VerdictButtons } from "../parts/controls.js";
 
 const DELIVERIES = { sent: "delivered", waiting: "not delivered yet", dropped: "not delivered" };
+
+export function askedFilters() {
+  const dateOf = (day, time) => new Date(`${day}T${time}`) / 1000 || undefined;
+  const { watch, stream, verdict } = asked;
+  return { watch, stream, verdict, since: dateOf(asked.from, "00:00"), until: dateOf(asked.to, "23:59:59.999") };
+}
 
 /** A higher score brings a better picture. The server draws the box on it. */
 export const pictureOf = (alert) => apiUrl(`alerts/${alert.id}/picture`, { _: alert.score });
@@ -37,7 +44,7 @@ export function useAlertActions(alert) {
     <${VerdictButtons} verdict=${alert.verdict} onJudge=${judge} keys />
     <button class="chip" aria-keyshortcuts="D" onClick=${dismiss}>${alert.dismissed ? "Restore" : "Dismiss"}</button>`;
   function onKeyDown({ key, ctrlKey, metaKey, altKey, repeat, currentTarget }) {
-    const button = /^[rwd]$/i.test(key) && currentTarget.querySelector(`[aria-keyshortcuts="${key.toUpperCase()}"]`);
+    const button = /^[a-z]$/i.test(key) && currentTarget.querySelector(`[aria-keyshortcuts="${key.toUpperCase()}"]`);
     if (button && !ctrlKey && !metaKey && !altKey && !repeat) button.click();
   }
   return [buttons, onKeyDown];

@@ -1,13 +1,13 @@
 // One alert, with its clip.
 
 import { useQuickAction } from "../core/actions.js";
-import { asked, closeDialog, viewLink } from "../core/address.js";
+import { asked, closeDialog, dialogLink, viewLink } from "../core/address.js";
 import { apiUrl, named, readBlob, send } from "../core/api.js";
 import { html, useObjectUrl, useState } from "../core/html.js";
 import { useReply } from "../core/replies.js";
 import { useServer } from "../core/server.js";
 import { Dialog } from "../parts/dialog.js";
-import { AlertFacts, pictureOf, titleOf, useAlertActions } from "./alert-parts.js";
+import { AlertFacts, askedFilters, pictureOf, titleOf, useAlertActions } from "./alert-parts.js";
 
 const LEAD_SECONDS = 1; // more could open on the visitor before
 const GROWING_SECONDS = 15; // after its alert has ended
@@ -42,6 +42,8 @@ export function AlertViewer() {
   const path = named("alerts", asked.item);
   const { last: alert, error } = useReply(!isDeleted && path, {}, { every: 2000, topics: ["edits"] });
   const [buttons, onKeyDown] = useAlertActions(alert);
+  const older = useReply(alert && "alerts", { ...askedFilters(), include_dismissed: asked.dismissed, before: alert?.number, limit: 1 });
+  const next = older.last?.alerts[0];
   const remove = useQuickAction(async () => {
     if (!confirm("Delete this alert, with its picture and clip?")) return;
     setDeleted(true);
@@ -55,6 +57,7 @@ export function AlertViewer() {
         <${AlertFacts} alert=${alert} />
         <p class="buttons">
           ${isOwner && buttons}
+          ${next && html`<a class="chip" data-replace href=${dialogLink("alert", next.id)} aria-keyshortcuts="J">Next</a>`}
           <a class="chip" href=${rewindLink(alert)}>See in Rewind</a>
           ${alert.has_clip && html`<a class="chip" href=${apiUrl(`${path}/clip`)} download="${alert.id}.mp4">Download the clip</a>`}
           ${isOwner && html`<button class="chip" onClick=${remove}>Delete…</button>`}

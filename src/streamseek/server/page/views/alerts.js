@@ -10,17 +10,11 @@ import { markSeen } from "../core/unseen.js";
 import { hasScore, useWatches } from "../core/watching.js";
 import { dotted, percent, plural, reach } from "../core/words.js";
 import { Filter, NameFilter } from "../parts/controls.js";
-import { AlertFacts, pictureOf, titleOf, useAlertActions } from "./alert-parts.js";
+import { AlertFacts, askedFilters, pictureOf, titleOf, useAlertActions } from "./alert-parts.js";
 
 const ALERTS_A_PAGE = 24;
 const POLLING = { every: 2000, topics: ["alerts", "edits"] };
 const VERDICTS = [["", "Any"], ["none", "Not judged"], ["right", "Right"], ["wrong", "Wrong"]];
-
-function askedFilters() {
-  const dateOf = (day, time) => new Date(`${day}T${time}`) / 1000 || undefined;
-  const { watch, stream, verdict } = asked;
-  return { watch, stream, verdict, since: dateOf(asked.from, "00:00"), until: dateOf(asked.to, "23:59:59.999") };
-}
 
 function AlertCard({ alert, isFresh }) {
   const { isOwner } = useServer();
@@ -79,7 +73,7 @@ function useCardFocus(feed) {
   const cards = () => [...(feed.current?.children ?? [])];
   const placeInFocus = () => cards().findIndex((card) => card.contains(document.activeElement));
   const focus = (place) => cards().at(Math.min(place, cards().length - 1))?.querySelector("a").focus();
-  useKeys({ j: () => focus(placeInFocus() + 1), k: () => focus(Math.max(placeInFocus() - 1, 0)) });
+  useKeys(asked.open ? {} : { j: () => focus(placeInFocus() + 1), k: () => focus(Math.max(placeInFocus() - 1, 0)) });
   const place = placeInFocus();
   useLayoutEffect(() => void (place >= 0 && document.activeElement === document.body && focus(place)));
 }

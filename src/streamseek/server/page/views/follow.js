@@ -6,7 +6,7 @@ import { html, useEffect, useMemo, useObjectUrl, useState } from "../core/html.j
 import { criteria, hasQuery, subject, useAnswer } from "../core/question.js";
 import { inOrder, useRanking } from "../core/ranking.js";
 import { useReply } from "../core/replies.js";
-import { taggedStreams, troubleOf, useServer, whyNothingIsLive } from "../core/server.js";
+import { isLive, taggedStreams, troubleOf, useServer, whyNothingIsLive } from "../core/server.js";
 import { clock, dotted, percent } from "../core/words.js";
 import { Filter } from "../parts/controls.js";
 import { Player } from "../parts/player.js";
@@ -71,7 +71,7 @@ export function Follow() {
   const stream = asked.pin || following.reply?.stream;
   const trouble = stream && troubleOf(server, stream);
   const result = trouble ? undefined : ranking.results.get(stream);
-  const others = inOrder(taggedStreams(server), ranking.order).filter(({ name }) => name !== stream);
+  const others = inOrder(taggedStreams(server), ranking.order).filter((each) => each.name !== stream && (isLive(each) || !hasQuery()));
   const state = trouble ? "not live" : dotted(server.byName.get(stream)?.condition, !asked.pin && `following ${subject()}`);
   return html`
     <div id="stage">

@@ -5,7 +5,7 @@ import { edit } from "../core/api.js";
 import { useDraft } from "../core/drafts.js";
 import { html, useRef } from "../core/html.js";
 import { useServer } from "../core/server.js";
-import { lossToWatches, useWatches } from "../core/watching.js";
+import { lossToWatches, useWatches, viewsOf } from "../core/watching.js";
 import { quoted, some } from "../core/words.js";
 import { RemovableChip, toggled } from "../parts/controls.js";
 import { Editor, Missing } from "../parts/dialog.js";
@@ -15,7 +15,7 @@ const toForm = (stream) => ({ ...stream, url: stream.url ?? "", view_url: stream
 
 /** Only newly typed tags are split, since a list may have brought one that holds a comma. */
 function fromForm({ name, url, view_url, record, verify_tls, tags, newTags, zones }) {
-  const typed = newTags.split(",").map((tag) => tag.trim().toLowerCase()).filter(Boolean);
+  const typed = newTags.split(",").map((tag) => tag.trim().replace(/^#/, "").toLowerCase()).filter(Boolean);
   return {
     ...{ name: name.trim(), url: url.trim() || null, view_url: view_url.trim() || null, record, verify_tls },
     ...{ tags: [...new Set([...tags, ...typed])], zones: fromZoneRows(zones) },
@@ -35,10 +35,11 @@ function Form({ stream }) {
   const watches = useWatches().last?.watches ?? [];
   const draft = useDraft("streams", stream, toForm, fromForm);
   const { form, base, field, checkbox, change } = draft;
-  const following = followers(watches, form.zones, streams.filter(({ name }) => name !== base.name));
+  const following = followers(watches.filter((watch) => viewsOf(watch, base)), form.zones, streams.filter(({ name }) => name !== base.name));
   const others = watches.filter((watch) => !following.some(([own]) => own === watch));
   const loss = lossToWatches(others, [[base, { ...fromForm(form), name: base.name }]]);
   const renaming = following.length > 0 && `The zone is renamed in ${some(following.map(([watch]) => quoted(watch.name)))} too.`;
+  const relinking = draft.changes.name && "Links to its player go by its name, so make those anew.";
 
   async function save() {
     checkZones(form.zones);
@@ -49,7 +50,7 @@ function Form({ stream }) {
 
   const address = (name) => ({ ...field(name), autocomplete: "off", autocapitalize: "off", spellcheck: false });
   return html`
-    <${Editor} title="Edit ${base.name}" draft=${draft} onSave=${save} warning=${[loss, renaming].filter(Boolean).join(" ")}>
+    <${Editor} title="Edit ${base.name}" draft=${draft} onSave=${save} warning=${[loss, renaming, relinking].filter(Boolean).join(" ")}>
       <div class="columns">
         <label>Name <input ...${field("name")} required maxlength="100" autocomplete="off" /></label>
         <label>Add tags, with commas between <input ...${field("newTags")} autocomplete="off" /></label>

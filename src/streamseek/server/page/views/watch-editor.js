@@ -5,7 +5,7 @@ import { send } from "../core/api.js";
 import { useDraft } from "../core/drafts.js";
 import { html, useRef } from "../core/html.js";
 import { useServer } from "../core/server.js";
-import { NEW_WATCH, freeName, hasScore, hasWords, usePreview, useWatches, usualName } from "../core/watching.js";
+import { NEW_WATCH, freeName, hasScore, hasWords, usePreview, useWatches, usualName, viewsOf } from "../core/watching.js";
 import { TIME_ZONE } from "../core/words.js";
 import { Choices } from "../parts/controls.js";
 import { Editor, Missing } from "../parts/dialog.js";
@@ -77,6 +77,7 @@ function Form({ watch, watches }) {
   const { form, base, field, change } = draft;
   const fields = fromForm(form);
   const preview = usePreview({ ...base, ...fields }, base.name);
+  const seesNothing = streams.length > 0 && !streams.some((stream) => viewsOf(fields, stream));
   const others = watches.filter(({ name }) => name !== base.name);
 
   // A name that only repeats the words has to change with them, or cars would be announced as "a dog".
@@ -91,7 +92,7 @@ function Form({ watch, watches }) {
     <${Choices} legend=${legend} options=${options} chosen=${form[name]} onChange=${(chosen) => change({ [name]: chosen })} />`;
   const seconds = (name) => ({ ...field(name), type: "number", min: 0, max: MOST_SECONDS, step: "any" });
   return html`
-    <${Editor} title=${base.name ? `Edit ${base.name}` : "New watch"} draft=${draft} onSave=${save}>
+    <${Editor} title=${base.name ? `Edit ${base.name}` : "New watch"} draft=${draft} onSave=${save} warning=${seesNothing && "No stream fits these streams, tags and zones together, so it would look at nothing."}>
       <div class="columns">
         <label>Alert me when
           <select ...${field("kind")} onInput=${reword}>
@@ -103,7 +104,7 @@ function Form({ watch, watches }) {
           <label>But not (one a line) <textarea ...${field("exclude")} rows="1" /></label>`}
       </div>
       <label>Name <input ...${field("name")} required maxlength="100" autocomplete="off" /></label>
-      <p id="preview" class="quiet" role="status">${preview}</p>
+      <p id="preview" class="quiet" role="status">${!seesNothing && preview}</p>
       <h3>Where</h3>
       ${choices("streams", "Only these streams", streams.map(({ name }) => name))}
       ${choices("tags", "Only these tags", streams.flatMap(({ tags }) => tags))}
