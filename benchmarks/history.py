@@ -88,8 +88,12 @@ with scratch() as (processes, folder):
     searching.start()
     beside = milliseconds(live, *range(200))
     searching.join()
+    six = [f"camera {number}" for number in range(6)]
     report(
         moments=total,
+        six_timelines_of_a_week_ms=milliseconds(
+            lambda q: server.get("timelines", q=q, since="7d", stream=six), *QUERIES
+        ),
         history_ms=past,
         live_ms_alone=[round(ms - 10, 1) for ms in alone],
         live_ms_meanwhile=[round(ms - 10, 1) for ms in beside],

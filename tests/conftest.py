@@ -41,9 +41,9 @@ LANES = {
         "recording",
         "test_subject_triggers.py",
     },
-    "page": {"page", "test_papers_live.py"},  # the latter is slow only until its vectors are cached
+    "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
     "sources": {"ingest"},
-    "servers": {"server", "cli", "test_migration.py"},
+    "servers": {"server", "page", "cli", "test_migration.py"},
     "engines": {"tests"},
 }
 

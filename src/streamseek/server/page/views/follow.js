@@ -41,7 +41,8 @@ function Nothing({ following }) {
 }
 
 function Switch({ stream, at }) {
-  const [isWorthAsking] = useState(!troubleOf(useServer(), stream));
+  const { streams, byName } = useServer();
+  const [isWorthAsking] = useState(!streams || byName.get(stream)?.state === "live");
   const { last } = useReply(isWorthAsking && "picture", { stream, size: 160 }, { read: readBlob, delay: 400 });
   const url = useObjectUrl(last);
   return html`

@@ -37,7 +37,7 @@ function Welcome({ isOwner }) {
       <ol>
         <li><strong>Add a stream.</strong> A camera, a broadcast, or a list of channels.</li>
         <li><strong>Type anything.</strong> The streams that show it come first, and light up.</li>
-        <li><strong>Press “Alert me”</strong> to be told whenever it shows again.</li>
+        <li><strong>Press “Alert me”.</strong> You are then told whenever it shows again.</li>
       </ol>
       ${isOwner ? html`<${AddStreams} />` : html`<p class="warning">There are no streams yet, and this token can only look.</p>`}
       <p class="quiet">To try sample clips first, run <code>streamseek demo</code>.</p>
