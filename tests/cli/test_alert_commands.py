@@ -3,8 +3,20 @@
 import csv
 import json
 
-from support import eventually
+import pytest
+from support import eventually, ffmpeg
 from support.peers import WebServer, inbox
+from support.server import Server
+
+
+@pytest.fixture
+def server(space, calm_clips, processes, tmp_path):
+    """Its stream is one still picture. A verdict on one look of a moving clip need not cover all the others."""
+    still = "trim=end_frame=1,tpad=stop_mode=clone:stop_duration=4"
+    ffmpeg("-i", calm_clips["car"], "-vf", still, "-g", 25, tmp_path / "car.mp4")
+    started = Server(processes, tmp_path, f"car={tmp_path / 'car.mp4'}")
+    started.await_live("car")
+    return started
 
 
 def test_an_alert_from_its_message_to_its_deletion(server):
