@@ -12,6 +12,7 @@ from streamseek.common.masking import HOST_AND_PORT, NETWORK_SCHEMES, masked_tex
 from streamseek.ingest.origins import Headers
 
 DEVICE_FORMATS = ("v4l2", "avfoundation", "dshow")
+NEEDS_PROTOCOL = "An address starts with its protocol, as in rtsp://host/path."
 HOW_TO_ESCAPE = "In a password or path write @ as %40, / as %2F, ? as %3F, # as %23 and % as %25."
 
 
@@ -87,7 +88,7 @@ def require_present(source: Source) -> None:
     except OSError:
         raise InvalidInput("The source is neither an address nor a file that can be read.") from None
     if source.shown != source.url or set(source.url[2:]) & set(":@?="):
-        raise InvalidInput("There is no such file. An address starts with its protocol, as in rtsp://host/path.")
+        raise InvalidInput(f"There is no such file. {NEEDS_PROTOCOL}")
     raise InvalidInput(f"There is no such file: {source.shown}")
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from streamseek.common.errors import InvalidInput, NotAllowed
-from streamseek.ingest.address import Source, SourceKind, parse_source
+from streamseek.ingest.address import NEEDS_PROTOCOL, Source, SourceKind, parse_source
 
 # A login, an IP address, a host with a port, or a dotted host with a path.
 WITHOUT_PROTOCOL = re.compile(r"[^/:]+:[^@]*@|\d+(\.\d+){3}($|[:/])|[\w.-]+:\d+($|/)|[\w-]+(\.[\w-]+)+/")
@@ -22,7 +22,7 @@ def confine(text: str, media_dir: Path | None) -> Source:
     real = Path(os.path.realpath(source.url))
     is_inside = source.kind is SourceKind.FILE and media_dir and real.is_relative_to(media_dir.resolve())
     if WITHOUT_PROTOCOL.match(text.strip()) and not (is_inside and os.path.exists(real)):  # noqa: PTH110 (never raises)
-        raise InvalidInput("An address starts with its protocol, as in rtsp://host/path.")
+        raise InvalidInput(NEEDS_PROTOCOL)
     if is_inside:
         return replace(source, url=str(real))
     raise NotAllowed(

@@ -1,6 +1,7 @@
 // All that the user has asked for or opened lives in the page's address, so that Back, reload and links work.
 
-import { useLayoutEffect, useReducer } from "./html.js";
+import { pairsOf } from "./api.js";
+import { useLayoutEffect, useRedraw } from "./html.js";
 
 export const VIEWS = ["wall", "follow", "rewind", "alerts", "watches", "streams"];
 const QUESTION = { q: "", example: "", exclude: [], tag: [], display: "" }; // which goes along from view to view
@@ -38,7 +39,7 @@ function moved() {
 /** The present address with these changes. */
 export function link(changes) {
   const given = Object.entries({ ...asked, ...changes }).filter(([name, value]) => value !== DEFAULTS[name]);
-  const pairs = given.flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  const pairs = pairsOf(given);
   return `./${pairs.length ? "?" : ""}${new URLSearchParams(pairs)}`;
 }
 
@@ -74,7 +75,7 @@ export function closeDialog() {
 
 /** For the root component, which is drawn again at each move. */
 export function useAddress() {
-  const [, redraw] = useReducer((count) => count + 1, 0);
+  const [, redraw] = useRedraw();
   useLayoutEffect(() => moves.addEventListener("move", redraw), []);
 }
 

@@ -6,8 +6,13 @@ const UNREACHABLE = "The server cannot be reached.";
 const SILENT = "The server does not answer.";
 const USUAL_SECONDS = 30;
 
+/** A list is one pair for each of its values. */
+export const pairsOf = (entries) => entries.flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+
+export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
 export function apiUrl(path, parameters = {}) {
-  const pairs = Object.entries(parameters).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  const pairs = pairsOf(Object.entries(parameters));
   const query = new URLSearchParams(pairs.filter(([, value]) => (value ?? "") !== "")).toString();
   return `api/${path}${query && "?"}${query}`;
 }

@@ -1,12 +1,11 @@
 // Editing a stream or a watch. Only what changed is sent, and a change made elsewhere meanwhile is never overwritten.
 
-import { edit, get } from "./api.js";
+import { edit, get, isSame } from "./api.js";
 import { useListener, useState } from "./html.js";
 
 const GONE = 404;
 const CHANGED_MEANWHILE = 412;
 const unsaved = new Map(); // so that Back loses nothing. Not stored, since a form may hold a password
-const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 const fieldsWhere = (fields, test) => Object.fromEntries(Object.entries(fields).filter(([field]) => test(field)));
 
 /** `toForm` turns the item as listed under `path` into what its form holds, and `fromForm` turns that back. */

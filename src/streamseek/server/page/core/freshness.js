@@ -1,6 +1,6 @@
 // Each thing on screen has a time by which the next should have come. Past that, it is no longer shown as true.
 
-import { useEffect, useReducer } from "./html.js";
+import { useEffect, useRedraw } from "./html.js";
 
 const GRACE_MILLISECONDS = 3000;
 
@@ -9,7 +9,7 @@ export const expiry = (renewal) => Date.now() + renewal + GRACE_MILLISECONDS;
 
 /** Whether that time is still to come. The component is drawn again when it passes. */
 export function useFresh(expires = 0) {
-  const [wakings, wake] = useReducer((count) => count + 1, 0);
+  const [wakings, wake] = useRedraw();
   const isFresh = Date.now() < expires;
   useEffect(() => {
     if (!isFresh || expires === Infinity) return;

@@ -1,6 +1,6 @@
 // Preact and its templates. Whatever is put into a template stays text.
 
-import { useEffect, useMemo } from "../vendor/hooks.js";
+import { useEffect, useMemo, useReducer } from "../vendor/hooks.js";
 import htm from "../vendor/htm.js";
 import { h } from "../vendor/preact.js";
 
@@ -11,6 +11,9 @@ export const html = htm.bind(h);
 
 /** The names whose conditions hold, as a `class`. */
 export const classes = (conditions) => Object.keys(conditions).filter((name) => conditions[name]).join(" ");
+
+/** Gives a count of redraws, and the function that asks for one. */
+export const useRedraw = () => useReducer((count) => count + 1, 0);
 
 export function useListener(target, name, listener) {
   useEffect(() => {

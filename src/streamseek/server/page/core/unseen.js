@@ -1,6 +1,7 @@
 // How many alerts have come since this browser last showed them.
 
-import { announce } from "./changes.js";
+import { announce, changes } from "./changes.js";
+import { useListener, useRedraw } from "./html.js";
 import { useReply } from "./replies.js";
 
 export const MOST_UNSEEN = 100;
@@ -24,7 +25,9 @@ export function markSeen(number) {
 }
 
 export function useUnseenCount() {
-  const { last } = useReply("page/newest-alerts", {}, { every: 5000, topics: ["alerts", "edits", "seen"] });
+  const { last } = useReply("page/newest-alerts", {}, { every: 5000, topics: ["alerts", "edits"] });
+  const [, redraw] = useRedraw();
+  useListener(changes, "seen", redraw);
   const seen = seenUntil();
   return last?.filter((number) => number > seen).length ?? 0;
 }

@@ -1,6 +1,6 @@
 // Watches on the server: listing, naming, previewing, and what an edit to a stream does to them.
 
-import { get, send } from "./api.js";
+import { get, isSame, send } from "./api.js";
 import { useReply } from "./replies.js";
 import { TIME_ZONE, clock, plural, quoted, some } from "./words.js";
 
@@ -41,8 +41,8 @@ export async function watchFor(fields) {
   const wanted = { ...NEW_WATCH, ...fields };
   const { watches } = await get("watches");
   const compared = ["kind", "query", "description", "exclude", "streams", "tags", "zones", "hours", "paused", "min_seconds"];
-  const isSame = (watch) => compared.every((field) => JSON.stringify(watch[field]) === JSON.stringify(wanted[field]));
-  const existing = !wanted.example && watches.find((watch) => !watch.has_image && isSame(watch));
+  const doesThat = (watch) => compared.every((field) => isSame(watch[field], wanted[field]));
+  const existing = !wanted.example && watches.find((watch) => !watch.has_image && doesThat(watch));
   if (existing) return existing;
   return { ...(await send("POST", "watches", { ...wanted, name: freeName(usualName(wanted), watches) })), isNew: true };
 }

@@ -9,6 +9,9 @@ export const TIME_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const TIME = new Intl.DateTimeFormat([], { timeStyle: "medium" });
 const DATE_AND_TIME = new Intl.DateTimeFormat([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", second: "2-digit" });
 
+/** For a number from the address. The server takes a smaller one for seconds ago. */
+export const isDate = (seconds) => seconds > 1e9 && seconds < 1e11;
+
 export function clock(seconds) {
   const date = new Date(1000 * seconds);
   return (date.toDateString() === new Date().toDateString() ? TIME : DATE_AND_TIME).format(date);

@@ -3,7 +3,7 @@
 import { toast, useQuickAction } from "../core/actions.js";
 import { asked, dialogLink, link, narrow, viewLink } from "../core/address.js";
 import { apiUrl, send } from "../core/api.js";
-import { classes, html, useEffect, useKeys, useLayoutEffect, useReducer, useRef } from "../core/html.js";
+import { classes, html, useEffect, useKeys, useLayoutEffect, useRedraw, useRef } from "../core/html.js";
 import { useReply } from "../core/replies.js";
 import { useServer } from "../core/server.js";
 import { markSeen } from "../core/unseen.js";
@@ -82,7 +82,7 @@ function useCardFocus(feed) {
 function useHeldPage(query, isInUse) {
   const newest = useReply("alerts", { ...query, limit: ALERTS_A_PAGE }, POLLING);
   const shown = useRef(); // the page as it was last drawn
-  const [, redraw] = useReducer((count) => count + 1, 0);
+  const [, redraw] = useRedraw();
   const top = isInUse ? shown.current?.top : undefined;
   const waiting = newest.last?.alerts.filter(({ number }) => number > top).length ?? 0;
   const held = useReply(waiting > 0 && "alerts", { ...query, before: top + 1, limit: ALERTS_A_PAGE }, POLLING);

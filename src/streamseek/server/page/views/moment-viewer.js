@@ -7,7 +7,7 @@ import { html, useState } from "../core/html.js";
 import { useReply } from "../core/replies.js";
 import { useServer } from "../core/server.js";
 import { useWatches } from "../core/watching.js";
-import { clock, quoted } from "../core/words.js";
+import { clock, isDate, quoted } from "../core/words.js";
 import { VerdictButtons } from "../parts/controls.js";
 import { Dialog, Missing } from "../parts/dialog.js";
 import { ExportButton } from "./stretch-actions.js";
@@ -29,7 +29,7 @@ function Recording({ stream, at, stretch }) {
       : html`<video src=${apiUrl("recording", { stream, since, until })} controls autoplay muted playsinline
           onTimeUpdate=${({ target }) => setPlayed(target.currentTime)} onError=${() => setFailed(true)} />`}
     <p class="buttons">
-      <span id="playing-time">${clock(since + played)}</span>
+      <span>${clock(since + played)}</span>
       ${stretch.start < since - 1 && html`<a class="chip" data-replace href=${momentLink(stream, Math.max(stretch.start, at - PLAYED_SECONDS))}>Earlier</a>`}
       ${stretch.end > until + 1 && html`<a class="chip" data-replace href=${momentLink(stream, until)}>Later</a>`}
       <${ExportButton} stream=${stream} since=${since} until=${until} />
@@ -69,9 +69,8 @@ function Teaching({ moment }) {
 export function MomentViewer() {
   const { isOwner } = useServer();
   const [stream, at] = [asked.item, Number(asked.at)];
-  const isDate = at > 1e9 && at < 1e11;
-  const { last, error } = useReply(isDate && "recordings", { stream, since: at - 2 * PLAYED_SECONDS, until: at + 2 * PLAYED_SECONDS });
-  if (!isDate) return html`<${Missing} title=${stream} reason="The address names no time." />`;
+  const { last, error } = useReply(isDate(at) && "recordings", { stream, since: at - 2 * PLAYED_SECONDS, until: at + 2 * PLAYED_SECONDS });
+  if (!isDate(at)) return html`<${Missing} title=${stream} reason="The address names no time." />`;
   const stretch = last?.recordings.find(({ start, end }) => start - 2 <= at && at < end);
   return html`
     <${Dialog} class="viewer" title="${stream}, ${clock(at)}">

@@ -6,7 +6,7 @@ import { classes, html } from "../core/html.js";
 import { hasQuery, subject, useAnswer } from "../core/question.js";
 import { useReply } from "../core/replies.js";
 import { taggedStreams, useServer } from "../core/server.js";
-import { clock, dotted, duration, localDate, percent, plural, reach } from "../core/words.js";
+import { clock, dotted, duration, isDate, localDate, percent, plural, reach } from "../core/words.js";
 import { Filter, NameFilter, paged } from "../parts/controls.js";
 import { Reading, Suggestions } from "../parts/reading.js";
 import { momentLink } from "./moment-viewer.js";
@@ -24,7 +24,7 @@ const SPANS = { 300: "5 minutes", 900: "15 minutes", 3600: "1 hour", 21600: "6 h
 function askedSpan(status) {
   const age = Date.now() / 1000 - (status?.reach.history ?? Infinity);
   const seconds = Number(asked.since) > 0 ? Number(asked.since) : ([300, 900].find((span) => age < span) ?? 3600);
-  const end = Number(asked.until) > 1e9 && Number(asked.until) < 1e11 ? Number(asked.until) : null;
+  const end = isDate(Number(asked.until)) ? Number(asked.until) : null;
   return { seconds, end, parameters: end ? { since: end - seconds, until: end } : { since: seconds } };
 }
 

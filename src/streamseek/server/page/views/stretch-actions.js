@@ -6,14 +6,14 @@ import { apiUrl, request, send } from "../core/api.js";
 import { html } from "../core/html.js";
 import { useReply } from "../core/replies.js";
 import { useServer } from "../core/server.js";
-import { clock, duration, localDate, plural, quoted } from "../core/words.js";
+import { clock, duration, isDate, localDate, plural, quoted } from "../core/words.js";
 
 const CONVERSION_SECONDS = 3600;
 const UNPICKED = { on: "", stretch: "" };
 
 export function askedStretch() {
   const [since, until] = asked.stretch.split("-").map(Number);
-  return since > 1e9 && since <= until && until < 1e11 ? [since, Math.max(until, since + 1)] : undefined;
+  return isDate(since) && isDate(until) && since <= until ? [since, Math.max(until, since + 1)] : undefined;
 }
 
 /** The server is asked first, since a browser would tell of a refused download only that it failed. */

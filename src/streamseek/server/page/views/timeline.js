@@ -1,7 +1,7 @@
 // One stream's score over time. A click opens that moment, and a drag picks a stretch.
 
 import { asked, go, visit } from "../core/address.js";
-import { html, useState } from "../core/html.js";
+import { html, useMemo, useState } from "../core/html.js";
 import { hasQuery } from "../core/question.js";
 import { clock, dotted, percent } from "../core/words.js";
 import { momentLink } from "./moment-viewer.js";
@@ -27,6 +27,7 @@ const Chart = ({ scores }) => html`
 export function Timeline({ line: { stream, scores, moments }, since, until, segments, recordings }) {
   const [cursor, setCursor] = useState(); // like the next, a date
   const [anchor, setAnchor] = useState();
+  const chart = useMemo(() => html`<${Chart} scores=${scores} />`, [scores]); // not again at each move of the pointer
   const length = until - since;
   const stepSeconds = length / scores.length;
   const shareOf = (date) => clamp((date - since) / length, 0, 1);
@@ -88,7 +89,7 @@ export function Timeline({ line: { stream, scores, moments }, since, until, segm
         aria-valuemin="0" aria-valuemax=${scores.length} aria-valuenow=${stepOf(cursor ?? until)} aria-valuetext=${describe(cursor ?? until)}
         onPointerDown=${press} onPointerMove=${(event) => setCursor(dateAt(event))} onPointerUp=${release}
         onPointerCancel=${forget} onPointerLeave=${forget} onBlur=${forget} onKeyDown=${pressKey}>
-        <${Chart} scores=${scores} />
+        ${chart}
         ${recordings.map(({ start, end }) => html`<span class="of-recording" style=${across(start, end)} />`)}
         ${segments.map(({ start, end, match }) => html`<span class=${match ? "of-match" : "of-unsure"} style=${across(start, end)} />`)}
         ${stretch && html`<span class="stretch" style=${across(...stretch)} />`}

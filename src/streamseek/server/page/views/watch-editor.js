@@ -3,23 +3,20 @@
 import { asked } from "../core/address.js";
 import { send } from "../core/api.js";
 import { useDraft } from "../core/drafts.js";
-import { html, useRef } from "../core/html.js";
+import { html, useMemo, useRef } from "../core/html.js";
 import { useServer } from "../core/server.js";
-import { NEW_WATCH, freeName, hasScore, hasWords, usePreview, useWatches, usualName, viewsOf } from "../core/watching.js";
+import { KINDS, NEW_WATCH, freeName, hasScore, hasWords, usePreview, useWatches, usualName, viewsOf } from "../core/watching.js";
 import { TIME_ZONE } from "../core/words.js";
 import { Choices } from "../parts/controls.js";
 import { Editor, Missing } from "../parts/dialog.js";
 
 const MOST_SECONDS = 30 * 86_400;
 const KIND_CHOICES = {
+  ...KINDS,
   appears: "something appears",
   disappears: "something no longer shows",
   arrives: "something arrives",
   left: "something is left behind",
-  unusual: "a stream looks unusual",
-  offline: "a stream is offline",
-  black: "a stream is black",
-  frozen: "a stream is frozen",
 };
 
 const linesOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
@@ -56,13 +53,14 @@ function Hours({ draft: { form, base, field, change } }) {
     required: Boolean(form.start || form.end),
     onInput: ({ target }) => change({ [name]: target.value, time_zone: form.time_zone || (base.hours ? "" : TIME_ZONE) }),
   });
-  const [start, end] = [form.start, form.end];
+  const { start, end } = form;
+  const timeZones = useMemo(() => Intl.supportedValuesOf("timeZone").map((zone) => html`<option value=${zone} />`), []);
   return html`
     <div class="columns">
       <label>Only from <input ...${time("start")} /></label>
       <label>Until <input ...${time("end")} /></label>
       <label>Time zone <input ...${field("time_zone")} list="time-zones" placeholder="the server’s" autocomplete="off" /></label>
-      <datalist id="time-zones">${Intl.supportedValuesOf("timeZone").map((zone) => html`<option value=${zone} />`)}</datalist>
+      <datalist id="time-zones">${timeZones}</datalist>
     </div>
     ${start && end && html`
       <p class="quiet" id="hours-in-words">
