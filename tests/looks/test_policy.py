@@ -123,6 +123,20 @@ def test_cuts_that_queue_up_get_a_glance_first_and_a_careful_look_after():
     assert glances[2:] == [[False], [True] * 3 + [False] * 4]
 
 
+def test_a_cut_to_a_still_shot_is_confirmed_on_another_frame_though_its_glance_had_a_careful_look():
+    """An alert needs two frames that agree."""
+    policy = LookPolicy(SIGLIP_PROFILE)
+    policy.load.careful_cost = 1  # a slow machine, where every cut gets a glance
+    after_cut = []
+    for now in np.arange(0, 8, TICK).round(1):
+        shot = int(now >= 3)
+        policy.observe(np.array([0]), scene(shot)[None], np.array([now]))
+        while choice := policy.choose(now):
+            policy.finish(0, np.eye(2)[shot], now, 0.05)
+            after_cut += [(now, choice.glance)] * shot
+    assert after_cut == [(3, True), (3, False), (3.5, False)]
+
+
 def test_a_subject_that_enters_is_followed_though_its_first_looks_find_no_change():
     def view(now):
         sketch = scene(0)

@@ -34,6 +34,7 @@ LOOKS = np.dtype(
         ("busy", bool),
         ("glanced", bool),  # the last look was a glance
         ("glanced_before", bool),  # and the one before it
+        ("same_frame", bool),  # the last two were at one frame, so the second confirms nothing
         ("unsettled", bool),  # the last look found a large change, which the next should confirm
         ("subjects_move", bool),  # or a moving subject, which hardly moves the view's vector
     ],
@@ -107,7 +108,7 @@ class LookPolicy:
         distance = 1 - float(vector @ self._vectors.get(row, 0 * vector))
         if view["glanced"] != view["glanced_before"]:
             distance -= self._profile.glance_distance
-        view["unsettled"] = distance > self._profile.large_distance
+        view["unsettled"] = distance > self._profile.large_distance or (view["unsettled"] and view["same_frame"])
         view["subjects_move"] = subjects_move
         view["uneventful_looks"] = 0 if view["unsettled"] or subjects_move else view["uneventful_looks"] + 1
         slowdown = 1 / max(distance / self._profile.notable_distance, 1 / MOST_SLOWDOWN)
@@ -164,6 +165,7 @@ class LookPolicy:
         view["uneventful_looks"] *= np.exp((view["looked_at"] - now) / self._config.uneventful_seconds)
         if not choice.glance:
             view["careful_at"] = now
+        view["same_frame"] = view["looked_at"] == motion["seen_at"]
         view["looked_at"] = motion["seen_at"]
         view["cut_in_hand"] = motion["cut_likelihood"]
         view["cut_at"] = motion["cut_at"]
