@@ -112,7 +112,9 @@ def test_a_link_shows_the_player_elsewhere_and_only_named_origins_embed_it(locke
     press(page, "Put on another screen…")
     link = page.get_by_role("textbox", name="Link").input_value()
     assert token_of(locked) not in link
+    page.close()  # without its cookie it would reload, and that cancels a navigation
     tabs.clear_cookies()
+    page = tabs.new_page()
     page.goto(f"{locked.dashboard}/{link}")
     video_advances(page.frame_locator("iframe").locator("#player video"))
     assert page.frame_locator("iframe").locator("header").count() == 0
