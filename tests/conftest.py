@@ -42,7 +42,7 @@ LANES = {
         "test_subject_triggers.py",
     },
     "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
-    "sources": {"ingest"},
+    "sources": {"ingest", "test_hub_model_live.py"},
     "servers": {"server", "page", "cli", "test_migration.py"},
     "engines": {"tests"},
 }

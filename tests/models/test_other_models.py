@@ -3,21 +3,12 @@
 import numpy as np
 import pytest
 from PIL import Image
-from support import CLIPS, QUERIES, first_picture
+from support import first_picture
 
 from streamseek import Engine, InvalidInput, StreamseekError
 from streamseek.common.arrays import unit
 from streamseek.ingest.pictures import model_picture
 from streamseek.models.hub import HubSpace
-
-
-def test_a_hub_model_searches_live(space):
-    with Engine(model=space.id) as engine:
-        for name in ("rabbit", "car"):
-            engine.add_stream(name, CLIPS[name])
-        engine.wait_for_streams()
-        assert [engine.search(QUERIES[name])[0].stream for name in ("rabbit", "car")] == ["rabbit", "car"]
-        assert engine.search("a person")[0].match
 
 
 def test_a_hub_model_pools_boxes_as_the_default_does(space):
