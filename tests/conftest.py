@@ -19,6 +19,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 from streamseek import Engine
 from streamseek.models.progress_bar import prepare_with_bar
 from streamseek.models.siglip import Siglip
+from streamseek.worker.process import ProcessWorker
 
 # Threads that spin while they wait for each other would take the cores from the other lanes.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -28,10 +29,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # The lanes run side by side. Those that compute take the time that the others leave while they wait for video.
+# So no test that plays live video belongs in one of those: its streams would time out.
 # Each lane imports every test file, so those import PyTorch and its like only inside their functions.
 # A test is in the first lane that names its file or one of its folders.
 LANES = {
-    "computing models": {"models", "files", "test_wheel.py"},
+    "computing models": {"models", "files"},
     "computing research": {
         "research",
         "search",
@@ -42,7 +44,7 @@ LANES = {
         "test_subject_triggers.py",
     },
     "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
-    "sources": {"ingest", "test_hub_model_live.py"},
+    "sources": {"ingest", "test_hub_model_live.py", "test_wheel.py"},
     "servers": {"server", "page", "cli", "test_migration.py"},
     "engines": {"tests"},
 }
@@ -115,13 +117,34 @@ def engine(shared_engine):
         shared_engine.remove_watch(watch.name)
 
 
+@pytest.fixture
+def careful_engine(space_without_glances):
+    """For results that must not depend on the machine's load, which decides whether a look is a glance."""
+    with Engine(worker=lambda _: ProcessWorker(space_without_glances)) as engine:
+        yield engine
+
+
 @pytest.fixture(scope="session")
 def calm_clips(tmp_path_factory):
-    """One shot of each sample clip, slowly forwards and back, so that playing it all the time takes few looks."""
+    """One picture of each sample clip, so that playing it takes few looks. It flickers, or it would count as frozen."""
     folder = tmp_path_factory.mktemp("calm")
-    loop = "scale=480:-2,setpts=6*PTS,fps=25,split[forth][rest];[rest]reverse[back];[forth][back]concat"
+    still = "trim=end_frame=1,scale=480:-2,tpad=stop_mode=clone:stop=-1,fps=25"
+    flicker = "eq=brightness=0.015*sin(PI*t):eval=frame"
     for name, start in {"rabbit": 3, "street": 9, "car": 0.5}.items():
-        ffmpeg("-ss", start, "-t", 0.4, "-i", CLIPS[name], "-lavfi", loop, "-an", "-g", 25, folder / f"{name}.mp4")
+        ffmpeg(
+            "-ss",
+            start,
+            "-i",
+            CLIPS[name],
+            "-vf",
+            f"{still},{flicker}",
+            "-t",
+            4,
+            "-an",
+            "-g",
+            25,
+            folder / f"{name}.mp4",
+        )
     return {name: folder / f"{name}.mp4" for name in CLIPS}
 
 

@@ -79,7 +79,9 @@ def test_a_verdict_carries_over_to_another_model(space, tmp_path):
             assert eventually(lambda: (found := counts(engine, "alike"))[1] and found) == (0, 1)
 
 
-def test_arrives_and_left_through_the_engine(engine):
+def test_arrives_and_left_through_the_engine(careful_engine):
+    engine = careful_engine
+
     def at(left):
         picture = EMPTY.copy()
         picture[220:328, left : left + 72] = VISITED[220:328, 430:502]

@@ -11,7 +11,6 @@ from support import CLIPS, QUERIES, eventually, first_picture, showing
 
 from streamseek import Engine, InvalidInput, StreamseekError
 from streamseek.store.database import Database
-from streamseek.worker.process import ProcessWorker
 
 RABBIT = first_picture("rabbit")
 CAR = first_picture("car")
@@ -104,9 +103,10 @@ def test_observations_say_which_frame_and_part_they_are_of(engine):
     assert 0.5 < whole.vector @ left.vector < 0.99 and whole.words is None
 
 
-def test_rewind_and_preview(space_without_glances):
+def test_rewind_and_preview(careful_engine):
     # A glance whose careful look comes late is a moment of its own, so the count would depend on the machine's load.
-    with Engine(worker=lambda _: ProcessWorker(space_without_glances)) as engine, showing(engine, door=RABBIT) as shown:
+    engine = careful_engine
+    with showing(engine, door=RABBIT) as shown:
         for picture in (CAR, RABBIT, CAR, RABBIT):
             shown["door"] = picture
             looks = engine.streams()[0].looks

@@ -260,8 +260,8 @@ def test_stalled_listeners_and_a_flood_of_new_queries_do_not_starve_the_streams(
     assert eventually(lambda: follow()[1] == b"200")
 
 
-def test_schemathesis_finds_no_server_error(space, processes, tmp_path):
-    server = Server(processes, tmp_path, f"car={CLIPS['car']}")
+def test_schemathesis_finds_no_server_error(space, calm_clips, processes, tmp_path):
+    server = Server(processes, tmp_path, f"car={calm_clips['car']}")
     (tmp_path / "hooks.py").write_text(
         "import schemathesis\n"
         "@schemathesis.hook\n"
