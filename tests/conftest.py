@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from support import CLIPS, FOOTAGE, ROOT, ffmpeg, yield_the_cores
+from support import CLIPS, FOOTAGE, ROOT, ffmpeg, still, yield_the_cores
 from support.peers import Processes
 from support.server import Server
 from support.visitor import EMPTY, VISITED
@@ -128,23 +128,9 @@ def careful_engine(space_without_glances):
 def calm_clips(tmp_path_factory):
     """One picture of each sample clip, so that playing it takes few looks. It flickers, or it would count as frozen."""
     folder = tmp_path_factory.mktemp("calm")
-    still = "trim=end_frame=1,scale=480:-2,tpad=stop_mode=clone:stop=-1,fps=25"
-    flicker = "eq=brightness=0.015*sin(PI*t):eval=frame"
-    for name, start in {"rabbit": 3, "street": 9, "car": 0.5}.items():
-        ffmpeg(
-            "-ss",
-            start,
-            "-i",
-            CLIPS[name],
-            "-vf",
-            f"{still},{flicker}",
-            "-t",
-            4,
-            "-an",
-            "-g",
-            25,
-            folder / f"{name}.mp4",
-        )
+    filters = f"scale=320:-2,{still(4, fps=10)},eq=brightness=0.015*sin(PI*t):eval=frame"
+    for name, start in {"rabbit": 3, "street": 9, "car": 0}.items():
+        ffmpeg("-ss", start, "-i", CLIPS[name], "-vf", filters, "-an", "-g", 10, folder / f"{name}.mp4")
     return {name: folder / f"{name}.mp4" for name in CLIPS}
 
 

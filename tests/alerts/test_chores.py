@@ -5,7 +5,7 @@ import itertools
 from datetime import datetime
 
 import pytest
-from support import eventually, first_picture, showing, stream
+from support import QUERIES, eventually, first_picture, showing, stream
 from support.peers import WebServer, inbox
 
 from streamseek import Engine, InvalidInput, NameTaken, NotFound
@@ -19,11 +19,11 @@ CAR = first_picture("car")
 def test_a_paused_watch_ends_its_alert_and_raises_none_until_it_is_resumed(engine):
     with showing(engine, seat=CAR):
         events = engine.alert_events(stream="seat")
-        engine.add_watch("napping", "a person")
+        engine.add_watch("napping", QUERIES["car"])
         heard = [next(events)]
         engine.edit_watch("napping", paused=True)
         heard.append(next(events))
-        engine.add_watch("awake", "a person")
+        engine.add_watch("awake", QUERIES["car"])
         heard.append(next(events))
         engine.edit_watch("napping", paused=False)
         heard.append(next(events))
@@ -31,14 +31,14 @@ def test_a_paused_watch_ends_its_alert_and_raises_none_until_it_is_resumed(engin
         *(("napping", "start"), ("napping", "end")),
         *(("awake", "start"), ("napping", "start")),
     ]
-    assert heard[0]["matched"] == "a person" and heard[0]["picture_url"] is None
+    assert heard[0]["matched"] == QUERIES["car"] and heard[0]["picture_url"] is None
 
 
 def test_dismissing_deleting_and_exporting(engine):
     names = ["=1+1", "007", 'a,"b";@c']
     with showing(engine, till=CAR):
         for name in names:
-            engine.add_watch(name, "a person")
+            engine.add_watch(name, QUERIES["car"])
             eventually(lambda name=name: engine.alerts(watch=name))
         third, second, first = engine.alerts(stream="till")
         rows = list(csv.DictReader(engine.alerts_csv(stream="till")))
@@ -80,7 +80,7 @@ def test_renaming_keeps_everything_and_erasing_leaves_nothing(space, calm_clips,
     hooks = []
     with WebServer(inbox(hooks)) as web:
         door = {"name": "door", "url": str(calm_clips["car"]), "record": True}
-        visit = {"name": "visit", "query": "a person", "streams": ["door"], "webhook": web.url, "notify_end": True}
+        visit = {"name": "visit", "query": QUERIES["car"], "streams": ["door"], "webhook": web.url, "notify_end": True}
         given = {"streams": [door], "watches": [visit]} if is_given else {}
         with Engine(data_dir=tmp_path, **given) as engine:
             if not is_given:
@@ -99,9 +99,8 @@ def test_renaming_keeps_everything_and_erasing_leaves_nothing(space, calm_clips,
         with Engine(data_dir=tmp_path, **given) as engine:
             assert [each.name for each in (*engine.streams(), *engine.watches())] == ["porch", "guest"]
             assert [(each.id, each.watch, each.stream) for each in engine.alerts()] == [(alert.id, "guest", "porch")]
-            assert {each.stream for each in (*engine.history(), *engine.history("a person"), *engine.verdicts())} == {
-                "porch"
-            }
+            stored = (*engine.history(), *engine.history(QUERIES["car"]), *engine.verdicts())
+            assert {each.stream for each in stored} == {"porch"}
             eventually(lambda: engine.recordings("porch"))
             assert engine.erase(until="1h").moments == 0 and eventually(lambda: engine.alert(alert.id).has_clip)
             engine.add_stream("spare")
@@ -110,7 +109,7 @@ def test_renaming_keeps_everything_and_erasing_leaves_nothing(space, calm_clips,
                 engine.edit_stream("spare", name="porch")
             engine.add_stream("porch", door["url"], record=True)
             engine.remove_stream("porch", erase=True)
-            assert engine.alerts() == engine.verdicts() == engine.history() == engine.history("a person") == []
+            assert engine.alerts() == engine.verdicts() == engine.history() == engine.history(QUERIES["car"]) == []
             eventually(lambda: not [*itertools.chain(tmp_path.rglob("*.mp4"), (tmp_path / MEDIA_FOLDER).iterdir())])
             eventually(lambda: [(hook["watch"], hook["stream"]) for hook in hooks][-1] == ("guest", "porch"))
 
@@ -118,7 +117,7 @@ def test_renaming_keeps_everything_and_erasing_leaves_nothing(space, calm_clips,
 def test_erasing_takes_a_clip_that_only_begins_in_that_time(engine, calm_clips):
     engine.add_stream("hall", calm_clips["car"])
     eventually(lambda: stream(engine, "hall").looks > 3)
-    engine.add_watch("hall", "a person", streams="hall")
+    engine.add_watch("hall", QUERIES["car"], streams="hall")
     (alert,) = eventually(lambda: [each for each in engine.alerts(watch="hall") if each.has_clip])
     clip_start = alert.started_at - alert.clip_offset_seconds
     engine.erase("hall", until=clip_start - 0.1)

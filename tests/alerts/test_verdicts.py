@@ -1,7 +1,7 @@
 """Teaching a watch, with the real model."""
 
 import pytest
-from support import eventually, first_picture, showing, stream
+from support import QUERIES, eventually, first_picture, showing, stream
 from support.visitor import BOX, EMPTY, VISITED
 
 from streamseek import Engine, InvalidInput, NotFound
@@ -40,15 +40,15 @@ def test_one_wrong_silences_the_mistake_and_not_the_true_thing_on_that_camera(sp
 
 
 def test_verdicts_on_a_result_and_on_a_moment(engine):
-    engine.add_watch("taught", "a person", streams=["cab"])
+    engine.add_watch("taught", QUERIES["car"], streams=["cab"])
     with showing(engine, cab=CAR):
         (alert,) = eventually(lambda: engine.alerts(watch="taught"))
         live = engine.judge("taught", False, stream="cab")
         eventually(lambda: engine.alert(alert.id).ended_at, 45)
-        assert counts(engine, "taught") == (0, 1) and engine.search("a person", streams=["cab"])[0].match
+        assert counts(engine, "taught") == (0, 1) and engine.search(QUERIES["car"], streams=["cab"])[0].match
         engine.edit_watch("taught", query="a man")
         assert engine.watches()[0].verdicts == 0
-        assert engine.edit_watch("taught", query="A person").verdicts == 1
+        assert engine.edit_watch("taught", query=QUERIES["car"].capitalize()).verdicts == 1
         engine.undo_verdict(live.id)
         assert counts(engine, "taught") == (1, 1)
         moment = engine.history(streams=["cab"])[0].moment
@@ -80,30 +80,28 @@ def test_a_verdict_carries_over_to_another_model(space, tmp_path):
 
 
 def test_arrives_and_left_through_the_engine(careful_engine):
-    engine = careful_engine
-
     def at(left):
         picture = EMPTY.copy()
         picture[220:328, left : left + 72] = VISITED[220:328, 430:502]
         return picture
 
-    engine.add_stream("path", zones={"near": (0, 0, 0.3, 1), "far": (0.5, 0, 1, 1)})
+    careful_engine.add_stream("path", zones={"near": (0, 0, 0.3, 1), "far": (0.5, 0, 1, 1)})
     rules = {"anywhere": {}, "near": {"zones": "near"}, "far": {"zones": "far"}}
     for name, rule in rules.items():
-        engine.add_watch(name, "a dog or a person", kind="arrives", **rule)
-    engine.add_watch("luggage", "a person", kind="Left", min_seconds=0)
-    with showing(engine, path=EMPTY) as shown:
-        eventually(lambda: stream(engine, "path").looks > 2)
+        careful_engine.add_watch(name, "a dog or a person", kind="arrives", **rule)
+    careful_engine.add_watch("luggage", "a person", kind="Left", min_seconds=0)
+    with showing(careful_engine, path=EMPTY) as shown:
+        eventually(lambda: stream(careful_engine, "path").looks > 2)
         for left in (560, 500, 430):
-            looks = stream(engine, "path").looks
+            looks = stream(careful_engine, "path").looks
             shown["path"] = at(left)
-            eventually(lambda looks=looks: stream(engine, "path").looks > looks + 1)
-        eventually(lambda: len(engine.alerts(stream="path")) >= 2)
-        engine.add_watch("late", "a person", kind="arrives")
-        assert [engine.preview_watch(watch=name).count for name in rules] == [1, 0, 1]
+            eventually(lambda looks=looks: stream(careful_engine, "path").looks > looks + 1)
+        eventually(lambda: len(careful_engine.alerts(stream="path")) >= 2)
+        careful_engine.add_watch("late", "a person", kind="arrives")
+        assert [careful_engine.preview_watch(watch=name).count for name in rules] == [1, 0, 1]
         shown["path"] = EMPTY
-        eventually(lambda: all(alert.ended_at for alert in engine.alerts(stream="path")))
-    found = {(alert.watch, alert.zone, alert.matched) for alert in engine.alerts(stream="path")}
+        eventually(lambda: all(alert.ended_at for alert in careful_engine.alerts(stream="path")))
+    found = {(alert.watch, alert.zone, alert.matched) for alert in careful_engine.alerts(stream="path")}
     assert found == {("anywhere", None, "a person"), ("far", "far", "a person")}
 
 

@@ -38,11 +38,10 @@ def test_one_happening_is_one_alert_with_a_picture_and_a_clip(engine, tmp_path):
         25,
         tmp_path / "visit.ts",
     )
-    engine.add_watch("visitor", "a person")
-    engine.add_watch(
-        "asleep", "a person", hours=f"{(time.localtime().tm_hour + 2) % 24}:00-{(time.localtime().tm_hour + 3) % 24}:00"
-    )
-    engine.add_watch("elsewhere", "a person", tags=["garden"])
+    engine.add_watch("visitor", QUERIES["car"])
+    hour = time.localtime().tm_hour
+    engine.add_watch("asleep", QUERIES["car"], hours=f"{(hour + 2) % 24}:00-{(hour + 3) % 24}:00")
+    engine.add_watch("elsewhere", QUERIES["car"], tags=["garden"])
     engine.add_stream("door", tmp_path / "visit.ts")
     eventually(lambda: only_alert(engine, "visitor", ended=True).has_clip)
     (alert,) = engine.alerts(stream="door")
@@ -54,7 +53,7 @@ def test_one_happening_is_one_alert_with_a_picture_and_a_clip(engine, tmp_path):
 
 
 def test_something_no_longer_shows(engine):
-    engine.add_watch("left", "a person", kind="disappears", min_seconds=0.5)
+    engine.add_watch("left", QUERIES["car"], kind="disappears", min_seconds=0.5)
     with showing(engine, desk=CAR, empty=RABBIT) as shown:
         eventually(lambda: engine.streams()[0].looks > 1)
         shown["desk"] = RABBIT
@@ -85,7 +84,7 @@ def test_editing_keeps_an_open_alert_and_removing_ends_it(engine):
         engine.add_watch("edited", like="desk")
         opened = only_alert(engine, "edited")
         assert engine.edit_watch("edited", sensitivity=0.6).sensitivity == 0.6
-        engine.add_watch("later", "a person")
+        engine.add_watch("later", QUERIES["car"])
         only_alert(engine, "later")
         assert [(alert.id, alert.ended_at) for alert in engine.alerts(watch="edited")] == [(opened.id, None)]
         engine.remove_watch("edited")
@@ -141,7 +140,7 @@ def test_a_clip_shows_the_change_however_late_its_alert_fires(engine, tmp_path):
     small = "scale=320:180,setsar=1,fps=10,loop=9:40"
     graph = f"[0]{small},trim=0:30[meadow];[1]{small},trim=0:8[person];[person][meadow]concat"
     ffmpeg("-i", CLIPS["rabbit"], "-i", CLIPS["car"], "-lavfi", graph, "-an", "-g", 10, tmp_path / "leaves.mp4")
-    engine.add_watch("departure", "a person", kind="disappears")
+    engine.add_watch("departure", QUERIES["car"], kind="disappears")
     engine.add_watch("stays", QUERIES["rabbit"], min_seconds=16)  # longer than the worker holds video
     engine.add_stream("room", tmp_path / "leaves.mp4")
     for watch in ("departure", "stays"):
@@ -154,7 +153,7 @@ def test_a_clip_shows_the_change_however_late_its_alert_fires(engine, tmp_path):
 
 def test_a_departure_after_a_restart_raises_an_alert(space, tmp_path):
     watches = [
-        {"name": name, "query": "a person", "kind": "disappears", "min_seconds": 0.5} for name in ("same", "other")
+        {"name": name, "query": QUERIES["car"], "kind": "disappears", "min_seconds": 0.5} for name in ("same", "other")
     ]
     with Engine(data_dir=tmp_path, watches=watches) as engine, showing(engine, desk=CAR, empty=RABBIT):
         eventually(lambda: len(engine._database.read("SELECT * FROM sightings")) == 2)
@@ -164,13 +163,13 @@ def test_a_departure_after_a_restart_raises_an_alert(space, tmp_path):
 
 
 def test_a_moment_of_darkness_does_not_end_an_alert(engine):
-    engine.add_watch("parked", "a person")
+    engine.add_watch("parked", QUERIES["car"])
     with showing(engine, yard=CAR) as shown:
         only_alert(engine, "parked")
         shown["yard"] = np.zeros_like(CAR)
-        eventually(lambda: not engine.search("a person")[0].match and engine.streams()[0].age_seconds > 1.5)
+        eventually(lambda: not engine.search(QUERIES["car"])[0].match and engine.streams()[0].age_seconds > 1.5)
         shown["yard"] = CAR
-        eventually(lambda: engine.search("a person")[0].match)
+        eventually(lambda: engine.search(QUERIES["car"])[0].match)
         assert only_alert(engine, "parked").ended_at is None
 
 
@@ -186,7 +185,7 @@ def test_alerts_share_their_media_and_a_failed_fetch_is_tried_again(space, tmp_p
         return real_call(worker, method, *arguments, **options)
 
     monkeypatch.setattr(ProcessWorker, "call", fails_once)
-    watches = [{"name": str(number), "query": "a person"} for number in range(30)]
+    watches = [{"name": str(number), "query": QUERIES["car"]} for number in range(30)]
     with Engine(data_dir=tmp_path, watches=[*watches, {"name": "dark", "kind": "black", "min_seconds": 0}]) as engine:
         engine.add_stream("car", CLIPS["car"])
         with showing(engine, dark=np.zeros_like(CAR)):

@@ -4,16 +4,15 @@ import csv
 import json
 
 import pytest
-from support import eventually, ffmpeg
+from support import CLIPS, eventually, ffmpeg, still
 from support.peers import WebServer, inbox
 from support.server import Server
 
 
 @pytest.fixture
-def server(space, calm_clips, processes, tmp_path):
+def server(space, processes, tmp_path):
     """Its stream is one still picture. A verdict on one look of a moving clip need not cover all the others."""
-    still = "trim=end_frame=1,tpad=stop_mode=clone:stop_duration=4"
-    ffmpeg("-i", calm_clips["car"], "-vf", still, "-g", 25, tmp_path / "car.mp4")
+    ffmpeg("-i", CLIPS["car"], "-vf", still(4), "-an", "-g", 5, tmp_path / "car.mp4")
     started = Server(processes, tmp_path, f"car={tmp_path / 'car.mp4'}")
     started.await_live("car")
     return started
@@ -27,14 +26,13 @@ def test_an_alert_from_its_message_to_its_deletion(server):
 
     notes = []
     with WebServer(inbox(notes)) as service, server.http.stream("GET", "/api/alerts/events?stream=car") as events:
-        server.post(
-            "watches", name="=a/b", query="a horse or a man", streams="car", notify=service.url.replace("http", "json")
-        )
+        notify = service.url.replace("http", "json")
+        server.post("watches", name="=a/b", query="a horse or a bow tie", streams="car", notify=notify)
         lines = events.iter_lines()
         number, heard = (next(line for line in lines if line.startswith(start)) for start in ("id:", "data:"))
         heard = json.loads(heard[5:])
         message = eventually(lambda: notes)[0]["message"]
-        assert 'car shows "a man"' in message and heard["picture_url"] in message and heard["clip_url"] in message
+        assert 'car shows "a bow tie"' in message and heard["picture_url"] in message and heard["clip_url"] in message
         assert "yes" in run("watch", "test", "=a/b")
     from_webmail = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
     assert server.http.get(heard["picture_url"], headers=from_webmail).content[:2] == b"\xff\xd8"
@@ -48,7 +46,7 @@ def test_an_alert_from_its_message_to_its_deletion(server):
     assert "Without its verdicts, 1 time." in run("watch", "preview", "=a/b")
     run("watch", "rename", "=a/b", "+c")
     (row,) = csv.DictReader(run("alerts", "--csv", "--verdict", "wrong").splitlines())
-    assert (row["id"], row["watch"], row["matched"]) == (id, "'+c", "a man")
+    assert (row["id"], row["watch"], row["matched"]) == (id, "'+c", "a bow tie")
 
     run("watch", "pause", "+c")
     run("alerts", "undo", id)

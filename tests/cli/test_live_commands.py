@@ -81,19 +81,19 @@ def test_follow_watch_alerts_and_rewind(server, processes):
     )
     assert json.loads(follower.stdout.readline())["stream"] == "car"
     server.run("streams", "edit", "car", "--tag", "people", "--zone", "face=0.2,0,0.8,1").check_returncode()
-    server.run("watch", "add", "a person", "--tag", "people").check_returncode()
-    eventually(lambda: "a person  car" in server.run("alerts").stdout)
-    assert "0.800" in server.run("watch", "edit", "a person", "--sensitivity", 0.8).stdout
-    assert "count" in server.run("watch", "edit", "a person", "--query", "three people").stderr
-    assert "looks at nothing" in server.run("watch", "edit", "a person", "--tag", "poeple").stdout
-    assert (
-        "would have fired 1 time since" in server.run("watch", "add", "a person", "--stream", "car", "--preview").stdout
-    )
+    man = QUERIES["car"]
+    server.run("watch", "add", man, "--tag", "people").check_returncode()
+    eventually(lambda: server.get("alerts")["alerts"])
+    assert f"{man}  car" in server.run("alerts").stdout
+    assert "0.800" in server.run("watch", "edit", man, "--sensitivity", 0.8).stdout
+    assert "count" in server.run("watch", "edit", man, "--query", "three people").stderr
+    assert "looks at nothing" in server.run("watch", "edit", man, "--tag", "poeple").stdout
+    assert "would have fired 1 time since" in server.run("watch", "add", man, "--stream", "car", "--preview").stdout
     assert server.run("search", QUERIES["rabbit"], "--since", "2h").stdout.splitlines()[1].startswith("rabbit")
     assert "Nothing shows that" in server.run("search", "a giant squid").stderr
     for box in ("0.1,0.2,0.3", "abc", "", "10,20,100,200"):
         refused = httpx.get(f"{server.url}/api/moments/1/picture", params={"box": box}, trust_env=False)
         assert "left, top, right and bottom" in refused.text
-    server.run("watch", "remove", "a person").check_returncode()
+    server.run("watch", "remove", man).check_returncode()
     assert server.run("watch", "list").stdout == "No watches.\n"
     assert "is not a time" in refusal("search", "a dog", "--since", "soon", "--server", server.url)

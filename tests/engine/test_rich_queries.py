@@ -105,22 +105,25 @@ def test_observations_say_which_frame_and_part_they_are_of(engine):
 
 def test_rewind_and_preview(careful_engine):
     # A glance whose careful look comes late is a moment of its own, so the count would depend on the machine's load.
-    engine = careful_engine
-    with showing(engine, door=RABBIT) as shown:
+    with showing(careful_engine, door=RABBIT) as shown:
         for picture in (CAR, RABBIT, CAR, RABBIT):
             shown["door"] = picture
-            looks = engine.streams()[0].looks
+            looks = careful_engine.streams()[0].looks
             eventually(
-                lambda looks=looks: engine.streams()[0].looks >= looks + 2 and engine.streams()[0].age_seconds > 1.2
+                lambda looks=looks: (
+                    careful_engine.streams()[0].looks >= looks + 2 and careful_engine.streams()[0].age_seconds > 1.2
+                )
             )
-        found = [segment for segment in engine.history("a person", since="10m", streams="door") if segment.match]
+        found = [
+            segment for segment in careful_engine.history("a person", since="10m", streams="door") if segment.match
+        ]
         assert len(found) == 2 and all(1 < segment.end - segment.start < 20 for segment in found)
-        picture = Image.open(io.BytesIO(engine.moment_picture(found[0].moment)))
+        picture = Image.open(io.BytesIO(careful_engine.moment_picture(found[0].moment)))
         assert np.abs(np.asarray(picture) - CAR.astype(int)).mean() < 8
-        assert engine.preview_watch("a person", streams=["door"]).count == 2
-        assert engine.preview_watch("a person", streams=["door"], min_seconds=60).count == 0
-        assert engine.history("a person", until="1h") == []
-        assert engine._database.read("SELECT count(*) FROM moments")[0][0] == 5
+        assert careful_engine.preview_watch("a person", streams=["door"]).count == 2
+        assert careful_engine.preview_watch("a person", streams=["door"], min_seconds=60).count == 0
+        assert careful_engine.history("a person", until="1h") == []
+        assert careful_engine._database.read("SELECT count(*) FROM moments")[0][0] == 5
 
 
 def test_live_video_is_remuxed(engine):

@@ -1,7 +1,7 @@
 """Each kind of source, from a real server to a real search."""
 
 import pytest
-from support import CLIPS, QUERIES, await_state, eventually, ffmpeg
+from support import CLIPS, QUERIES, await_state, eventually, ffmpeg, still
 from support.peers import MediaServer, WebServer, relay, reply
 
 
@@ -60,8 +60,7 @@ def test_kinds_of_hls_behind_an_address_without_an_ending(engine, processes, tmp
 
 def test_a_recording_over_http_plays_once(engine, tmp_path):
     # It is live only from its first look, for which a busy machine can need several seconds.
-    still = "trim=end_frame=1,tpad=stop_mode=clone:stop_duration=10,fps=5"
-    ffmpeg("-i", CLIPS["car"], "-vf", still, "-an", "-movflags", "faststart", tmp_path / "short.mp4")
+    ffmpeg("-i", CLIPS["car"], "-vf", still(10), "-an", "-movflags", "faststart", tmp_path / "short.mp4")
     with WebServer(folder=tmp_path) as web:
         engine.add_stream("short", f"{web.url}/short.mp4")
         await_state(engine, "short", "live")

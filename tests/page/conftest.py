@@ -2,12 +2,13 @@
 
 import contextlib
 import re
+import shutil
 import time
 from urllib.parse import quote
 
 import pytest
 from PIL import Image
-from support import CLIPS, ffmpeg, first_picture
+from support import CLIPS, first_picture
 from support.page import DESKTOP
 from support.peers import Processes
 from support.recordings import FOLDER, H264, clock_video, record
@@ -50,11 +51,9 @@ def store_a_past(space, folder, start):
 @pytest.fixture(scope="package")
 def shared_site(space, calm_clips, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    (media := folder / "media").mkdir()
+    media = shutil.copytree(calm_clips["car"].parent, folder / "media")
     past = int(time.time()) - 7200
     store_a_past(space, folder, past)
-    for name, clip in calm_clips.items():  # small, since a browser decodes them too
-        ffmpeg("-i", clip, "-vf", "scale=320:-2,fps=10", "-g", 10, media / f"{name}.mp4")
     with Processes() as running:
         server = Server(running, folder, "--media-dir", media, *(f"{name}={media}/{name}.mp4" for name in CLIPS))
         server.media, server.past = media, past

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from playwright.sync_api import expect
-from support import CLIPS, eventually, ffmpeg
+from support import CLIPS, QUERIES, eventually, ffmpeg, still
 from support.page import PHONE, assert_accessible, field, item, picture_loads, press, video_advances
 from support.peers import WebServer, inbox, reply
 
@@ -103,14 +103,13 @@ def test_a_receiver_is_tested_and_a_dead_one_shows_on_the_wall(site, page):
 
 def test_a_clip_starts_at_its_alert_however_old_its_keyframe_and_can_be_sought_in(site, page):
     """Its only keyframe comes every 25 s, on an earlier visitor."""
-    still = "trim=end_frame=1,scale=160:90,setsar=1,tpad=stop_mode=clone:stop_duration={},fps=5"
     scenes = [
-        f"[{clip}]{still.format(seconds)}[{at}s]"
+        f"[{clip}]scale=160:90,setsar=1,{still(seconds)}[{at}s]"
         for at, (clip, seconds) in enumerate([(0, 2), (1, 6), (0, 4), (1, 13)])
     ]
     inputs = ["-i", CLIPS["car"], "-i", CLIPS["rabbit"], "-lavfi", ";".join([*scenes, "[0s][1s][2s][3s]concat=4"])]
     ffmpeg(*inputs, "-an", "-g", 999, "-sc_threshold", 0, site.media / "door.mp4")
-    site.post("watches", name="visit", query="a person", streams=["door"])
+    site.post("watches", name="visit", query=QUERIES["car"], streams=["door"])
     site.post("streams", name="door", url="door.mp4")
 
     def late_alert():

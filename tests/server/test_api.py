@@ -61,7 +61,7 @@ def test_refusals_are_one_line(server, method, path, body, status, words):
 
 
 def test_alerts_by_time_and_their_clips_by_range(server):
-    server.post("watches", name="visit", query="a person", streams=["car"])
+    server.post("watches", name="visit", query=QUERIES["car"], streams=["car"])
     (alert,) = eventually(lambda: [alert for alert in server.get("alerts")["alerts"] if alert["has_clip"]])
     server.http.delete("/api/watches/visit")
     eventually(lambda: not server.get("alerts", since="1s")["alerts"])

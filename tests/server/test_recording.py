@@ -5,7 +5,7 @@ import shutil
 import time
 
 import pytest
-from support import CLIPS, eventually
+from support import CLIPS, QUERIES, eventually
 from support.peers import SMALL_H264, MediaServer
 from support.recordings import H264, clock_video, codecs_in, complaints_about, record, seconds_shown
 from support.server import Server
@@ -99,7 +99,7 @@ def test_a_full_disk_stops_recording_and_nothing_else(space, small_disk, calm_cl
     (warning,) = eventually(lambda: [each for each in server.get("status")["warnings"] if "Recording" in each])
     assert "disk is nearly full" in warning and server.log.count(warning) == 1
     stopped_at = stretches(server, "car")[-1]["end"]
-    server.post("watches", name="visit", query="a person")
+    server.post("watches", name="visit", query=QUERIES["car"])
     eventually(lambda: any(alert["has_clip"] for alert in server.get("alerts")["alerts"]))
     assert server.http.get("/healthz").is_success and server.http.get("/api/recording?stream=car").is_success
     assert stretches(server, "car")[-1]["end"] == stopped_at

@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import CLIPS, eventually
+from support import CLIPS, QUERIES, eventually
 from support.peers import WebServer, inbox
 from support.server import Server, refusal
 
@@ -150,7 +150,7 @@ def test_a_damaged_store_of_format_1_is_repaired_and_then_migrated(large, tmp_pa
 def test_a_backup_of_a_running_server_is_whole_private_and_opens_as_a_store(space, processes, tmp_path):
     server = Server(processes, tmp_path, f"door={CLIPS['car']}")
     copy = tmp_path / "restored" / FILE_NAME
-    server.post("watches", name="visit", query="a person")
+    server.post("watches", name="visit", query=QUERIES["car"])
     (alert,) = eventually(lambda: [alert for alert in server.get("alerts")["alerts"] if alert["has_clip"]])
     copy.parent.mkdir()
     clips = {server.http.get(f"/api/alerts/{alert['id']}/clip").content}

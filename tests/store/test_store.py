@@ -12,7 +12,7 @@ import time
 
 import httpx
 import pytest
-from support import CLIPS, eventually, first_picture, showing
+from support import CLIPS, QUERIES, eventually, first_picture, showing
 from support.peers import WebServer, inbox
 from support.server import Server, refusal
 
@@ -93,7 +93,7 @@ def test_an_edit_stores_no_address_from_the_configuration(space, tmp_path):
 def test_a_full_disk_refuses_edits_and_keeps_searching_and_alerting(space, tmp_path, caplog):
     hooks = []
     with Engine(data_dir=tmp_path) as engine, WebServer(inbox(hooks)) as web:
-        engine.add_watch("visit", "a person", webhook=web.url)
+        engine.add_watch("visit", QUERIES["car"], webhook=web.url)
         with engine._database.writing() as writer:
             writer.execute("PRAGMA max_page_count = 1")  # SQLite now fails as it does on a full disk
         with pytest.raises(Unavailable, match="disk is full"):

@@ -15,7 +15,8 @@ from streamseek.ingest.samples import sample_clips
 ROOT = Path(__file__).resolve().parents[2]
 FOOTAGE = ROOT.parent / "shared" / "data"
 CLIPS = sample_clips()
-# Each wins at every moment of its clip. "A person" does not: cyclists pass through the street.
+# Each is sure at every moment of its clip, even at a glance, so a watch for it fires whatever the machine's load.
+# "A person" is not: cyclists pass through the street, and in the car its score wavers around what confirms an alert.
 QUERIES = {"rabbit": "a cartoon rabbit", "street": "a bicycle in a city street", "car": "a man with a bow tie in a car"}
 
 os.environ["PATH"] += os.pathsep.join(["", "/usr/sbin", str(ROOT / ".tools/bin"), str(ROOT / ".tools/sbin")])
@@ -50,6 +51,11 @@ def is_listening(port):
 
 def ffmpeg(*arguments):
     subprocess.run(["ffmpeg", "-v", "error", "-nostdin", "-y", *map(str, arguments)], check=True)
+
+
+def still(seconds, fps=5):
+    """FFmpeg's filters that hold the first frame."""
+    return f"trim=end_frame=1,tpad=stop_mode=clone:stop_duration={seconds},fps={fps}"
 
 
 def stream(engine, name):

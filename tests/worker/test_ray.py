@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import CLIPS, eventually, ffmpeg, free_port
+from support import CLIPS, QUERIES, eventually, ffmpeg, free_port, still
 from support.recordings import complaints_about
 from support.server import Server, run
 from support.visitor import BOX
@@ -15,7 +15,7 @@ from streamseek.common.processors import usable_cores
 from streamseek.worker.process import ProcessWorker
 
 NODE = {"num_cpus": 1, "object_store_memory": 80_000_000}
-QUERIES = ["a cartoon rabbit", "a person", "a city street"]
+RANKED = ["a cartoon rabbit", "a person", "a city street"]
 
 
 @pytest.fixture
@@ -35,19 +35,19 @@ def rankings(server):
             (r["stream"], r["match"], pytest.approx(r["score"], rel=0.3, abs=1e-4))
             for r in server.get("search", q=q)["results"]
         ]
-        for q in QUERIES
+        for q in RANKED
     ]
 
 
 def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space_without_glances, cluster, processes, tmp_path):
     stills = {name: tmp_path / f"{name}.mp4" for name in CLIPS}
     for name, path in stills.items():
-        ffmpeg("-i", CLIPS[name], "-vf", "trim=end_frame=1,scale=320:180,loop=49:1", "-an", "-qp", 0, path)
+        ffmpeg("-i", CLIPS[name], "-vf", f"scale=320:180,{still(2)}", "-an", "-qp", 0, path)
     # On a busy machine a first look may be a glance. Without a memory, the next careful one replaces it.
     streams = [{"name": name, "url": str(path)} for name, path in stills.items()]
     with Engine(streams=streams, memory="frame", worker=lambda _: ProcessWorker(space_without_glances)) as embedded:
         embedded.wait_for_streams()
-        expected = [[(r.stream, r.match, r.score) for r in embedded.search(query)] for query in QUERIES]
+        expected = [[(r.stream, r.match, r.score) for r in embedded.search(query)] for query in RANKED]
 
     second = cluster.add_node(**NODE)
     server = Server(
@@ -60,7 +60,7 @@ def test_a_cluster_ranks_as_embedded_does_and_survives_a_lost_node(space_without
         "--record",
         *(f"{name}={path}" for name, path in stills.items()),
     )
-    server.post("watches", name="visit", query="a person", streams=["car"])
+    server.post("watches", name="visit", query=QUERIES["car"], streams=["car"])
     eventually(lambda: sorted(server.get("status")["nodes"].values()) == [1, 2] and rankings(server) == expected, 90)
     alerts = eventually(lambda: server.get("alerts")["alerts"])
     assert server.http.get("/api/picture?stream=rabbit").content[:2] == b"\xff\xd8"

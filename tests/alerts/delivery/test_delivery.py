@@ -8,7 +8,7 @@ import subprocess
 import httpx
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
-from support import CLIPS, eventually, first_picture, free_port, is_listening, showing, stream
+from support import CLIPS, QUERIES, eventually, first_picture, free_port, is_listening, showing, stream
 from support.peers import WebServer, inbox
 from support.server import Server
 
@@ -27,9 +27,9 @@ def test_webhook_and_apprise_while_another_receiver_hangs(engine):
         WebServer(inbox(notes)) as service,
         socket.create_server(("127.0.0.1", 0)) as mute,
     ):
-        engine.add_watch("hanging", "a person", webhook=f"http://127.0.0.1:{mute.getsockname()[1]}")
+        engine.add_watch("hanging", QUERIES["car"], webhook=f"http://127.0.0.1:{mute.getsockname()[1]}")
         engine.add_watch(
-            "visit", "a person", webhook=web.url, notify=[service.url.replace("http", "json")], notify_end=True
+            "visit", QUERIES["car"], webhook=web.url, notify=[service.url.replace("http", "json")], notify_end=True
         )
         with showing(engine, door=CAR) as shown:
             eventually(lambda: hooks and notes)
@@ -50,12 +50,12 @@ def test_a_corrected_address_is_tried_at_once_and_never_logged(engine, caplog, m
     notes = []
     with WebServer(inbox(hooks)) as web, WebServer(inbox(notes)) as service, showing(engine, door=CAR):
         notify = service.url.replace("http", "json") + "/SECRET"
-        engine.add_watch("typo", "a person", webhook=f"http://127.0.0.1:{free_port()}/SECRET", notify=notify)
+        engine.add_watch("typo", QUERIES["car"], webhook=f"http://127.0.0.1:{free_port()}/SECRET", notify=notify)
         eventually(lambda: notes and "cannot be reached" in (engine.watches()[0].error or ""))
         engine.edit_watch("typo", webhook=f"{web.url}/SECRET")
         eventually(lambda: hooks and not engine.watches()[0].error)
         httpx.post(f"{web.url}/own", json={})
-    assert notes[0]["message"].startswith('door shows "a person", 2')
+    assert notes[0]["message"].startswith(f'door shows "{QUERIES["car"]}", 2')
     assert "SECRET" not in caplog.text and "/own" in caplog.text
 
 
@@ -66,7 +66,7 @@ def test_a_happening_that_outlasts_a_restart_stays_one_alert(space, tmp_path):
         receivers = {"webhook": web.url, "notify_end": True}
         with Engine(data_dir=tmp_path, streams=[dead, {"name": "door", "url": str(CLIPS["car"])}]) as engine:
             engine.edit_stream("door", zones={"corner": (0.9, 0, 1, 0.1)})  # which may get the first look
-            engine.add_watch("visit", "a person", **receivers)
+            engine.add_watch("visit", QUERIES["car"], **receivers)
             engine.add_watch("outage", kind="offline", min_seconds=0, streams="yard", **receivers)
             eventually(lambda: len(hooks) == 2 and not engine.status().deliveries_waiting)
         with Engine(data_dir=tmp_path, streams=[dead, {"name": "door", "url": str(CLIPS["car"])}]) as engine:
@@ -83,7 +83,7 @@ def test_a_delivery_survives_a_kill_and_keeps_its_id(space, processes, tmp_path)
     port = free_port()
     server = Server(processes, tmp_path, f"door={CLIPS['car']}")
     with WebServer(inbox(refused, 500), port=port) as web:
-        server.post("watches", name="visit", query="a person", webhook=web.url)
+        server.post("watches", name="visit", query=QUERIES["car"], webhook=web.url)
         eventually(lambda: len(refused) > 1)
         assert "answered 500" in server.get("watches")["watches"][0]["error"]
         server.process.kill()
@@ -111,7 +111,7 @@ def test_mqtt_with_home_assistant_discovery_and_a_late_broker(space, processes, 
     port = free_port()
     seen = {}
     with Engine(mqtt=f"mqtt://127.0.0.1:{port}") as engine, showing(engine, door=CAR) as shown:
-        engine.add_watch("Front door/#1", "a person")
+        engine.add_watch("Front door/#1", QUERIES["car"])
         eventually(engine.alerts)
         client = subscribed_to_new_broker(processes, tmp_path, port, seen)
         topics = eventually(
