@@ -32,17 +32,10 @@ settings.load_profile("seeded")
 # So no test that plays live video belongs in one of those: its streams would time out.
 # Each lane imports every test file, so those import PyTorch and its like only inside their functions.
 # A test is in the first lane that names its file or one of its folders.
+# Keep the two computing lanes about as long as each other, or one core is idle at the end.
 LANES = {
-    "computing models": {"models", "files"},
-    "computing research": {
-        "research",
-        "search",
-        "looks",
-        "history",
-        "analysers",
-        "recording",
-        "test_subject_triggers.py",
-    },
+    "computing models": {"models", "files", "test_action_clips.py", "test_subject_triggers.py"},
+    "computing research": {"research", "search", "looks", "history", "analysers", "recording"},
     "vocabularies": {"test_papers_live.py"},  # slow only until their vectors are cached
     "sources": {"ingest", "test_hub_model_live.py", "test_wheel.py"},
     "servers": {"server", "page", "cli", "test_migration.py"},
