@@ -134,8 +134,10 @@ class Watcher:
         """
         rows = snapshot.rows
         owners = snapshot.layout.owners
-        has_live_view = np.bincount(owners, rows["live"], len(owners))[owners] > 0
-        if not (views := is_blind | (has_live_view & ~rows["live"])).any():
+        is_live = rows["live"]
+        has_live_view = np.bincount(owners, is_live, len(owners))[owners] > 0
+        views = is_blind | (has_live_view & ~is_live)
+        if not views.any():
             return None
         pairs = (views[:, None] & ~self._left_out & self._has_query).astype(np.float32)
         return best_of_views(pairs, snapshot.layout.owners)[0] > 0
@@ -166,8 +168,11 @@ class Watcher:
     def _view_scores(self, snapshot: Scored) -> np.ndarray:
         rows = snapshot.rows
         whole_frame = snapshot.layout.owners == np.arange(len(snapshot.rows))
-        others = [np.where(rows["live"], each, UNSEEN) for each in (snapshot.surprise, rows["black"], rows["frozen"])]
-        signals = np.column_stack([*others, np.where(whole_frame, ~rows["live"], UNSEEN)]).astype(np.float32)
+        is_live = rows["live"]
+        conditions = snapshot.surprise, rows["black"], rows["frozen"]
+        others = [np.where(is_live, each, UNSEEN) for each in conditions]
+        offline = np.where(whole_frame, ~is_live, UNSEEN)
+        signals = np.column_stack([*others, offline]).astype(np.float32)
         scores = np.concatenate([signals, snapshot.scores], axis=1).take(self._signal_of_column, axis=1)
         np.copyto(scores, UNSEEN, where=self._left_out)
         return scores

@@ -43,6 +43,9 @@ def summaries_of(moments: Sequence[Moment]) -> np.ndarray:
     parts, counts = parts_of([moment.parts for moment in moments], vectors.shape[1])
     if len(parts):
         weights = np.where(is_subject(parts), np.float32(1), np.float32(REGION_WEIGHT))
-        starts = starts_of(counts)[counts > 0]
-        vectors[counts > 0] += np.add.reduceat(weights[:, None] * parts["vector"], starts)
+        has_parts = counts > 0
+        starts = starts_of(counts)[has_parts]
+        weighted = weights[:, None] * parts["vector"]
+        sums = np.add.reduceat(weighted, starts)
+        vectors[has_parts] += sums
     return unit(vectors)

@@ -65,22 +65,30 @@ class Motion:
         self._looked[row] = self._latest[row]
 
     def _note_cuts(self, views: np.ndarray, step: np.ndarray, dissolves: np.ndarray, seconds: np.ndarray) -> None:
-        by_gap = np.arange(len(views)), 1 * (seconds - views["seen_at"] > LONG_STEP_SECONDS)
-        usual = np.maximum(views["usual_step"][by_gap], views["usual_step"][:, 0])
+        gap_seconds = seconds - views["seen_at"]
+        by_gap = np.arange(len(views)), 1 * (gap_seconds > LONG_STEP_SECONDS)
+        usual_steps = views["usual_step"]
+        usual = np.maximum(usual_steps[by_gap], usual_steps[:, 0])
         likelihood = np.maximum(change.cut_likelihood(step, usual), dissolves)
-        views["cut_at"] = np.where(views["cut_likelihood"] < self._config.likely_cut, seconds, views["cut_at"])
-        views["uncut_since"] = np.where(likelihood >= self._config.sure_cut, seconds, views["uncut_since"])
-        views["cut_likelihood"] = np.maximum(views["cut_likelihood"], likelihood)
+        so_far = views["cut_likelihood"]
+        _stamp(views, "cut_at", seconds, where=so_far < self._config.likely_cut)
+        _stamp(views, "uncut_since", seconds, where=likelihood >= self._config.sure_cut)
+        np.maximum(so_far, likelihood, out=so_far)
         views["usual_step"][by_gap] = change.updated_usual_step(step, usual)
 
     def _note_movement(self, views: np.ndarray, activity: np.ndarray, seconds: np.ndarray) -> None:
         config = self._config
-        views["moved_at"] = np.where(activity >= config.small_change, seconds, views["moved_at"])
-        views["rested_at"] = np.where(seconds - views["moved_at"] >= config.rest_seconds, seconds, views["rested_at"])
+        _stamp(views, "moved_at", seconds, where=activity >= config.small_change)
+        _stamp(views, "rested_at", seconds, where=seconds - views["moved_at"] >= config.rest_seconds)
         views["rested_at"][views["cut_likelihood"] >= config.sure_cut] = -np.inf
         # A movement counts at its start. While it goes on, the distance between looks sets the pace.
         is_event = activity > config.event_ratio * views["usual_activity"] + config.small_change
         views["stirred"] |= is_event & (seconds - views["event_at"] >= config.rest_seconds)
-        views["event_at"] = np.where(is_event, seconds, views["event_at"])
-        weight = -np.expm1(-np.clip(seconds - views["seen_at"], 0, 1) / config.activity_seconds)
+        _stamp(views, "event_at", seconds, where=is_event)
+        gap_seconds = seconds - views["seen_at"]
+        weight = -np.expm1(-gap_seconds.clip(0, 1) / config.activity_seconds)
         views["usual_activity"] += weight * (activity - views["usual_activity"])
+
+
+def _stamp(views: np.ndarray, field: str, seconds: np.ndarray, where: np.ndarray) -> None:
+    np.copyto(views[field], seconds, where=where)

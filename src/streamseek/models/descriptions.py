@@ -32,7 +32,8 @@ def evidence_of(vectors: np.ndarray, profile: ModelProfile) -> np.ndarray:
         nearest = np.argpartition(cosines, -NEAREST, axis=1)[:, -NEAREST:]
         logits = SHARPNESS * np.take_along_axis(cosines, nearest, axis=1)
         highest = logits.max(axis=1)
-        weights = np.exp(logits - highest[:, None])
+        logits -= highest[:, None]
+        weights = np.exp(logits)
         total = weights.sum(axis=1)
         batch["fit"] = highest + np.log(total)
         batch["nearest"] = nearest
@@ -44,9 +45,13 @@ def with_doubt(evidence: np.ndarray, tokens: np.ndarray, profile: ModelProfile) 
     """Adds a rival, "something unclear", for boxes of so many tokens. Else a speck is whatever fits least badly."""
     assert profile.calibration
     poor_fit = profile.calibration.facts["poor_fit"]
+    fit = evidence["fit"]
+    rival = poor_fit - np.log(tokens / CLEAR_TOKENS)
     doubted = evidence.copy()
-    doubted["fit"] = np.logaddexp(evidence["fit"], poor_fit - np.log(tokens / CLEAR_TOKENS))
-    doubted["shares"] = evidence["shares"] * np.exp(evidence["fit"] - doubted["fit"])[:, None]
+    doubted["fit"] = np.logaddexp(fit, rival)
+    log_kept = fit - doubted["fit"]
+    kept = np.exp(log_kept)[:, None]
+    doubted["shares"] = evidence["shares"] * kept
     return doubted
 
 

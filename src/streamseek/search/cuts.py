@@ -42,6 +42,8 @@ class EarlierScenes:
         is_late = (cuts.likelihoods > 0) & (cuts.delay_seconds > PROMPT_SECONDS)
         for row in np.flatnonzero(is_held.any(axis=1) & is_late).tolist():
             if scenes := self._scenes.get(row):
-                is_held[row] &= np.any([probes.scores(scene)[0] >= MATCH for scene in scenes], axis=0)
+                matches = [probes.scores(scene)[0] >= MATCH for scene in scenes]
+                has_matched = np.any(matches, axis=0)
+                is_held[row] &= has_matched
         floor = np.where(is_held, np.float32(MATCH), np.minimum(scores, 0))
         return scores - (scores - floor) * (CUT_DISCOUNT * cuts.likelihoods[:, None])

@@ -121,6 +121,7 @@ def _ranked(snapshot: Scored, view_scores: np.ndarray, selection: Selection, lim
 
 
 def _by_stream(snapshot: Snapshot, view_scores: np.ndarray, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
-    chosen = np.where(snapshot.layout.mask(selection) & snapshot.rows["live"], view_scores, np.float32(UNSEEN))
+    is_chosen = snapshot.layout.mask(selection) & snapshot.rows["live"]
+    chosen = np.where(is_chosen, view_scores, np.float32(UNSEEN))
     scores, sources = best_of_views(chosen[:, None], snapshot.layout.owners)
     return scores[:, 0], sources[:, 0]

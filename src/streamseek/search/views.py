@@ -15,8 +15,11 @@ def best_of_views(scores: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, n
     sources = np.broadcast_to(rows[:, None], scores.shape)
     if len(zones):
         sources = sources.copy()
-        np.maximum.at(scores, owners[zones], scores[zones])
-        zone, query = np.nonzero(scores[zones] == scores[owners[zones]])
-        sources[owners[zones[zone]], query] = zones[zone]
+        streams = owners[zones]
+        zone_scores = scores[zones]
+        np.maximum.at(scores, streams, zone_scores)
+        is_best = zone_scores == scores[streams]
+        zone, query = np.nonzero(is_best)
+        sources[streams[zone], query] = zones[zone]
         scores[zones] = UNSEEN
     return scores, sources

@@ -87,11 +87,13 @@ class Background:
         now, before = (_edges(each[:, *patch.window].mean(axis=0)) * patch.cells for each in (picture, self.mean))
         gained, lost = (_blurred(np.maximum(each, 0)) for each in (now - before, before - now))
         is_thing = (gained > lost) & (self.difference(picture)[patch.window] > PLAIN_LEVELS)
+        pixels = picture[:, *patch.window]
+        spared = self._spared[:, *patch.window]
         # What is absorbed beside a thing leaves a seam, which would count against it the next time.
-        is_thing |= np.abs(picture[:, *patch.window] - self._spared[:, *patch.window]).max(axis=0) < PLAIN_LEVELS
+        is_thing |= np.abs(pixels - spared).max(axis=0) < PLAIN_LEVELS
         is_thing &= patch.cells
-        self._spared[:, *patch.window] = np.where(is_thing, picture[:, *patch.window], np.inf)
-        np.copyto(self.mean[:, *patch.window], picture[:, *patch.window], where=~is_thing)
+        self._spared[:, *patch.window] = np.where(is_thing, pixels, np.inf)
+        np.copyto(self.mean[:, *patch.window], pixels, where=~is_thing)
         kept = np.zeros(picture.shape[1:], bool)
         kept[patch.window] = is_thing
         return patches_of(without_specks(kept), FEWEST_CELLS)

@@ -49,7 +49,9 @@ def stands_out(patch: Patch, picture: np.ndarray, background: np.ndarray) -> boo
     around = [slice(max(own.start - margin, 0), own.stop + margin) for own, margin in zip(patch.window, margins)]
     scenery = background[:, *around]
     clutter = float(scenery.var(axis=(1, 2)).sum()) * scenery[0].size
-    own = float(np.square(picture[:, *patch.window] - background[:, *patch.window])[:, patch.cells].sum())
+    difference = picture[:, *patch.window] - background[:, *patch.window]
+    squares = np.square(difference)[:, patch.cells]
+    own = float(squares.sum())
     return own >= LEAST_PROMINENCE * (own + clutter)
 
 

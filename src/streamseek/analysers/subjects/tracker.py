@@ -170,7 +170,8 @@ class SubjectTracker:
         return replace(subject, colours=colours, velocity=(float(across), float(down)))
 
     def _has_changed(self, patch: Patch, picture: np.ndarray) -> bool:
-        step = np.abs(picture[:, *patch.window] - self.pixels[:, *patch.window])
+        difference = picture[:, *patch.window] - self.pixels[:, *patch.window]
+        step = np.abs(difference)
         return bool(step[:, patch.cells].mean() > CHANGE_LEVELS)
 
 

@@ -26,7 +26,8 @@ def quantize(weight: np.ndarray, bias: np.ndarray, mean: np.ndarray, peak: np.nd
     """Round `weight` (inputs by outputs) to ±`limit`, given the mean and peak of each input channel."""
     typical = np.median(peak)
     highest = np.argsort(-peak)[:MAX_OUTLIERS]
-    outliers = np.sort(highest[peak[highest] > OUTLIER_RATIO * typical])
+    stands_out = peak[highest] > OUTLIER_RATIO * typical
+    outliers = np.sort(highest[stands_out])
     # The floor keeps a channel that was silent in the sample from being amplified.
     gain = np.sqrt(np.abs(weight).max(axis=1) / np.maximum(peak, typical / 2)) + 1e-8
     evened = weight / gain[:, None]

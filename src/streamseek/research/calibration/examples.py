@@ -38,7 +38,9 @@ def examples_of(
         labels = captions.labels(words)
         said = np.flatnonzero(labels == SAID)
         unsaid = np.flatnonzero(labels == UNSAID)
-        likeness = features[..., FEATURES.index("standing_out")] + 5 * features[..., FEATURES.index("suggested")]
+        standing_out = features[..., FEATURES.index("standing_out")]
+        suggested = features[..., FEATURES.index("suggested")]
+        likeness = standing_out + 5 * suggested
         by_rank = unsaid[np.argsort(-likeness.max(axis=1)[unsaid])]
         groups = [said, *np.split(by_rank, [rank for rank in DRAWN_BY_RANK if rank])]
         drawn = [random.permutation(group)[:most] for group, most in zip(groups, (MOST_SAID, *DRAWN_BY_RANK.values()))]

@@ -29,7 +29,8 @@ def ambiguate(terms: np.ndarray, lexicon: np.ndarray, unrelated: np.ndarray) -> 
     positives = simulated_positives(terms, lexicon, POSITIVES, random)
     first, second = random.integers(len(unrelated), size=(2, NEGATIVES))
     second[::2] = first[::2]  # half the negatives are one term, half the mean of two
-    points = unit(np.concatenate([positives, unrelated[first] + unrelated[second]]))
+    negatives = unrelated[first] + unrelated[second]
+    points = unit(np.concatenate([positives, negatives]))
     points = unit(points + NOISE * unit(random.standard_normal(points.shape, np.float32)))
     # Simulated points are only a guess at pictures, so the classifier is drawn halfway to the plain query.
     weights = unit(_least_squares(points, np.arange(len(points)) < POSITIVES)) + query

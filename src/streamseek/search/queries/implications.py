@@ -48,7 +48,8 @@ class Implications:
             if self._may_suggest(other, word):
                 table[self._implying.get(other, []), 1] = round(FULLY * weight)
         if len(halves := word.split("_")) == 2:
-            both = np.minimum(*(self.table(self._lexicon.base(half))[:, 1] for half in halves))
+            first, second = (self.table(self._lexicon.base(half))[:, 1] for half in halves)
+            both = np.minimum(first, second)
             table[:, 1] = np.maximum(table[:, 1], both)
         implying = self._implying.get(word, [])
         table[:, 1] = table[:, 1] / (1 + len(implying) / self._well_covered)

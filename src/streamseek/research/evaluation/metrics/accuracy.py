@@ -12,4 +12,5 @@ def is_right(scores: Sequence[np.ndarray], labels: np.ndarray, share: float = 1.
     With `whole`, a query's score is its maximum so far (equation 8); without, its latest.
     """
     seen = (own[: max(math.ceil(share * len(own) - 1e-9), 1)] for own in scores)
-    return np.array([row[(part.max(axis=0) if whole else part[-1]).argmax()] for part, row in zip(seen, labels)])
+    guesses = ((part.max(axis=0) if whole else part[-1]).argmax() for part in seen)
+    return np.array([row[guess] for guess, row in zip(guesses, labels)])
