@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from support import CLIPS, FOOTAGE, ROOT, ffmpeg, still, yield_the_cores
+from support import CLIPS, FOOTAGE, ROOT, ffmpeg, still, take_own_share, yield_the_cores
 from support.peers import Processes
 from support.server import Server
 from support.visitor import EMPTY, VISITED
@@ -52,6 +52,11 @@ def lane_of(path):
 def pytest_collection_modifyitems(items):
     for item in items:
         item.add_marker(pytest.mark.xdist_group(lane_of(item.path)))
+
+
+def pytest_sessionstart():
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        take_own_share()
 
 
 def pytest_runtest_setup(item):

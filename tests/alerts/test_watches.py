@@ -63,12 +63,11 @@ def test_something_no_longer_shows(engine):
 
 
 def test_black_frozen_offline_and_unusual(engine):
-    for kind in ("black", "frozen", "offline", "unusual"):
-        engine.add_watch(
-            kind, kind=kind, min_seconds=0.4 if kind == "unusual" else 3, streams=["still", "dark", "gone"]
-        )
     engine.add_stream("gone", f"rtsp://127.0.0.1:{free_port()}/a")
     with showing(engine, still=RABBIT, dark=np.zeros_like(CAR)) as shown:
+        # Only now, since a stream is offline until its first look, which a slow machine may take seconds over.
+        for kind, seconds in {"black": 3, "frozen": 3, "offline": 3, "unusual": 0.4}.items():
+            engine.add_watch(kind, kind=kind, min_seconds=seconds)
         assert [only_alert(engine, kind).stream for kind in ("black", "frozen", "offline")] == ["dark", "still", "gone"]
         eventually(lambda: await_state(engine, "still", "live").looks >= 4, 60)
         assert not engine.unusual()[0].match

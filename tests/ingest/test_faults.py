@@ -151,7 +151,8 @@ def test_corrupt_h265_carries_on_and_raises_no_alert(engine, tmp_path):
     chance = random.Random(0)
     kept = [n for n in range(len(packets)) if n < len(packets) / 4 or chance.random() > 0.05]
     engine.add_watch("grey", "a grey surface")
-    with WebServer(trickle(packets[kept].tobytes() + packets.tobytes(), 8)) as web:
+    # The clean copies keep it live for as long as a slow machine needs for its looks.
+    with WebServer(trickle(packets[kept].tobytes() + 15 * packets.tobytes(), 64)) as web:
         engine.add_stream("lossy", web.url)
         await_state(engine, "lossy", "live")
         eventually(lambda: stream(engine, "lossy").looks >= 7)

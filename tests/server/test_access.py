@@ -251,7 +251,7 @@ def test_stalled_listeners_and_a_flood_of_new_queries_do_not_starve_the_streams(
     before = looks()
     server.get("search", q=QUERIES["car"])  # a query that is known already does not wait behind new ones
     with ThreadPoolExecutor(90) as pool:
-        flood = pool.map(lambda n: server.http.get(f"/api/search?q=flood+{n}").status_code, range(200))
+        flood = pool.map(lambda n: server.http.get(f"/api/search?q=flood+{n}", timeout=300).status_code, range(200))
         assert server.get("search", q=QUERIES["car"])["results"][0]["stream"] == "car"
         assert set(flood) == {200, 429}
     eventually(lambda: looks() > before)
