@@ -92,7 +92,7 @@ def test_arrives_and_left_through_the_engine(careful_engine):
     careful_engine.add_watch("luggage", "a person", kind="Left", min_seconds=0)
     with showing(careful_engine, path=EMPTY) as shown:
         eventually(lambda: stream(careful_engine, "path").looks > 2)
-        for left in (560, 500, 430):
+        for left in (430, 500, 560):  # he is plain at first sight, since slow looks may lose his track
             looks = stream(careful_engine, "path").looks
             shown["path"] = at(left)
             eventually(lambda looks=looks: stream(careful_engine, "path").looks > looks + 1)
