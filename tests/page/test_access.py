@@ -95,9 +95,17 @@ def test_tokens_are_changed_replaced_and_signed_out(locked, page):
     page.keyboard.press("Enter")
     expect(page.locator("#new-stream")).to_be_visible()
     press(page, "Access")
-    press(page, "Replace the full token…")
-    expect(page.get_by_role("textbox", name="The new full token")).not_to_have_value(old)
-    assert locked.http.get("/api/status", headers={"Authorization": f"Bearer {old}"}).status_code == 401
+    with_old = {"Authorization": f"Bearer {old}"}
+    held = []
+    page.route("**/api/page/tokens/owner", lambda route: held.append(route))
+    # The reply is slow, so the page's other requests are refused first.
+    with page.expect_response(lambda response: response.status == 401):
+        with page.expect_request("**/api/page/tokens/owner"):
+            press(page, "Replace the full token…")
+        renewed = httpx.post(f"{locked.url}/api/page/tokens/owner", headers=with_old, trust_env=False)
+    held[0].fulfill(json=renewed.json(), headers={"Set-Cookie": renewed.headers["Set-Cookie"]})
+    expect(page.get_by_role("textbox", name="The new full token")).to_have_value(token_of(locked))
+    assert locked.http.get("/api/status", headers=with_old).status_code == 401
     page.reload()
     press(page, "Sign out")
     expect(field(page, "Token")).to_be_visible()

@@ -5,6 +5,7 @@ import { announce } from "./changes.js";
 const UNREACHABLE = "The server cannot be reached.";
 const SILENT = "The server does not answer.";
 const USUAL_SECONDS = 30;
+let tokenRenewedAt = -Infinity; // a request from before then may carry the old token, and its refusal means nothing
 
 /** A list is one pair for each of its values. */
 export const pairsOf = (entries) => entries.flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
@@ -27,6 +28,7 @@ export async function request(url, { method, body, signal, seconds = USUAL_SECON
   const isJson = body !== undefined && !(body instanceof Blob);
   const content = isJson ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : { body };
   const limits = [AbortSignal.timeout(1000 * seconds), signal].filter(Boolean);
+  const askedAt = performance.now();
   let response;
   try {
     response = await fetch(url, { method, ...content, signal: AbortSignal.any(limits) });
@@ -34,7 +36,7 @@ export async function request(url, { method, body, signal, seconds = USUAL_SECON
   } catch {
     throw new Error(limits[0].aborted ? SILENT : UNREACHABLE);
   }
-  if (response.status === 401) location.reload(); // which brings up the sign-in
+  if (response.status === 401 && askedAt > tokenRenewedAt) location.reload(); // which brings up the sign-in
   const fromProxy = response.status >= 502 ? UNREACHABLE : `The server answered ${response.status}.`;
   const { detail = fromProxy } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(detail), { status: response.status });
@@ -47,6 +49,13 @@ export const get = (path, parameters, options) => request(apiUrl(path, parameter
 /** A change. Whatever its outcome, all that is shown is asked for again. */
 export const send = (method, path, body, parameters) =>
   request(apiUrl(path, parameters), { method, body, seconds: 4 * USUAL_SECONDS }).finally(() => announce("edits"));
+
+/** Gives the new token, which a reload would wipe from the screen. */
+export async function renewToken(role) {
+  tokenRenewedAt = Infinity;
+  const { token } = await send("POST", `page/tokens/${role}`).finally(() => (tokenRenewedAt = performance.now()));
+  return token;
+}
 
 /** The server refuses it if one of these fields is no longer as in `listed`. */
 export function edit(path, listed, changes) {

@@ -2,7 +2,7 @@
 
 import { useAction } from "../core/actions.js";
 import { asked, dialogLink, link } from "../core/address.js";
-import { send } from "../core/api.js";
+import { renewToken, send } from "../core/api.js";
 import { html, useState } from "../core/html.js";
 import { useReply } from "../core/replies.js";
 import { useServer } from "../core/server.js";
@@ -18,7 +18,7 @@ const Copyable = ({ label, text }) => html`
 function Renewal({ role, name, consequence }) {
   const [token, setToken] = useState();
   const renewing = useAction(async () => {
-    if (confirm(`Replace the ${name}? ${consequence}`)) setToken((await send("POST", `page/tokens/${role}`)).token);
+    if (confirm(`Replace the ${name}? ${consequence}`)) setToken(await renewToken(role));
   });
   return html`
     <p><button onClick=${renewing.run}>Replace the ${name}…</button></p>
