@@ -1,15 +1,17 @@
+import contextlib
 import copy
 import json
 import os
 import shutil
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from support import CLIPS, FOOTAGE, ROOT, ffmpeg, still, take_own_share, yield_the_cores
+from support import CLIPS, FOOTAGE, ROOT, ffmpeg, still, yield_the_cores
 from support.peers import Processes
 from support.server import Server
 from support.visitor import EMPTY, VISITED
@@ -55,13 +57,17 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_sessionstart():
+    # Linux shares the cores between sessions first, and then by niceness. In one session, every busy process of
+    # another lane would come before this lane's looks, which are nice.
     if "PYTEST_XDIST_WORKER" in os.environ:
-        take_own_share()
+        os.setsid()
 
 
 def pytest_runtest_setup(item):
     if "PYTEST_XDIST_WORKER" in os.environ and lane_of(item.path).startswith("computing"):
         yield_the_cores()
+        with contextlib.suppress(OSError):  # not every kernel groups by session
+            Path("/proc/self/autogroup").write_text("19")
 
 
 @pytest.fixture(scope="session")

@@ -36,20 +36,10 @@ def eventually(check, seconds=30, pause_seconds=0.05):
     return result
 
 
-def take_own_share():
-    """Linux shares the cores evenly between sessions, and only then by niceness.
-
-    In one session, every busy process of another lane would come before this lane's looks, which are nice.
-    """
-    os.setsid()
-
-
 def yield_the_cores():
     """This thread, and all that it starts, runs only when nothing else wants to. Live video would time out there."""
     if sys.platform == "linux":
         os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-        with contextlib.suppress(OSError):  # not every kernel groups by session
-            Path("/proc/self/autogroup").write_text("19")
     else:
         os.nice(19)
 
