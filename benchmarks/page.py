@@ -1,4 +1,4 @@
-"""What an open page costs the server, and how quickly it reacts, in Chromium.
+"""What an open page costs the server, and how quickly it reacts, in the full Chromium, which has to be installed.
 
 python benchmarks/page.py FOLDER [wall] [switch] [large]
 

@@ -15,6 +15,7 @@ import rattler
 TOOLS = Path(__file__).resolve().parent.parent / ".tools"
 SEARCH_PATH = os.pathsep.join([os.environ["PATH"], "/usr/sbin", str(TOOLS / "bin"), str(TOOLS / "sbin")])
 PROGRAMS = ["ffmpeg", "mediamtx", "mosquitto", "caddy", "geckodriver"]
+CHROMIUM = "chromium-headless-shell"  # the full browser draws its own toolbar for every test
 
 
 async def install_programs():
@@ -27,11 +28,11 @@ async def install_programs():
 
 def install_browsers():
     """Where Firefox cannot be installed, its test is skipped."""
-    missing = [browser for browser in ("chromium", "firefox-esr") if not shutil.which(browser)]
+    missing = [browser for browser in (CHROMIUM, "firefox-esr") if not shutil.which(browser)]
     if missing and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=True)
         subprocess.run(["apt-get", "install", "-y", "-qq", *missing], check=True, stdout=subprocess.DEVNULL)
-    elif "chromium" in missing:
+    elif CHROMIUM in missing:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
 

@@ -151,7 +151,7 @@ def server(space, calm_clips, tmp_path_factory):
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
 
 
 @pytest.fixture(scope="session")
