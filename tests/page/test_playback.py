@@ -48,6 +48,7 @@ def test_follow_draws_the_box_and_switches_by_itself(site, visit, page):
 
 
 def test_six_tabs_follow_at_once_and_a_seventh_opens(site, tabs):
+    tabs.set_default_navigation_timeout(180_000)  # held connections block a tab for good; a busy machine only slows it
     followers = [tabs.new_page() for _ in range(6)]
     for tab in followers:
         tab.set_viewport_size({"width": 400, "height": 300})

@@ -15,8 +15,8 @@ from streamseek.ingest.samples import sample_clips
 ROOT = Path(__file__).resolve().parents[2]
 FOOTAGE = ROOT.parent / "shared" / "data"
 CLIPS = sample_clips()
-# Each is sure at every moment of its clip, even at a glance, so a watch for it fires whatever the machine's load.
-# "A person" is not: cyclists pass through the street, and in the car its score wavers around what confirms an alert.
+# Each wins at every moment of its clip, and the car's is sure even at a glance, so it fires a watch under any load.
+# "A person" does neither: cyclists pass through the street, and in the car it wavers around what confirms an alert.
 QUERIES = {"rabbit": "a cartoon rabbit", "street": "a bicycle in a city street", "car": "a man with a bow tie in a car"}
 
 os.environ["PATH"] += os.pathsep.join(["", "/usr/sbin", str(ROOT / ".tools/bin"), str(ROOT / ".tools/sbin")])
