@@ -50,8 +50,9 @@ class Motion:
             self._latest[rows[is_new]] = sketches[is_new]
         before = self._latest[rows]
         dissolves = self._dissolves.likelihoods(rows, sketches, seconds, is_new, views["usual_step"][:, 0])
-        self._note_cuts(views, change.step_size(before, sketches), dissolves, seconds)
-        self._note_movement(views, change.changed_share(before, sketches), seconds)
+        gap_seconds = seconds - views["seen_at"]
+        self._note_cuts(views, change.step_size(before, sketches), dissolves, seconds, gap_seconds)
+        self._note_movement(views, change.changed_share(before, sketches), seconds, gap_seconds)
         views["drift"] = change.changed_share(self._looked[rows], sketches)
         views["seen_at"] = seconds
         self.views[rows] = views
@@ -64,31 +65,29 @@ class Motion:
         view["cut_likelihood"] = 0
         self._looked[row] = self._latest[row]
 
-    def _note_cuts(self, views: np.ndarray, step: np.ndarray, dissolves: np.ndarray, seconds: np.ndarray) -> None:
-        gap_seconds = seconds - views["seen_at"]
+    def _note_cuts(
+        self, views: np.ndarray, step: np.ndarray, dissolves: np.ndarray, seconds: np.ndarray, gap_seconds: np.ndarray
+    ) -> None:
         by_gap = np.arange(len(views)), 1 * (gap_seconds > LONG_STEP_SECONDS)
         usual_steps = views["usual_step"]
         usual = np.maximum(usual_steps[by_gap], usual_steps[:, 0])
         likelihood = np.maximum(change.cut_likelihood(step, usual), dissolves)
         so_far = views["cut_likelihood"]
-        _stamp(views, "cut_at", seconds, where=so_far < self._config.likely_cut)
-        _stamp(views, "uncut_since", seconds, where=likelihood >= self._config.sure_cut)
+        np.copyto(views["cut_at"], seconds, where=so_far < self._config.likely_cut)
+        np.copyto(views["uncut_since"], seconds, where=likelihood >= self._config.sure_cut)
         np.maximum(so_far, likelihood, out=so_far)
         views["usual_step"][by_gap] = change.updated_usual_step(step, usual)
 
-    def _note_movement(self, views: np.ndarray, activity: np.ndarray, seconds: np.ndarray) -> None:
+    def _note_movement(
+        self, views: np.ndarray, activity: np.ndarray, seconds: np.ndarray, gap_seconds: np.ndarray
+    ) -> None:
         config = self._config
-        _stamp(views, "moved_at", seconds, where=activity >= config.small_change)
-        _stamp(views, "rested_at", seconds, where=seconds - views["moved_at"] >= config.rest_seconds)
+        np.copyto(views["moved_at"], seconds, where=activity >= config.small_change)
+        np.copyto(views["rested_at"], seconds, where=seconds - views["moved_at"] >= config.rest_seconds)
         views["rested_at"][views["cut_likelihood"] >= config.sure_cut] = -np.inf
         # A movement counts at its start. While it goes on, the distance between looks sets the pace.
         is_event = activity > config.event_ratio * views["usual_activity"] + config.small_change
         views["stirred"] |= is_event & (seconds - views["event_at"] >= config.rest_seconds)
-        _stamp(views, "event_at", seconds, where=is_event)
-        gap_seconds = seconds - views["seen_at"]
+        np.copyto(views["event_at"], seconds, where=is_event)
         weight = -np.expm1(-gap_seconds.clip(0, 1) / config.activity_seconds)
         views["usual_activity"] += weight * (activity - views["usual_activity"])
-
-
-def _stamp(views: np.ndarray, field: str, seconds: np.ndarray, where: np.ndarray) -> None:
-    np.copyto(views[field], seconds, where=where)
