@@ -72,7 +72,7 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session")
 def space():
-    prepare_with_bar(Siglip())
+    prepare_with_bar(Siglip().models)
     return Siglip()
 
 

@@ -9,7 +9,7 @@ from support import QUERIES, eventually, first_picture, showing, stream
 from support.peers import WebServer, inbox
 
 from streamseek import Engine, InvalidInput, NameTaken, NotFound
-from streamseek.alerts.spreadsheet import as_text
+from streamseek.common.spreadsheets import as_text
 from streamseek.common.times import date_of
 from streamseek.store.files import MEDIA_FOLDER
 

@@ -16,7 +16,7 @@ from streamseek.search.queries.query import Query
 
 @pytest.fixture(scope="module")
 def picture():
-    prepare_with_bar(ConceptWords())
+    prepare_with_bar(ConceptWords().models)
     return model_picture(next(read_frames(CLIPS["car"]))[1].to_image(), 224)
 
 

@@ -29,13 +29,14 @@ from streamseek.common.periodic import PeriodicTask
 from streamseek.common.text import quoted
 from streamseek.config.settings import Settings
 from streamseek.history.history import History
+from streamseek.ingest.health import StreamState
 from streamseek.search.live import LiveScores
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.questions import Questions
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
 from streamseek.store.records import Records
-from streamseek.streams.layout import selection_of
+from streamseek.streams.layout import Layout, Selection, selection_of
 from streamseek.streams.registry import Registry
 from streamseek.worker.supervisor import Supervisor
 
@@ -118,8 +119,11 @@ class Alerting:
         specs = list(self.watches.specs.values()) if name is None else [self.watches.named(name)]
         layout = self._registry.snapshot().layout
         for spec in specs:
-            if layout.views and not layout.mask(selection_of(spec.streams, spec.tags, spec.zones)).any():
+            selection = selection_of(spec.streams, spec.tags, spec.zones)
+            if layout.views and not layout.mask(selection).any():
                 errors[spec.name] = "It looks at nothing: no stream fits its streams, tags and zones."
+            elif spec.kind == "silent" and _lacks_sound(layout, selection):
+                errors[spec.name] = "It hears nothing: none of its streams has sound."
         return [self.watches.describe(s, self.log.open_counts[s.name], errors.get(s.name)) for s in specs]
 
     def test_receivers(self, name: str) -> list[ReceiverAnswer]:
@@ -207,3 +211,8 @@ class Alerting:
         self._subject_watcher.watches = tuple(watch for watch in running if watch.spec.follows_subjects)
         if self._mqtt:
             self._mqtt.announce()
+
+
+def _lacks_sound(layout: Layout, selection: Selection) -> bool:
+    healths = [view.stream.health for view in layout.views.values() if selection.holds(view)]
+    return bool(healths) and all(health.state is StreamState.LIVE and not health.sound for health in healths)

@@ -140,11 +140,13 @@ class Judging:
 
     def _can_teach(self, alert: Alert, watch: Watch) -> bool:
         is_as_asked = alert.query is None or is_same_query(alert.query, watch.spec.query)
-        return is_as_asked and watch.spec.has_query and alert.kind in QUERY_KINDS
+        return is_as_asked and watch.probe is not None and alert.kind in QUERY_KINDS
 
     def _teachable(self, name: str) -> Watch:
         if not (watch := self._watches.running(name)).spec.has_query:
             raise InvalidInput(f"A watch of the kind {watch.spec.kind!r} has no query, and so nothing to learn.")
+        if not watch.probe:
+            raise InvalidInput("A watch learns what pictures show, and this one asks only for words.")
         return watch
 
     def _relearn_one(self) -> None:

@@ -17,6 +17,7 @@ from streamseek.alerts.table import Alert, AlertFilter, AlertRow, AlertStore
 from streamseek.common.periodic import PeriodicTask
 from streamseek.config.specs import WatchSpec
 from streamseek.ingest.pictures import Box
+from streamseek.search.words.transcript import Quote, quoting
 from streamseek.store.clock import Clock
 from streamseek.streams.layout import View
 
@@ -31,6 +32,7 @@ class Evidence(NamedTuple):
     box: Box | None = None
     example: bytes | None = None
     matched: str | None = None
+    quote: Quote | None = None
 
 
 @dataclass(eq=False)
@@ -75,6 +77,10 @@ class AlertLog:
     def unsaved_count(self) -> int:
         return len(self._unsaved)
 
+    def seconds_of(self, date: float) -> float:
+        """On the monotonic clock."""
+        return date - self._clock.date_of(0)
+
     def leftovers(self) -> tuple[list[OpenAlert], float]:
         """The alerts that were open when the last run stopped, and when that was, on this run's clock."""
         offset = self._clock.date_of(0)
@@ -85,9 +91,10 @@ class AlertLog:
         return open_alerts, min(self._clock.last_run_ended - offset, time.monotonic())
 
     def start(self, watch: WatchSpec, evidence: Evidence, since: float, lead: Window | None) -> OpenAlert:
-        view, frame, score, zone, box, example, matched = evidence
+        view, frame, score, zone, box, example, matched, quote = evidence
         about = uuid.uuid4().hex, watch.name, watch.kind, view.stream.spec.name, zone
         alert = Alert(*about, self._clock.date_of(since), None, score, box=box, query=watch.query, matched=matched)
+        alert = replace(alert, **quoting(quote))
         self.media.begin(alert, view, frame, since, lead)
         open_alert = OpenAlert(alert, since)
         with self._lock:
@@ -96,7 +103,7 @@ class AlertLog:
         return open_alert
 
     def improve(self, open_alert: OpenAlert, evidence: Evidence) -> None:
-        view, frame, score, zone, box, example, matched = evidence
+        view, frame, score, zone, box, example, matched, _ = evidence
         with self._lock:
             open_alert.alert = replace(open_alert.alert, score=score, zone=zone, box=box, matched=matched)
             self._note(open_alert, example, None)

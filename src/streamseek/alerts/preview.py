@@ -12,10 +12,13 @@ from streamseek.alerts.triggers import GONE_SECONDS, UNKNOWN_SECONDS, Rules, Tri
 from streamseek.alerts.watch import Watch
 from streamseek.common.times import When
 from streamseek.history.history import History
+from streamseek.history.mentions import Mention, split_at
 from streamseek.history.moments import Moment
-from streamseek.history.search import JOINING_SECONDS, PastSegment
+from streamseek.history.past_segment import PastSegment
+from streamseek.history.search import JOINING_SECONDS
 from streamseek.ingest.pictures import Box
 from streamseek.search.queries.probes import Probe
+from streamseek.search.words.transcript import quoting
 
 PREVIEWED_MOMENTS = 20_000  # the newest; more reach further back, and take longer
 LISTED_ALERTS = 100
@@ -44,24 +47,47 @@ class Stretch:
 
 def preview(history: History, watch: Watch, zones: Mapping[str, Mapping[str, Box]], since: When) -> Preview:
     """`zones` are each stream's."""
-    assert watch.probe and watch.untaught_probe
     spec = watch.spec
     scope = history.scope(watch.selection, since, None)
     if spec.follows_subjects:
         scope = replace(scope, zones={""})
     moments = history.newest_moments(scope, PREVIEWED_MOMENTS)
 
-    def alerts_of(probe: Probe) -> list[PastSegment]:
-        if watch.somebody:
+    said = history.held_mentions(watch.question, scope)
+
+    def alerts_of(probe: Probe | None) -> list[PastSegment]:
+        if watch.somebody and probe:
             return replay_subjects(moments, spec, probe, watch.somebody, zones, history.profile)
-        scores, scenery = history.scores_and_scenery(probe, moments)
-        return replay_watch(moments, scores, rules_of([spec], [probe]), spec.allows, scenery)
+        everywhere = np.ones(len(moments)), np.zeros(len(moments), bool)
+        scores, scenery = history.scores_and_scenery(probe, moments) if probe else everywhere
+        pieces = moments
+        if said is not None:
+            pieces, scores, scenery = _where_said(said, moments, scores, scenery)
+        return replay_watch(pieces, scores, rules_of([spec], [probe]), spec.allows, scenery)
 
     found = alerts_of(watch.probe)
     untaught = alerts_of(watch.untaught_probe) if watch.verdict_count else found
     earliest = max(min(moment.started_at for moment in moments), scope.since) if moments else None
-    listed = found[:LISTED_ALERTS] if watch.somebody else history.with_boxes(watch.probe, found[:LISTED_ALERTS])
+    listed = found[:LISTED_ALERTS]
+    if watch.probe and not watch.somebody:
+        listed = history.with_boxes(watch.probe, listed)
+    if said and spec.kind == "appears":
+        listed = [_with_quote(segment, said[segment.stream]) for segment in listed]
     return Preview(len(found), earliest, history.with_pictures_known(listed), len(untaught))
+
+
+def _where_said(
+    said: dict[str, list[Mention]], moments: list[Moment], scores: np.ndarray, scenery: np.ndarray
+) -> tuple[list[Moment], np.ndarray, np.ndarray]:
+    """The moments in pieces, which score 0 where the words were not said."""
+    split = [(at, *each) for at, moment in enumerate(moments) for each in split_at(said.get(moment.stream, ()), moment)]
+    wholes = [at for at, _, _ in split]
+    is_said = np.array([mention is not None for _, _, mention in split], bool)
+    return [piece for _, piece, _ in split], scores[wholes] * is_said, scenery[wholes]
+
+
+def _with_quote(segment: PastSegment, mentions: list[Mention]) -> PastSegment:
+    return replace(segment, **quoting(next((each.quote for each in mentions if each.end >= segment.start), None)))
 
 
 def replay_watch(

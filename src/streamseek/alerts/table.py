@@ -17,7 +17,10 @@ from streamseek.ingest.pictures import Box
 from streamseek.store.columns import box_from, box_to_text
 from streamseek.store.database import Database
 
-FIELDS = ("id", "watch", "kind", "stream", "zone", "started_at", "ended_at", "score", "box", "query", "matched")
+FIELDS = (
+    *("id", "watch", "kind", "stream", "zone", "started_at", "ended_at", "score", "box", "query", "matched"),
+    *("text", "text_from", "text_at"),
+)
 HAS_MEDIA = "EXISTS (SELECT 1 FROM alert_media WHERE alert = number AND alert_media.kind = '{}')"
 OTHER_COLUMNS = {
     "has_picture": HAS_MEDIA.format("picture"),
@@ -53,6 +56,9 @@ class Alert:
     dismissed: bool = False
     number: int = 0  # higher than that of any earlier alert
     delivery: Literal["waiting", "sent", "dropped"] | None = None  # of its messages, if it has any
+    text: str | None = None  # the words around what `says` found
+    text_from: str | None = None  # "captions", "speech" or "screen"
+    text_at: float | None = None  # when they began
 
     def facts(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in FIELDS}

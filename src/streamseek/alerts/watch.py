@@ -9,6 +9,8 @@ from streamseek.config.specs import WatchSpec
 from streamseek.models.profile import ModelProfile
 from streamseek.search.queries.probes import Probe
 from streamseek.search.queries.teaching import Example, best_wording
+from streamseek.search.question import Question
+from streamseek.search.words.says import Says
 from streamseek.streams.layout import Selection
 
 BETTER_BY = 0.02  # a score that is this much higher gives an open alert a new picture
@@ -24,6 +26,11 @@ class Watch:
     query_digest: str = ""
     verdict_count: int = 0
     somebody: Probe | None = None  # which tells the people among subjects, for a watch that follows them
+    says: Says | None = None
+
+    @property
+    def question(self) -> Question:
+        return Question(self.probe, self.selection, says=self.says)
 
     def continues(self, other: Watch) -> bool:
         """A verdict, or an edit to the name, the sensitivity or the receivers, leaves open alerts open."""

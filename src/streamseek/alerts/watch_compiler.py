@@ -33,12 +33,14 @@ class WatchCompiler:
                 f"A watch of the kind {spec.kind!r} needs subjects. "
                 "Only the default model finds them, or another SigLIP model with a profile."
             )
-        criteria = Criteria(description=spec.description, exclude=spec.exclude, image=image)
-        probe = self._questions.ask(spec.query, criteria).probe
+        criteria = Criteria(says=spec.says, description=spec.description, exclude=spec.exclude, image=image)
+        question = self._questions.ask(spec.query, criteria)
         asked = [spec.query, spec.description, spec.exclude, base64.b64encode(image).decode() if image else None]
-        digest = hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16]
-        somebody = self._questions.ask(SOMEBODY, {}).probe if spec.follows_subjects else None
-        return Watch(key, spec, selection, probe, probe, digest, somebody=somebody)
+        digest = hashlib.sha256(json.dumps([*asked, spec.says]).encode()).hexdigest()[:16]
+        somebody = self._questions.probe(SOMEBODY) if spec.follows_subjects else None
+        return Watch(
+            key, spec, selection, question.probe, question.probe, digest, somebody=somebody, says=question.says
+        )
 
     def taught(self, watch: Watch, judged: Sequence[tuple[Example, bool]]) -> Watch:
         if not watch.untaught_probe:

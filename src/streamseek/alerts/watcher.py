@@ -14,12 +14,13 @@ from streamseek.alerts.sightings import SightingStore
 from streamseek.alerts.triggers import UNKNOWN_SECONDS, Triggers, rules_of
 from streamseek.alerts.watch import BETTER_BY, Watch
 from streamseek.common.periodic import PeriodicTask
-from streamseek.config.specs import WatchSpec
+from streamseek.config.specs import STREAM_KINDS, WatchSpec
 from streamseek.models.profile import ModelProfile
 from streamseek.search.index import UNSEEN
 from streamseek.search.live import LiveScores, Scored
-from streamseek.search.queries.probes import Probes
+from streamseek.search.queries.probes import Probe, Probes
 from streamseek.search.views import best_of_views
+from streamseek.search.words.transcript import Quote
 from streamseek.streams.layout import Layout
 from streamseek.streams.registry import Registry, Snapshot
 
@@ -27,10 +28,11 @@ SOONEST_SECONDS = 0.05  # between checks, while looks keep coming
 LATEST_SECONDS = 0.25  # and without any
 MOST_OF_A_CORE = 0.15  # with very many watches and streams, checks thin out to stay within this
 LEAD_IN_SECONDS = 1.5  # what has been undecided for this long has its start kept for a clip
-BY_THE_CLOCK = ("offline", "black", "frozen")
-SIGNALS = ("unusual", "black", "frozen", "offline")  # what is known of a view beside its scores
+WORDS_LEAD_SECONDS = 10.0  # an alert starts with its words, unless they are older than this when they are found
+SIGNALS = ("unusual", "black", "frozen", "silent", "live", "offline")  # what is known of a view beside its scores
 
 Pair = tuple[int, int]  # a stream's row and a watch's column
+Quotes = dict[int, dict[int, Quote]]  # by column and row
 
 
 class Watcher:
@@ -84,12 +86,13 @@ class Watcher:
             snapshot = self._live.snapshot(self._probes)
             looks = self._last_looks.first(len(snapshot.rows))
             newest = self._last_looks.by_row.copy()
+            quotes = {column: self._live.words.quotes(w.says) for column, w in enumerate(self._columns) if w.says}
         now = time.monotonic()
         if snapshot.layout is not self._layout:
             self._adopt_layout(snapshot.layout)
         if self._leftovers:
             self._resume(snapshot.layout)
-        scores, sources = best_of_views(self._view_scores(snapshot), snapshot.layout.owners)
+        scores, sources = best_of_views(self._view_scores(snapshot, quotes), snapshot.layout.owners)
         looked_at = np.where(self._by_the_clock, now, snapshot.rows["looked_at"][sources])
         # A stream's condition is known at every check, so there each check stands for a frame.
         frames = np.where(self._by_the_clock, next(self._checks), looks["frame"][sources])
@@ -104,6 +107,8 @@ class Watcher:
             view = snapshot.layout.views[source]
             found = Evidence(view, int(looks["frame"][source]), float(scores[pair]), view.zone)
             watch = self._columns[pair[1]]
+            quote = quotes.get(pair[1], {}).get(pair[0])
+            found = found._replace(quote=quote, box=quote.last.box if quote and not watch.probe else None)
             if not watch.probe or not (look := newest.get(source)):
                 return found
             query = self._signal_of_column[pair[1]] - len(SIGNALS)
@@ -125,6 +130,8 @@ class Watcher:
         if spec.kind == "disappears":
             evidence = evidence._replace(score=1 - evidence.score)
         since, _ = self._triggers.span(*pair)
+        if evidence.quote and not self._columns[pair[1]].probe:  # speech is found some seconds after it is said
+            since = min(since, max(self._log.seconds_of(evidence.quote.start), since - WORDS_LEAD_SECONDS))
         self._open[pair] = self._log.start(spec, evidence, since, self._lead_ins.get(pair))
 
     def _blind(self, snapshot: Snapshot, is_blind: np.ndarray) -> np.ndarray | None:
@@ -165,15 +172,17 @@ class Watcher:
                 self._open[pair] = open_alert
                 self._leftovers.remove(open_alert)
 
-    def _view_scores(self, snapshot: Scored) -> np.ndarray:
+    def _view_scores(self, snapshot: Scored, quotes: Quotes) -> np.ndarray:
         rows = snapshot.rows
         whole_frame = snapshot.layout.owners == np.arange(len(snapshot.rows))
         is_live = rows["live"]
-        conditions = snapshot.surprise, rows["black"], rows["frozen"]
+        conditions = snapshot.surprise, rows["black"], rows["frozen"], rows["silent"], is_live
         others = [np.where(is_live, each, UNSEEN) for each in conditions]
         offline = np.where(whole_frame, ~is_live, UNSEEN)
         signals = np.column_stack([*others, offline]).astype(np.float32)
         scores = np.concatenate([signals, snapshot.scores], axis=1).take(self._signal_of_column, axis=1)
+        for column, own in quotes.items():
+            scores[~snapshot.of_streams(own) & (scores[:, column] > 0), column] = 0
         np.copyto(scores, UNSEEN, where=self._left_out)
         return scores
 
@@ -188,9 +197,9 @@ class Watcher:
         self._triggers.rearrange(order)
         probes = list(dict.fromkeys(watch.probe for watch in watches if watch.probe))
         signals = {signal: at for at, signal in enumerate([*SIGNALS, *probes])}
-        self._signal_of_column = np.array([signals[watch.probe or watch.spec.kind] for watch in watches], int)
-        self._by_the_clock = np.array([watch.spec.kind in BY_THE_CLOCK for watch in watches], bool)
-        self._has_query = np.array([watch.spec.has_query for watch in watches], bool)
+        self._signal_of_column = np.array([signals[_signal_of(watch)] for watch in watches], int)
+        self._by_the_clock = np.array([_signal_of(watch) in (*STREAM_KINDS, "live") for watch in watches], bool)
+        self._has_query = np.array([watch.probe is not None for watch in watches], bool)
         self._probes = Probes(probes) if probes else None
         self._rules = rules_of([watch.spec for watch in watches], [watch.probe for watch in watches])
         self._columns = watches
@@ -223,6 +232,11 @@ def rest_after(check: Callable[[], None]) -> None:
     started = time.thread_time()
     check()
     time.sleep(max(SOONEST_SECONDS, (time.thread_time() - started) / MOST_OF_A_CORE))
+
+
+def _signal_of(watch: Watch) -> Probe | str:
+    """A watch for words alone starts from being live, since its score is 0 wherever they are not said."""
+    return watch.probe or ("live" if watch.says else watch.spec.kind)
 
 
 def _pairs(marked: np.ndarray) -> list[Pair]:

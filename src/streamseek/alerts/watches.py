@@ -62,7 +62,7 @@ class Watches:
             raise NameTaken(f"There is already a watch named {spec.name!r}. Rename the one in the configuration.")
         check_receivers(spec)
         spec.require_clear_hours()
-        if spec.has_query and not (spec.query or "").strip():
+        if spec.has_query and not ((spec.query or "").strip() or spec.says):
             raise InvalidInput(f"The watch {spec.name!r} has no query.")
         body = self._records.with_edits(spec.name, spec.model_dump(mode="json", exclude_unset=True))
         if (name := body["name"]) in self.specs:
@@ -148,7 +148,7 @@ class Watches:
 
     def describe(self, spec: WatchSpec, open_alerts: int, delivery_error: str | None) -> WatchInfo:
         watch = self._active.get(spec.name)
-        warnings = watch.probe.warnings if watch and watch.probe else ()
+        warnings = watch.question.warnings if watch else ()
         state = {"has_image": bool(self._images.get(spec.name)), "open_alerts": open_alerts, "warnings": warnings}
         state["verdicts"] = watch.verdict_count if watch else 0
         state["given"] = self._records.is_given(spec.name)

@@ -1,1 +1,1 @@
-"""What turns frames into observations, and the observations themselves."""
+"""What turns frames, sound and captions into observations, and the observations themselves."""

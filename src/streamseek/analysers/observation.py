@@ -34,7 +34,8 @@ class Observation:
     subject: int = WHOLE_VIEW  # or a number for one thing in the view, which stays the same from look to look
     vector: np.ndarray | None = None
     parts: np.ndarray | None = None  # with a picture's vector: its subjects and regions, as in `parts.part_type`
-    words: str | None = None
+    words: str | None = None  # those of one `subject` follow on from each other
+    duration_seconds: float = 0.0  # of words, from `seconds` on
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Observations:
     vector: np.ndarray
     parts: np.ndarray
     words: np.ndarray
+    duration_seconds: np.ndarray
 
     @classmethod
     def of(cls, analyser: str, records: Sequence[Observation]) -> Self:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from streamseek.cli import alerts, backup, doctor, files, live, past, research, serving, streams, watches
+from streamseek.cli import airtime, alerts, backup, doctor, files, live, past, research, serving, streams, watches
 from streamseek.common.errors import StreamseekError
 from streamseek.common.masking import masked_text
 from streamseek.common.text import TIME_FORMAT
@@ -42,6 +42,8 @@ for command in (
     serving.serve,
     live.search,
     live.follow,
+    live.topics,
+    airtime.airtime,
     past.recordings,
     past.export,
     past.erase,

@@ -14,7 +14,7 @@ from streamseek.common.errors import InvalidInput
 from streamseek.common.text import counted, local_time
 
 app = typer.Typer(invoke_without_command=True)
-COLUMNS = ("watch", "stream", "zone", "matched", "started_at", "ended_at", "score", "verdict", "id", "picture")
+COLUMNS = ("watch", "stream", "zone", "matched", "text", "started_at", "ended_at", "score", "verdict", "id", "picture")
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Or choose them by the options.")]
 
 

@@ -7,12 +7,12 @@ import typer
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, events, given, link
 from streamseek.cli.groups import with_option_groups
 from streamseek.cli.options import ExampleOptions, FilterOptions, RefiningOptions
-from streamseek.cli.output import JsonOption, print_json, print_table, with_local_times
+from streamseek.cli.output import JsonOption, print_json, print_result, print_table, with_local_times
 from streamseek.common.errors import InvalidInput
 from streamseek.common.text import local_time, reading_note
 
-RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone", "box")
-PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "box", "moment", "picture")
+RESULT_COLUMNS = ("stream", "score", "match", "age_seconds", "zone", "box", "text_from", "text_at", "text")
+PAST_COLUMNS = ("stream", "start", "end", "score", "match", "zone", "box", "moment", "picture", "text_from", "text")
 BROWSED_COLUMNS = ("stream", "start", "end", "zone", "moment", "picture")
 NONE_FITS = "No live stream fits those filters."
 Words = Annotated[str | None, typer.Argument(help="What to look for, in any words.")]
@@ -50,11 +50,18 @@ def search(
             if filters.given()
             else "Nothing is stored for that time."
         )
+        empty = "Nothing stored for that time says that." if refining.says else empty
         print_table(with_local_times(rows, "start", "end"), PAST_COLUMNS if asking else BROWSED_COLUMNS, empty)
     else:
-        print_table(results, RESULT_COLUMNS, NONE_FITS if filters.given() else "No stream is live.")
+        empty = NONE_FITS if filters.given() else "No stream is live."
+        print_table(with_local_times(results, "text_at"), RESULT_COLUMNS, empty)
     if results and not results[0]["match"] and (asking or unusual):
-        typer.echo("Nothing looks unusual." if unusual else "Nothing shows that.", err=True)
+        typer.echo(
+            "Nothing looks unusual."
+            if unusual
+            else f"Nothing {'shows' if query or not refining.says else 'says'} that.",
+            err=True,
+        )
     if note := reading_note(reply.get("understood", ""), query):
         typer.echo(note, err=True)
     for warning in reply.get("warnings", ()):
@@ -82,10 +89,18 @@ def follow(
     asking = given(q=query, sensitivity=sensitivity) | refining.given() | example.uploaded(server)
     for switch in events(server, "follow", asking | filters.given()):
         shown = f"{switch['stream']}  {switch['score']:.2f}" if switch["stream"] else "(nothing shows that)"
+        shown += f"  {switch['text_from']}: {switch['text']}" if switch["text"] else ""
         if as_json:
             print_json(switch)
         else:
             print(f"{local_time(None)}  {shown}", flush=True)
+
+
+@with_option_groups
+def topics(*, filters: FilterOptions, server: ServerOption = DEFAULT_SERVER, as_json: JsonOption = False) -> None:
+    """Show what is on now, with nothing typed."""
+    reply = call(server, "GET", "topics", params=filters.given())
+    print_result(as_json, reply, reply["topics"], ("topic", "streams"), "No live stream shows any of the topics.")
 
 
 def _moment_link(server: str, segment: dict[str, Any]) -> str | None:

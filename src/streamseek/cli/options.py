@@ -14,6 +14,9 @@ TagFilter = Annotated[list[str] | None, typer.Option("--tag", help="Only streams
 StreamFilter = Annotated[list[str] | None, typer.Option("--stream", help="Only this stream. Repeatable.")]
 ZoneFilter = Annotated[list[str] | None, typer.Option("--zone", help="Only zones with this name. Repeatable.")]
 WordsOption = Annotated[Path | None, typer.Option(help="A word2vec file, for the concept spaces.")]
+TextFromOption = Annotated[
+    list[str] | None, typer.Option(help="Where words are read: captions (default), speech or screen. Repeatable.")
+]
 
 
 def _one_of(names: Any) -> str:
@@ -40,6 +43,7 @@ class MethodOptions(SpaceOptions):
     memory_seconds: Annotated[float | None, typer.Option(help="The memory's horizon or window.")] = None
     weights: Annotated[Path | None, typer.Option(help="From `streamseek train`, for --memory future.")] = None
     query_form: Annotated[str | None, typer.Option("--query", "--query-form", help=_one_of(choices.QueryForm))] = None
+    speech_model: Annotated[str | None, typer.Option(help=f"Whisper's size. {_one_of(choices.SpeechModel)}")] = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,10 @@ class ScanMethodOptions(MethodOptions):
 
 @dataclass(frozen=True)
 class RefiningOptions(OptionGroup):
+    says: Annotated[
+        list[str] | None,
+        typer.Option(help="Words that are spoken, captioned or on screen: a phrase or a prefix*. Repeat for either."),
+    ] = None
     description: Annotated[str | None, typer.Option(help="The same thing in more words.")] = None
     exclude: Annotated[list[str] | None, typer.Option(help="Something that must not show. Repeatable.")] = None
 

@@ -9,6 +9,8 @@ import typer
 from streamseek.common.text import local_time
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+BARS = " ▁▂▃▄▅▆▇█"
+PLOT_WIDTH = 72
 
 
 def print_json(value: Any) -> None:
@@ -47,3 +49,9 @@ def print_result(
         print_json(whole)
     else:
         print_table(rows, columns, when_empty)
+
+
+def sparkline(scores: list[float]) -> str:
+    stride = -(-len(scores) // PLOT_WIDTH)
+    peaks = (max(scores[start : start + stride]) for start in range(0, len(scores), stride))
+    return "".join(BARS[round(min(max(peak, 0), 1) * (len(BARS) - 1))] for peak in peaks)

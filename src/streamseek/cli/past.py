@@ -64,5 +64,5 @@ def erase(
     if as_json:
         print_json(erased)
     else:
-        counts = ", ".join(counted(erased[f"{noun}s"], noun) for noun in ("alert", "verdict", "moment"))
+        counts = ", ".join(counted(erased[f"{noun}s"], noun) for noun in ("alert", "verdict", "moment", "passage"))
         print(f"Erased {counts} and {erased['recorded_seconds']:.0f} s of recordings.")

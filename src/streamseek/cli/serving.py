@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from streamseek.cli.client import given
 from streamseek.cli.groups import with_option_groups
 from streamseek.cli.live import RESULT_COLUMNS
-from streamseek.cli.options import MethodOptions
+from streamseek.cli.options import MethodOptions, TextFromOption
 from streamseek.cli.output import print_table
 from streamseek.cli.streams import SOURCE_HELP
 from streamseek.common.processors import use_one_heap
@@ -36,6 +37,7 @@ def serve(
     media_dir: Annotated[Path | None, typer.Option(help="Files in here may be added over HTTP.")] = None,
     ray: Annotated[str | None, typer.Option(help="Use a Ray cluster: HOST:PORT, `auto` or `local`.")] = None,
     record: Annotated[bool, typer.Option("--record", help="Record the streams given here or in --config.")] = False,
+    text_from: TextFromOption = None,
     *,
     method: MethodOptions,
 ) -> None:
@@ -44,7 +46,7 @@ def serve(
         sources or [],
         config,
         None,
-        record,
+        given(record=record or None, text_from=text_from),
         host=host,
         port=port,
         data_dir=data_dir,
@@ -60,21 +62,29 @@ def demo(port: PortOption = None) -> None:
 
     with tempfile.TemporaryDirectory(prefix="streamseek-demo-") as folder:
         sources = [f"{name}={path}" for name, path in sample_clips().items()]
-        _run(sources, None, DEMO_QUERY, record=True, port=port, data_dir=folder, recording_gigabytes=DEMO_GIGABYTES)
+        _run(
+            sources, None, DEMO_QUERY, {"record": True}, port=port, data_dir=folder, recording_gigabytes=DEMO_GIGABYTES
+        )
 
 
-def _run(sources: list[str], config: Path | None, first_query: str | None, record: bool, **given: Any) -> None:
+def _run(
+    sources: list[str], config: Path | None, first_query: str | None, of_streams: dict[str, Any], **options: Any
+) -> None:
+    """`of_streams` are options for each stream that is given."""
     use_one_heap()
     from streamseek.config.loading import load_settings
+    from streamseek.config.settings import checked
+    from streamseek.config.specs import StreamSpec
     from streamseek.engine import Engine
     from streamseek.server import serving
     from streamseek.streams.parsing import specs_from_arguments
 
-    settings = load_settings(config, **given)
+    settings = load_settings(config, **options)
     settings.data_dir = settings.lasting_data_dir()
     settings.streams += tuple(specs_from_arguments(sources, [stream.name for stream in settings.streams]))
-    if record:
-        settings.streams = tuple(spec.model_copy(update={"record": True}) for spec in settings.streams)
+    if of_streams:
+        bodies = (spec.model_dump(exclude_unset=True) | of_streams for spec in settings.streams)
+        settings.streams = tuple(checked(StreamSpec, **body) for body in bodies)
     with serving.listen(settings.host, settings.port) as listener:
         settings.public_url = settings.public_url or serving.address_for_links(listener)
         with Engine(settings, wait=bool(first_query)) as engine:

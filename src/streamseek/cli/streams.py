@@ -7,12 +7,13 @@ import typer
 
 from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, given
 from streamseek.cli.groups import OptionGroup, with_option_groups
+from streamseek.cli.options import TextFromOption
 from streamseek.cli.output import JsonOption, print_result
 from streamseek.common.errors import InvalidInput
 
 app = typer.Typer(help="The streams of a running server.", no_args_is_help=True)
 SOURCE_HELP = "A URL, a device, a file or an M3U list. `name=` in front names it."
-COLUMNS = ("name", "state", "url", "tags", "zones", "record", "error")
+COLUMNS = ("name", "state", "url", "tags", "zones", "record", "text_from", "error", "text_problem")
 Headers = Annotated[list[str] | None, typer.Option("--header", help="'Name: value', for HTTP sources. Repeatable.")]
 
 
@@ -26,6 +27,8 @@ class StreamOptions(OptionGroup):
     view_url: Annotated[str | None, typer.Option(help="A larger stream of the same camera, for the player.")] = None
     verify_tls: Annotated[bool | None, typer.Option(help="Turn off only for a self-signed certificate.")] = None
     record: Annotated[bool | None, typer.Option(help="Keep its video and sound.")] = None
+    sound: Annotated[bool | None, typer.Option(help="Turn off for a microphone that nobody should hear.")] = None
+    text_from: TextFromOption = None
 
     def parsed(self) -> dict[str, Any]:
         return self.given() | given(

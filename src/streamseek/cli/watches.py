@@ -17,6 +17,7 @@ COLUMNS = (
     "name",
     "kind",
     "query",
+    "says",
     "has_image",
     "exclude",
     "streams",
@@ -32,7 +33,7 @@ COLUMNS = (
     "notify",
     "error",
 )
-KIND_HELP = "appears (default), disappears, arrives, left, unusual, offline, black or frozen."
+KIND_HELP = "appears (default), disappears, arrives, left, unusual, offline, black, frozen or silent."
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class ReceiverOptions(OptionGroup):
 @with_option_groups
 def add(
     name: str,
-    query: Annotated[str | None, typer.Argument(help="What to look for.  [default: the name]")] = None,
+    query: Annotated[str | None, typer.Argument(help="What to look for.  [default: the name, without --says]")] = None,
     *,
     example: ExampleOptions,
     rule: RuleOptions,
@@ -79,7 +80,7 @@ def add(
     if (
         query is None
         and (rule.kind or "appears").lower() in ("appears", "disappears", "arrives", "left")
-        and not example.given()
+        and not (example.given() or rule.says)
     ):
         query = name
     body = given(query=query) | rule.given() | example.uploaded(server)
@@ -106,7 +107,7 @@ def _print_preview(trial: dict[str, Any], as_json: bool) -> None:
         if trial["count_without_verdicts"] != trial["count"]:
             print(f"Without its verdicts, {counted(trial['count_without_verdicts'], 'time')}.")
         rows = with_local_times(trial["alerts"], "start", "end")
-        print_table(rows, ("stream", "zone", "start", "end", "score", "moment"), "")
+        print_table(rows, ("stream", "zone", "start", "end", "score", "moment", "text"), "")
 
 
 @app.command()

@@ -37,6 +37,11 @@ def several(texts: object, option: str) -> tuple[str, ...]:
     return found
 
 
+def either_of(says: object) -> str | None:
+    """Several values of `says` are alternatives. Blank ones are none."""
+    return " or ".join(text for text in several(says, "says") if text.strip()) or None
+
+
 def quoted(name: object) -> str:
     """For a message about an unknown name, which may be an address typed in its place."""
     if not isinstance(name, str):

@@ -1,4 +1,4 @@
-"""The names that a method's settings take. The command line reads them without loading anything heavy."""
+"""The names that settings take. The command line reads them without loading anything heavy."""
 
 from typing import Literal
 
@@ -6,3 +6,5 @@ SpaceName = Literal["siglip", "concepts", "concept-scores"]
 DeviceName = Literal["cpu", "cuda", "mps"]
 MemoryName = Literal["scene", "frame", "mean", "max", "window-mean", "window-max", "welling", "future"]
 QueryForm = Literal["plain", "ambiguation"]
+TextSource = Literal["captions", "speech", "screen"]
+SpeechModel = Literal["base", "tiny", "small"]

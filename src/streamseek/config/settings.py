@@ -12,7 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, Settin
 from streamseek.common.errors import InvalidInput
 from streamseek.common.masking import masked_text
 from streamseek.common.wording import cause_of
-from streamseek.config.choices import DeviceName, MemoryName, QueryForm, SpaceName
+from streamseek.config.choices import DeviceName, MemoryName, QueryForm, SpaceName, SpeechModel
 from streamseek.config.specs import StreamSpec, WatchSpec
 
 Words = BeforeValidator(lambda given: given.replace(",", " ").split() if isinstance(given, str) else given)
@@ -42,6 +42,7 @@ class Method(BaseModel, extra="forbid"):
     weights: Path | None = None
     query_form: QueryForm = "plain"
     negatives: Path | None = None
+    speech_model: SpeechModel = "base"
 
 
 class Settings(Method, BaseSettings):

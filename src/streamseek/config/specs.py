@@ -10,11 +10,14 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_va
 
 from streamseek.common import limits
 from streamseek.common.errors import InvalidInput
-from streamseek.common.text import checked_name
+from streamseek.common.text import checked_name, either_of
 from streamseek.common.times import DAY_SECONDS
+from streamseek.config.choices import TextSource
 
-WatchKind = Literal["appears", "disappears", "arrives", "left", "unusual", "offline", "black", "frozen"]
+WatchKind = Literal["appears", "disappears", "arrives", "left", "unusual", "offline", "black", "frozen", "silent"]
 QUERY_KINDS = ("appears", "disappears", "arrives", "left")
+STREAM_KINDS = ("offline", "black", "frozen", "silent")  # which are about a whole stream's condition
+SAYS_HELP = "Words that are spoken, captioned or on screen: a phrase, a prefix*, or several joined by `or`."
 USUAL_MIN_SECONDS = {
     "appears": 0.4,
     "disappears": 5,
@@ -24,6 +27,7 @@ USUAL_MIN_SECONDS = {
     "offline": 10,
     "black": 5,
     "frozen": 30,
+    "silent": 10,
 }
 
 Name = Annotated[str, AfterValidator(checked_name)]
@@ -34,6 +38,14 @@ Tags = Annotated[tuple[Tag, ...], OneOrMany, Field(max_length=limits.MAX_TAGS)]
 Address = Annotated[str, Field(max_length=limits.MAX_URL_LENGTH)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(ge=0, le=30 * DAY_SECONDS)]
+
+
+def _listed_sources(given: object) -> object:
+    """As in "Speech, screen", or "none"."""
+    entries = [given] if isinstance(given, str) else given
+    if not isinstance(entries, list | tuple) or not all(isinstance(entry, str) for entry in entries):
+        return given
+    return tuple(name for name in dict.fromkeys(re.findall(r"[^\s,;]+", " ".join(entries).lower())) if name != "none")
 
 
 def _checked_box(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
@@ -70,6 +82,7 @@ def _checked_time_zone(name: str) -> str:
     return known
 
 
+TextSources = Annotated[tuple[TextSource, ...], BeforeValidator(_listed_sources)]
 TimeZone = Annotated[str, AfterValidator(_checked_time_zone)]
 Zone = Annotated[tuple[float, float, float, float], AfterValidator(_checked_box)]
 Zones = Annotated[dict[Name, Zone], Field(max_length=limits.MAX_ZONES)]
@@ -83,6 +96,8 @@ class StreamSpec(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     headers: Headers = Field({}, repr=False)
     verify_tls: bool = Field(True, description="Turn off only for a camera with a self-signed certificate.")
     record: bool = Field(False, description="Keep its video and sound, within the limits for recordings.")
+    sound: bool = Field(True, description="Turn off for a microphone that nobody should hear.")
+    text_from: TextSources = Field(("captions",), description="Where its words are read, for `says`.")
     tags: Tags = ()
     zones: Zones = Field({}, description="By name: left, top, right and bottom, as shares of the frame.")
 
@@ -92,6 +107,7 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
     kind: Annotated[WatchKind, AnyCase] = "appears"
     query: str | None = None
+    says: Annotated[str | None, BeforeValidator(either_of)] = Field(None, description=SAYS_HELP)
     description: str | None = None
     exclude: Annotated[tuple[str, ...], OneOrMany] = ()
     streams: Annotated[tuple[Name, ...], OneOrMany, Field(max_length=limits.MAX_RESULTS)] = ()
@@ -108,9 +124,11 @@ class WatchRule(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.allows(DAY_SECONDS)
-        if not self.has_query and (self.query or self.description or self.exclude):
+        if not self.has_query and (self.query or self.says or self.description or self.exclude):
             raise InvalidInput(f"A watch of the kind {self.kind!r} takes no query.")
-        if self.zones and self.kind in ("offline", "black", "frozen"):
+        if self.says and self.follows_subjects:
+            raise InvalidInput("`says` goes with the kinds 'appears' and 'disappears'.")
+        if self.zones and self.kind in STREAM_KINDS:
             raise InvalidInput(f"A watch of the kind {self.kind!r} is about whole streams, and takes no zones.")
         return self
 

@@ -26,7 +26,7 @@ from streamseek.alerts.verdicts import Verdict
 from streamseek.alerts.watches import WatchInfo
 from streamseek.analysers.observation import Observation
 from streamseek.analysers.picture import PictureAnalyser
-from streamseek.analysers.registry import analyser_kinds
+from streamseek.analysers.registry import analyser_kinds, text_analyser_kinds
 from streamseek.common.errors import InvalidInput, NotFound
 from streamseek.common.limits import MAX_RESULTS
 from streamseek.common.text import quoted, several
@@ -36,21 +36,26 @@ from streamseek.config.specs import StreamSpec, WatchRule, WatchSpec
 from streamseek.engine.housekeeping import Erased, Housekeeping
 from streamseek.engine.loader import Loader
 from streamseek.engine.status import Monitor, Status
+from streamseek.history.airtime import Airtime
 from streamseek.history.history import History
+from streamseek.history.past_segment import PastResults
 from streamseek.history.playback import Playback, Recording
 from streamseek.history.recordings import RecordedStretch, Recordings
-from streamseek.history.search import PastResults
 from streamseek.history.timeline import Timelines
 from streamseek.ingest.health import StreamState
 from streamseek.ingest.pictures import Picture, with_box
 from streamseek.models.space import Space
+from streamseek.search.channel.channel import Channel
 from streamseek.search.examples import ImageInput
 from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.live import LiveScores
 from streamseek.search.pipeline import Pipeline
+from streamseek.search.question import Question
 from streamseek.search.questions import EXAMPLE_OPTIONS, FILTERS, Criteria, Questions, refuse_unknown
 from streamseek.search.ranking import Follower, Results, Switch, rank_by_query, rank_by_surprise
 from streamseek.search.suggestions import Suggestion, suggestions
+from streamseek.search.topics import Topic, Topics
+from streamseek.search.words.live import LiveWords
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
 from streamseek.store.files import Media
@@ -103,8 +108,8 @@ class Engine:
     ) -> StreamInfo:
         """Returns at once and connects in the background. Without a `url`, feed the stream with `push`.
 
-        Options are `tags`, `zones`, `headers`, `record` and `view_url`. Set `confined` for a source that comes from
-        someone else: it may then name no file outside `media_dir`.
+        Options are `tags`, `zones`, `headers`, `record`, `sound`, `text_from` and `view_url`. Set `confined` for a
+        source that comes from someone else: it may then name no file outside `media_dir`.
         """
         spec = checked(StreamSpec, name=name, url=os.fspath(url) if isinstance(url, os.PathLike) else url, **options)
         return self._streams.add(spec, confined)
@@ -146,13 +151,13 @@ class Engine:
         """The same for many streams in one call, leaving out those that have none."""
         return self._frames.pictures(names, longest_side)
 
-    def video(self, name: str, viewer: str) -> bytes | None:
+    def video(self, name: str, viewer: str, sound: bool = False) -> bytes | None:
         """The next piece of live fragmented MP4 for a `viewer`, which is any unique text. None at the end."""
-        return self._frames.video(name, viewer)
+        return self._frames.video(name, viewer, sound)
 
     def observations(self, analyser: str = PictureAnalyser.name) -> Iterator[tuple[str, Observation]]:
         """What an analyser finds, each with its stream's name: from the first `next` until the engine closes."""
-        if analyser not in (names := analyser_kinds()):
+        if analyser not in (names := [*analyser_kinds(), *text_analyser_kinds()]):
             raise NotFound(f"There is no analyser named {quoted(analyser)}. There are: {', '.join(names)}.")
         return Subscription(analyser).read(self._registry, self._closed)
 
@@ -187,6 +192,17 @@ class Engine:
         question = self._questions.ask(query, criteria)
         question.selection.require_known(self._registry.streams())
         return Follower(self._live, question, sensitivity)
+
+    def channel(
+        self, query: str | None = None, sensitivity: float = DEFAULT_SENSITIVITY, **criteria: Unpack[Criteria]
+    ) -> Channel:
+        """`follow` as live HLS with sound, for a server to hand out."""
+        return Channel(self.follower(query, sensitivity, **criteria), self._frames)
+
+    def topics(self, **filters: Iterable[str]) -> list[Topic]:
+        """What is on now. The topic with the most streams comes first."""
+        refuse_unknown(filters, FILTERS)
+        return self._topics.now(selection_of(**filters))
 
     def add_example(self, image: ImageInput) -> str:
         """Encode a picture once, for use as `example=` in many calls."""
@@ -231,10 +247,15 @@ class Engine:
         **criteria: Unpack[Criteria],
     ) -> Timelines:
         """Each stream's score in equal steps of time, by default over the last hour."""
-        if selection := self._questions.bare_selection(query, criteria):
-            return self._history.timelines(None, selection, since, until, steps)
-        question = self._questions.ask(query, criteria)
-        return self._history.timelines(question.probe, question.selection, since, until, steps)
+        selection = self._questions.bare_selection(query, criteria)
+        question = Question(None, selection) if selection else self._questions.ask(query, criteria)
+        return self._history.timelines(question, since, until, steps)
+
+    def airtime(
+        self, query: str | None = None, since: When = None, until: When = None, **criteria: Unpack[Criteria]
+    ) -> Airtime:
+        """How long each stream matched, and every stretch, by default over the last hour."""
+        return self._history.airtime(self._questions.ask(query, criteria), since, until)
 
     def moment_picture(self, moment: int, box: Sequence[float | str] | None = None) -> bytes:
         """As a JPEG. Give a segment's `box` to have it drawn."""
@@ -425,14 +446,15 @@ class Engine:
         self._streams = Streams(settings, registry, supervisor, Records(database, "stream"))
         self._frames = Frames(registry, supervisor)
         self._reports = Reports(registry, self._streams)
-        self._live = LiveScores(registry, pipeline)
+        self._live = LiveScores(registry, pipeline, LiveWords(registry, clock))
         self._questions = Questions(
             pipeline, self._live, self._frames, supervisor, database, self._loader.require_ready
         )
+        self._topics = Topics(self._live, self._questions)
 
         media_store = MediaStore(database)
         self._upkeep = Upkeep(settings, database, clock, media_store)
-        self._history = History(settings, pipeline, database, clock, registry, supervisor)
+        self._history = History(settings, pipeline, database, clock, registry, supervisor, self._live.words)
         self._recordings = Recordings(settings, database, clock, registry, supervisor)
         self._playback = Playback(self._recordings, supervisor, self._closed)
         self._alerting = Alerting(

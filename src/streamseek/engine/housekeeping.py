@@ -28,6 +28,7 @@ class Erased:
     alerts: int
     verdicts: int
     moments: int
+    passages: int  # of words
     recorded_seconds: float  # on the nodes that are there now. Others delete theirs when they are back
 
 
@@ -83,10 +84,12 @@ class Housekeeping:
             raise InvalidInput("Say what to erase: a stream, a stretch of time, or both.")
         recorded_seconds = self.recordings.erase(stream, since, until)
         self.playback.forget()
+        moments, passages = self.history.erase(stream, since, until)
         erased = Erased(
             alerts=self.alerting.log.delete(AlertFilter(stream=stream, since=since, until=until)),
             verdicts=self.alerting.judging.erase(stream, since, until),
-            moments=self.history.erase(stream, since, until),
+            moments=moments,
+            passages=passages,
             recorded_seconds=recorded_seconds,
         )
         self.alerting.erase_clips(stream, since, until)

@@ -41,7 +41,7 @@ class Loader:
 
     def _load(self, reports: Reports, questions: Questions, watches: Watches) -> None:
         try:
-            prepare_with_bar(self._space, self._note_progress)
+            prepare_with_bar(self._space.models, self._note_progress)
             self.preparing = None
             self._supervisor.start(reports)
             questions.load()

@@ -45,11 +45,11 @@ class Embedder:
         )
 
     def track(self, video: Path) -> np.ndarray:
-        return _cached(video, self._kind, self._embed).astype(np.float32)
+        return cached_for(video, self._kind, self._embed).astype(np.float32)
 
     def tracks(self, videos: Sequence[Path]) -> Iterator[np.ndarray]:
         """In half precision."""
-        return (_cached(video, self._kind, self._embed) for video in with_progress(videos, "Embedding videos"))
+        return (cached_for(video, self._kind, self._embed) for video in with_progress(videos, "Embedding videos"))
 
     def each_readable(self, videos: Sequence[Path], failures: list[str]) -> Iterator[tuple[Path, Iterator[FileLook]]]:
         """Their looks, with subjects and regions. What went wrong with each of the others is added to `failures`."""
@@ -67,7 +67,7 @@ class Embedder:
 
     @cached_property
     def _encoder(self) -> ImageEncoder:
-        prepare_with_bar(self._space)
+        prepare_with_bar(self._space.models)
         return self._space.image_encoder()
 
     def _embed(self, video: Path) -> np.ndarray:
@@ -116,7 +116,7 @@ def sketch_track(video: Path) -> np.ndarray:
         samples = _sampled(video, STEP_SECONDS / SKETCHES_A_STEP)
         return np.stack([row for frame, count in samples for row in sketcher.sketches(frame, ()) * count])
 
-    return _cached(video, "sketches", sketch)
+    return cached_for(video, "sketches", sketch)
 
 
 def with_progress[Item](items: Sequence[Item], description: str) -> Iterable[Item]:
@@ -139,12 +139,12 @@ def _each_readable(
     """One bad file should not end a long job."""
     for video in with_progress(videos, "Embedding videos"):
         try:
-            yield video, _cached(video, kind, compute)
+            yield video, cached_for(video, kind, compute)
         except Unreadable as error:
             failures.append(str(error))
 
 
-def _cached(video: Path, kind: str, compute: Callable[[Path], np.ndarray]) -> np.ndarray:
+def cached_for(video: Path, kind: str, compute: Callable[[Path], np.ndarray]) -> np.ndarray:
     if not video.is_file():
         raise Unreadable(f"There is no such file: {video}")
     status = video.stat()

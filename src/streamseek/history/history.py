@@ -11,18 +11,24 @@ import numpy as np
 from streamseek.common.errors import InvalidInput, NotFound, Unavailable
 from streamseek.common.limits import MAX_RESULTS, MAX_TIMELINES, at_most
 from streamseek.common.periodic import PeriodicTask
-from streamseek.common.times import When, span_of
+from streamseek.common.times import DAY_SECONDS, When, span_of
 from streamseek.config.settings import Settings
+from streamseek.history.airtime import Airtime, totals_of
+from streamseek.history.mentions import Mention
 from streamseek.history.moments import Moment, MomentStore, Scope
+from streamseek.history.passages import PassageStore
+from streamseek.history.past_segment import PastResults, PastSegment
 from streamseek.history.recorder import Recorder
-from streamseek.history.search import MomentSearch, PastResults, PastSegment
+from streamseek.history.search import MomentSearch
 from streamseek.history.stored_parts import view_of
-from streamseek.history.timeline import Timelines
+from streamseek.history.stretches import Stretches
+from streamseek.history.timeline import Timelines, with_stretches
 from streamseek.ingest.pictures import Box, with_box, within
 from streamseek.recording.segment_files import HOUR_SECONDS
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.probes import Probe, probes_of
-from streamseek.search.questions import Question
+from streamseek.search.question import Question
+from streamseek.search.words.live import LiveWords
 from streamseek.store.clock import Clock
 from streamseek.store.database import Database
 from streamseek.streams.layout import Selection
@@ -30,6 +36,7 @@ from streamseek.streams.registry import Registry
 from streamseek.worker.supervisor import Supervisor
 
 SAVE_SECONDS = 0.5  # what a crash can lose
+SAVE_WORDS_SECONDS = 2.0  # and of words, which come in many small pieces
 INDEX_SECONDS = 5.0  # a search indexes whatever is newer
 
 
@@ -42,6 +49,7 @@ class History:
         clock: Clock,
         registry: Registry,
         supervisor: Supervisor,
+        words: LiveWords,
     ) -> None:
         self.profile = pipeline.space.profile
         self._clock = clock
@@ -49,20 +57,40 @@ class History:
         self._store = MomentStore(database, pipeline.space.id)
         self._search = MomentSearch(self._store, pipeline.calibration)
         self._recorder = Recorder(self._store, clock, registry, supervisor, pipeline.space.profile)
+        self._passages = PassageStore(database)
+        self._stretches = Stretches(self._search, self._passages)
         if settings.history_days:
             registry.subscribe(self._recorder)
+            words.on_passage.append(self._passages.note)
         self.tasks = (
             PeriodicTask("history recorder", self._recorder.save, SAVE_SECONDS),
             PeriodicTask("history index", self._index, INDEX_SECONDS),
+            PeriodicTask("word recorder", self._passages.save, SAVE_WORDS_SECONDS),
+            PeriodicTask("word index", self._compact_words, DAY_SECONDS),
         )
 
     def search(self, question: Question, since: When, until: When, limit: int) -> PastResults:
-        probe = question.probe
-        found = self._search.search(probe, self.scope(question.selection, since, until), limit)
-        results = PastResults(self.with_pictures_known(self.with_boxes(probe, found)))
-        results.understood = probe.understood
-        results.warnings = probe.warnings
+        scope = self.scope(question.selection, since, until)
+        if question.says:
+            stretches = self._stretches.find(question, scope, enough=limit)
+            found = sorted(stretches, key=lambda each: (-each.score, -each.start))[:limit]
+        else:
+            assert question.probe
+            found = self._search.search(question.probe, scope, limit)
+        found = self.with_boxes(question.probe, found) if question.probe else [*map(self._stretches.with_moment, found)]
+        results = PastResults(self.with_pictures_known(found))
+        results.understood = question.understood
+        results.warnings = question.warnings
         return results
+
+    def airtime(self, question: Question, since: When, until: When) -> Airtime:
+        scope = self._period(question.selection, since, until)
+        for stream in question.selection.streams:
+            if not self.has(stream):
+                self._registry.named(stream)
+        stretches = self.with_pictures_known(self._stretches.find(question, scope))
+        totals = totals_of(stretches, self._streams_in(scope), scope.until - scope.since)
+        return Airtime(scope.since, scope.until, totals, stretches, question.understood, question.warnings)
 
     def browse(self, selection: Selection, since: When, until: When, limit: int) -> PastResults:
         """Each moment by itself, newest first."""
@@ -70,19 +98,23 @@ class History:
         segments = [PastSegment(m.stream, m.zone or None, m.started_at, m.ended_at, 0.0, False, m.id) for m in moments]
         return PastResults(self.with_pictures_known(segments))
 
-    def timelines(self, probe: Probe | None, selection: Selection, since: When, until: When, steps: int) -> Timelines:
+    def timelines(self, question: Question, since: When, until: When, steps: int) -> Timelines:
+        """A question for nothing gives 0 wherever there is history."""
         if not isinstance(steps, Integral) or not 1 <= steps <= MAX_RESULTS:
             raise InvalidInput(f"`steps` must be a whole number from 1 to {MAX_RESULTS:,}.")
-        scope = self.scope(selection, since, until)
-        end = self._clock.now() if scope.until == math.inf else scope.until
-        scope = replace(scope, since=end - HOUR_SECONDS if scope.since == -math.inf else scope.since, until=end)
-        if scope.since >= scope.until:
-            raise InvalidInput("`since` must lie before `until`.")
-        present = (stream.spec.name for stream in self._registry.streams())
-        streams = sorted(present if scope.streams is None else scope.streams)
+        scope = self._period(question.selection, since, until)
+        streams = self._streams_in(scope)
         at_most(MAX_TIMELINES, streams, "timelines at once. Name the streams")
-        found = self._search.timelines(probe, streams, replace(scope, streams=frozenset(streams)), steps)
+        scope = replace(scope, streams=frozenset(streams))
+        found = self._search.timelines(None if question.says else question.probe, streams, scope, steps)
+        if question.says:
+            edges = np.linspace(scope.since, scope.until, steps + 1)
+            stretches = self._stretches.find(question, scope)
+            found = [with_stretches(timeline, stretches, edges) for timeline in found]
         return Timelines(scope.since, scope.until, found)
+
+    def held_mentions(self, question: Question, scope: Scope) -> dict[str, list[Mention]] | None:
+        return self._stretches.held_mentions(question, scope)
 
     def newest_moments(self, scope: Scope, count: int) -> list[Moment]:
         return self._search.select([], count, scope)
@@ -96,15 +128,15 @@ class History:
         return found[0]
 
     def has(self, stream: str) -> bool:
-        return self._store.has(stream)
+        return self._store.has(stream) or self._passages.has(stream)
 
-    def erase(self, stream: str | None, since: float, until: float) -> int:
-        """Every moment that went on at any time in between. Gives their number."""
+    def erase(self, stream: str | None, since: float, until: float) -> tuple[int, int]:
+        """Every moment and every passage of words that went on at any time in between. Gives their numbers."""
         self._recorder.end_moments(stream)
         self.save_now()
         count = self._store.erase(stream, since, until)
         self.reindex()
-        return count
+        return count, self._passages.erase(stream, since, until)
 
     def reindex(self) -> None:
         self._search.index.clear()
@@ -121,7 +153,7 @@ class History:
         return self._search.with_boxes(probe, segments)
 
     def with_pictures_known(self, segments: list[PastSegment]) -> list[PastSegment]:
-        pictured = self._store.with_pictures([segment.moment for segment in segments])
+        pictured = self._store.with_pictures([segment.moment for segment in segments if segment.moment])
         return [replace(segment, has_picture=segment.moment in pictured) for segment in segments]
 
     def scope(self, selection: Selection, since: When, until: When) -> Scope:
@@ -141,6 +173,24 @@ class History:
     def save_now(self) -> None:
         with contextlib.suppress(Unavailable):
             self._recorder.save(refresh=True)
+            self._passages.save()
+
+    def _period(self, selection: Selection, since: When, until: When) -> Scope:
+        """By default the last hour."""
+        scope = self.scope(selection, since, until)
+        end = self._clock.now() if scope.until == math.inf else scope.until
+        scope = replace(scope, since=end - HOUR_SECONDS if scope.since == -math.inf else scope.since, until=end)
+        if scope.since >= scope.until:
+            raise InvalidInput("`since` must lie before `until`.")
+        return scope
+
+    def _streams_in(self, scope: Scope) -> list[str]:
+        present = (stream.spec.name for stream in self._registry.streams())
+        return sorted(present if scope.streams is None else scope.streams)
+
+    def _compact_words(self) -> None:
+        if not self._passages.compact_some():
+            self.tasks[3].wake()
 
     def _index(self) -> None:
         if not self._search.index.catch_up(at_most=8):

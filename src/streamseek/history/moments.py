@@ -104,6 +104,15 @@ class MomentStore:
             *(scope.since - LONGEST_MOMENT_SECONDS, scope.until, scope.since, streams, zones, count),
         )
 
+    def ids_of_stream(self, stream: str, since: float, until: float) -> list[int]:
+        """Of all that went on in between, in any space, the first to begin first."""
+        condition = "stream = ? AND started_at BETWEEN ? AND ? AND ended_at >= ? ORDER BY started_at"
+        values = stream, since - LONGEST_MOMENT_SECONDS, until, since
+        return [id for (id,) in self._database.read(f"SELECT id FROM moments WHERE {condition}", *values)]
+
+    def streams(self) -> list[str]:
+        return [stream for (stream,) in self._database.read("SELECT DISTINCT stream FROM moments")]
+
     def has(self, stream: str) -> bool:
         return bool(self._database.read("SELECT 1 FROM moments WHERE stream = ? LIMIT 1", stream))
 

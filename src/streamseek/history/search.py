@@ -2,15 +2,15 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from streamseek.history.index import MomentIndex
 from streamseek.history.moments import LONGEST_MOMENT_SECONDS, Moment, MomentStore, Scope
+from streamseek.history.past_segment import PastSegment
 from streamseek.history.scenes import scenes_of
 from streamseek.history.timeline import SCORED_MOMENTS, Timeline, timeline_of
-from streamseek.ingest.pictures import Box
 from streamseek.search.queries.calibration import Calibration
 from streamseek.search.queries.probes import MATCH, Probe, Probes, probes_of
 from streamseek.search.queries.scenes import box_in
@@ -20,26 +20,6 @@ SHORTLIST = 1000  # moments that are scored exactly. More misses fewer, and take
 BATCH = 250  # of those at a time
 JOINING_SECONDS = 1.0  # moments further apart are separate segments
 MOST_NEIGHBOURS = 500  # by which a segment grows on each side. This bounds a search's time
-
-
-@dataclass(frozen=True)
-class PastSegment:
-    stream: str
-    zone: str | None
-    start: float
-    end: float
-    score: float
-    match: bool
-    moment: int  # its best
-    has_picture: bool = True  # false once the size cap has taken that moment's
-    box: Box | None = None  # of what matched in that moment, in shares of the frame; None for the whole view
-
-
-class PastResults(list[PastSegment]):
-    """Best first."""
-
-    understood: str = ""
-    warnings: tuple[str, ...] = ()
 
 
 class MomentSearch:
@@ -110,12 +90,12 @@ class MomentSearch:
         return scores, scenery
 
     def with_boxes(self, probe: Probe, segments: list[PastSegment]) -> list[PastSegment]:
-        if not (moments := self.store.with_ids([segment.moment for segment in segments])):
+        if not (moments := self.store.with_ids([segment.moment for segment in segments if segment.moment])):
             return segments
         scenes = scenes_of(moments, self._calibration.profile)
         slots = probes_of(probe).matches(scenes).slots[:, 0]
         boxes = {moment.id: box_in(own, slot) for moment, own, slot in zip(moments, scenes.boxes, slots)}
-        return [replace(segment, box=boxes.get(segment.moment)) for segment in segments]
+        return [replace(segment, box=boxes.get(segment.moment or 0)) for segment in segments]
 
     def _directions(self, probe: Probe) -> list[list[np.ndarray]]:
         """For each of its alternatives."""

@@ -30,7 +30,7 @@ class Source:
     headers: Headers = field(default=(), repr=False)
     verify_tls: bool = True
     hardware_decoder: str | None = None
-    with_sound: bool = False
+    with_sound: bool = True
     confined: bool = False  # a file that must not lead on to other files
 
     @property

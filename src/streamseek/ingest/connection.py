@@ -12,6 +12,7 @@ from av.container import InputContainer
 
 from streamseek.common.errors import InvalidInput
 from streamseek.ingest.failures import NOT_VIDEO, video_stream
+from streamseek.ingest.packet_buffer import PacketBuffer
 
 SILENCE_SECONDS = 4.0  # shorter notices a dead camera sooner, and drops more that only stutter
 # An MPEG-TS stream fills a buffer of `probesize`, 5 MB by default, long after it has been probed.
@@ -50,6 +51,8 @@ class Connection:
     # Between packets, beyond which a read is stuck. None for a source that is waited for until it shows its pace.
     stuck_seconds: float | None = math.inf
     pause: Callable[[], str | None] = lambda: None  # why it has no video just now, if it knows
+    # Records the sound and subtitles that come apart from the video, up to this timestamp.
+    catch_up: Callable[[float, PacketBuffer], None] | None = None
     resources: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
 
     def close(self) -> None:

@@ -35,6 +35,10 @@ class Unreadable(InvalidInput):
     """One file gives no video."""
 
 
+def unreadable(path: Path, error: Exception) -> Unreadable:
+    return Unreadable(f"{path}: {NO_VIDEO_FILE if is_not_video(error) else describe(error)}")
+
+
 def files_in(folder: Path) -> list[Path]:
     """Every file below `folder`, broken links too, without the notes that macOS leaves beside them."""
     found = (path for path in folder.rglob("*") if path.is_file() or not path.exists())
@@ -92,7 +96,7 @@ def read_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
             yield seconds, frame
     except (av.FFmpegError, OSError, InvalidInput) as error:
         if not count:
-            raise Unreadable(f"{path}: {NO_VIDEO_FILE if is_not_video(error) else describe(error)}") from None
+            raise unreadable(path, error) from None
         log.warning("%s is damaged, and was read only up to %.0f s.", path, seconds)
     if not count:
         raise Unreadable(f"{path}: No picture in it could be decoded.")

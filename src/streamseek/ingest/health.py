@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 from streamseek.ingest.lists import ChannelList
+
+Sound = Literal["audible", "silent"]
 
 
 class StreamState(StrEnum):
@@ -19,4 +22,6 @@ class StreamHealth:
     error: str | None = None
     reconnects: int = 0
     condition: str | None = None  # of a live picture: `black` or `frozen`
+    sound: Sound | None = None  # None for a stream that has none
+    text_problem: str | None = None  # why its words are missing or late
     channels: ChannelList | None = None  # what its address turned out to hold

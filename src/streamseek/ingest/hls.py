@@ -32,6 +32,13 @@ FAILURES = (InvalidInput, httpx.HTTPError, httpx.InvalidURL, TimeoutError, av.FF
 Adverts = Callable[[Playlist], Collection[int]]  # the numbers of the segments to leave out
 
 
+def load_playlist(web: WebClient, url: str) -> Playlist:
+    final_url, content = web.download(url, MAX_PLAYLIST_BYTES)
+    if not is_hls(text := content.decode("utf-8-sig", "replace")):
+        raise InvalidInput(NOT_VIDEO)
+    return parse_playlist(final_url, text)
+
+
 class Hls:
     """Plays the best rendition that works, from the live edge."""
 
@@ -52,7 +59,7 @@ class Hls:
     def parts(self, demux: Callable[[Iterator[Labelled]], Parts]) -> Parts:
         while True:
             try:
-                return (yield from demux(self._chunks()))
+                return (yield from demux(self.chunks()))
             except FAILURES as failure:
                 try:
                     self.playlist = next(self._playlists)
@@ -63,7 +70,7 @@ class Hls:
         failures = []
         for rendition in renditions:
             try:
-                playlist = self._load(rendition.url)
+                playlist = load_playlist(self._web, rendition.url)
             except FAILURES as failure:
                 failures.append(failure)
             else:
@@ -71,13 +78,7 @@ class Hls:
         if failures:
             raise failures[0]
 
-    def _load(self, url: str) -> Playlist:
-        final_url, content = self._web.download(url, MAX_PLAYLIST_BYTES)
-        if not is_hls(text := content.decode("utf-8-sig", "replace")):
-            raise InvalidInput(NOT_VIDEO)
-        return parse_playlist(final_url, text)
-
-    def _chunks(self) -> Iterator[Labelled]:
+    def chunks(self) -> Iterator[Labelled]:
         run = 0
         before = None
         failures: list[Exception] = []
@@ -142,7 +143,7 @@ class Hls:
 
     def _reload(self, is_last_chance: bool, wanted: int | None) -> None:
         try:
-            self.playlist = self._load(self.playlist.url)
+            self.playlist = load_playlist(self._web, self.playlist.url)
         except FAILURES:
             if is_last_chance:
                 raise

@@ -76,12 +76,12 @@ def connect_chunks(source: Source, chunks: Iterator[bytes], attempt: Attempt) ->
 
 
 def demuxed_for(source: Source, chunks: Iterator[Labelled]) -> Parts:
-    return demuxed(split_at_programmes(chunks), functools.partial(_open_bytes, source))
+    return demuxed(split_at_programmes(chunks), functools.partial(open_bytes, source.hardware_decoder))
 
 
-def _open_bytes(source: Source, file: ChunkFile) -> InputContainer:
+def open_bytes(hardware_decoder: str | None, file: ChunkFile) -> InputContainer:
     options = PROBING | {"protocol_whitelist": "none", "format_whitelist": f"{FORMATS},ac3,eac3"}
-    return av.open(file, "r", options=options, hwaccel=accelerator(source.hardware_decoder))
+    return av.open(file, "r", options=options, hwaccel=accelerator(hardware_decoder))
 
 
 def _while_live(container: InputContainer, attempt: Attempt) -> Iterator[av.Packet]:

@@ -22,6 +22,7 @@ from streamseek.ingest.devices import connect_device
 from streamseek.ingest.failures import NOT_VIDEO, STOPPED, is_not_video
 from streamseek.ingest.files import connect_file
 from streamseek.ingest.hls import Hls
+from streamseek.ingest.hls_alternatives import Alternatives
 from streamseek.ingest.lists import ChannelList, IsChannelList
 from streamseek.ingest.network import OPEN_SECONDS, connect_chunks, connect_network, demuxed_for, raw_chunks
 from streamseek.ingest.origins import headers_for, with_login_of
@@ -101,11 +102,16 @@ def _connect_by_content(site: Site, web: WebClient, reply: httpx.Response, attem
         content = read_body(body, MAX_UPLOAD_BYTES)
         if not is_hls(text := content.decode("utf-8-sig", "replace")):
             raise IsChannelList(ChannelList(url, as_text(content, "The list of channels")))
-        hls = Hls(web, parse_playlist(url, text), attempt, site.adverts)
+        first = parse_playlist(url, text)
+        hls = Hls(web, first, attempt, site.adverts)
         attempt.hints.needs_web_client = True
         parts = hls.parts(functools.partial(demuxed_for, site.source))
         finite = hls.playlist.is_finished
-        return Connection(parts, finite, paced=True, silence_seconds=hls.silence_seconds, pause=lambda: hls.pause)
+        connection = Connection(parts, finite, paced=True, silence_seconds=hls.silence_seconds, pause=lambda: hls.pause)
+        alternatives = Alternatives(web, first, site.source.with_sound, attempt.timeout_seconds)
+        connection.catch_up = alternatives.catch_up
+        connection.resources.callback(alternatives.close)
+        return connection
     if is_transport_stream(start):
         # The address that a redirect gives may be good for one use.
         is_redirected = reply.url != httpx.URL(site.source.url).copy_with(userinfo=b"")

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import threading
 import uuid
 from collections import deque
@@ -14,7 +15,8 @@ from streamseek.ingest.pacing import LONGEST_FRAME_SECONDS, USUAL_FRAME_SECONDS
 
 KEPT_SECONDS = 15.0  # how far back a clip can start
 KEPT_BYTES = 20_000_000  # for each stream, which shortens that at high bit rates
-KEPT_SOUND_PACKETS = 1000
+KEPT_SOUND_PACKETS = 1000  # about 20 s
+KEPT_CUES = 200
 SHORTEST_GROUP_SECONDS = 1.9  # so that frequent keyframes do not make tiny files
 
 
@@ -31,14 +33,25 @@ class SoundPacket(NamedTuple):
     format: SoundFormat
     data: bytes
     seconds: float  # on the video's `decode_time`
-    follows: int  # the number of the video packet that came before it
+    follows: int = 0  # the number of the video packet that came before it
+    number: int = 0
+    arrival: float = 0.0  # of the picture that goes with it
+
+
+class Cue(NamedTuple):
+    """A caption that came apart from the video."""
+
+    track: int
+    text: str
+    arrival: float
+    seconds: float  # for which it shows
 
 
 @dataclass(eq=False)
 class SoundFormat:
     identity: tuple[str, bytes | None, int, int]  # the codec, its parameters, the rate and the channels
-    template: av.AudioStream
-    container: str  # that can hold it beside the video
+    template: av.AudioStream | None = None  # None for a codec that cannot be recorded
+    container: str = "mp4"  # that can hold it beside the video
 
 
 @dataclass(eq=False)
@@ -59,7 +72,11 @@ class PacketBuffer:
     def __init__(self) -> None:
         self.id = uuid.uuid4().hex  # with a packet's number, it names a group for good
         self.format = Format(("", None), None)  # of the newest packets
-        self.sound: deque[SoundPacket] = deque(maxlen=KEPT_SOUND_PACKETS)  # whoever records takes them out
+        self.seconds = 0.0  # the newest packet's `decode_time`
+        self.has_sound = False  # now or at any time before
+        self.cues: deque[Cue] = deque(maxlen=KEPT_CUES)  # whoever reads captions takes them out
+        self._sound: deque[SoundPacket] = deque(maxlen=KEPT_SOUND_PACKETS)
+        self._sound_numbers = itertools.count()
         self._sound_format: SoundFormat | None = None
         self._sound_tick = 0.0
         self._lock = threading.Lock()
@@ -67,7 +84,7 @@ class PacketBuffer:
         self._number = -1
         self._bytes = 0
         self._last_timestamp: float | None = None
-        self._time = 0.0
+        self._arrival = 0.0
         self._step = USUAL_FRAME_SECONDS
         self._awaiting_keyframe = True
 
@@ -77,29 +94,37 @@ class PacketBuffer:
         self._awaiting_keyframe = True
         if (identity := (stream.codec_context.name, stream.codec_context.extradata)) != self.format.identity:
             self.format = Format(identity, _copy_of(stream))
-        self._sound_format = _sound_format(sound, stream) if sound else None
+        self._sound_format = sound_format(sound, stream) if sound else None
         self._sound_tick = float(sound.time_base or 0) if sound else 0.0
 
     def record_sound(self, packet: av.Packet) -> None:
-        if not self._sound_format or packet.pts is None or self._last_timestamp is None:
-            return
-        lead = packet.pts * self._sound_tick - self._last_timestamp
-        if abs(lead) <= LONGEST_FRAME_SECONDS:  # or one of the two has jumped, and the other not yet
-            self.sound.append(SoundPacket(self._sound_format, bytes(packet), self._time + lead, self._number))
+        if self._sound_format and packet.pts is not None and self._last_timestamp is not None:
+            self._add_sound(self._sound_format, bytes(packet), packet.pts * self._sound_tick - self._last_timestamp)
+
+    def record_separate_sound(self, own: SoundFormat, data: bytes, lead_seconds: float) -> None:
+        """It is `lead_seconds` ahead of the newest video. Sound that comes with the video goes first."""
+        if not self._sound_format:
+            self._add_sound(own, data, lead_seconds)
+
+    def record_cue(self, track: int, text: str, seconds: float, lead_seconds: float) -> None:
+        self.cues.append(Cue(track, text, self._arrival + lead_seconds, seconds))
 
     def record(self, packet: av.Packet, timestamp: float | None, now: float) -> None:
         self._awaiting_keyframe &= not packet.is_keyframe
-        if self._awaiting_keyframe or not self.format.template:
+        if self._awaiting_keyframe:
             return
         if timestamp is not None and self._last_timestamp is not None:
             step = timestamp - self._last_timestamp
             self._step = step if 1e-4 < step <= LONGEST_FRAME_SECONDS else self._step
         self._last_timestamp = timestamp
-        self._time = self._time + self._step
+        self._arrival = now
+        self.seconds = self.seconds + self._step
+        if not self.format.template:
+            return
         delay = 0.0 if packet.pts is None or timestamp is None else packet.pts * float(packet.time_base) - timestamp
         self._number += 1
         buffered = BufferedPacket(
-            self._number, bytes(packet), packet.is_keyframe, now, self._time, min(max(delay, 0), 2)
+            self._number, bytes(packet), packet.is_keyframe, now, self.seconds, min(max(delay, 0), 2)
         )
         with self._lock:
             groups = self._groups
@@ -138,6 +163,17 @@ class PacketBuffer:
                 current, [each for group in groups if group[-1].number > last for each in group if each.number > last]
             )
 
+    def sound_after(self, number: int) -> list[SoundPacket]:
+        with self._lock:
+            return list(itertools.takewhile(lambda each: each.number > number, reversed(self._sound)))[::-1]
+
+    def _add_sound(self, own: SoundFormat, data: bytes, lead: float) -> None:
+        if abs(lead) <= LONGEST_FRAME_SECONDS:  # or one of the two has jumped, and the other not yet
+            self.has_sound = True
+            place = self.seconds + lead, self._number, next(self._sound_numbers), self._arrival + lead
+            with self._lock:
+                self._sound.append(SoundPacket(own, data, *place))
+
 
 def _copy_of(stream: av.VideoStream) -> av.VideoStream | None:
     """Codec parameters that outlive their connection."""
@@ -147,13 +183,16 @@ def _copy_of(stream: av.VideoStream) -> av.VideoStream | None:
         return None
 
 
-def _sound_format(sound: av.AudioStream, video: av.VideoStream) -> SoundFormat | None:
+def sound_format(sound: av.AudioStream, video: av.VideoStream | None = None) -> SoundFormat | None:
     """MP4 cannot hold the G.711 of many cameras, and its parent format can."""
     codec = sound.codec_context
-    for container in ("mp4", "mov") if codec.sample_rate else ():
+    if not codec.sample_rate:
+        return None
+    identity = codec.name, codec.extradata, codec.sample_rate, codec.channels
+    for container in ("mp4", "mov"):
         with contextlib.suppress(ValueError):
             trial = av.open(io.BytesIO(), "w", container)
-            trial.add_stream_from_template(video, opaque=True)
-            identity = codec.name, codec.extradata, codec.sample_rate, codec.channels
+            if video:
+                trial.add_stream_from_template(video, opaque=True)
             return SoundFormat(identity, trial.add_stream_from_template(sound, opaque=True), container)
-    return None
+    return SoundFormat(identity)

@@ -93,7 +93,9 @@ def _site(page: Source, stream: Any) -> Site:
     arguments = getattr(stream, "args", {"url": found.url})
     own = _without_transport(http.prepare_new_request(**arguments).headers)
     given = {name: value for name, value in headers_for(found.url, page.headers, page.url) if name not in own}
-    found = replace(found, verify_tls=page.verify_tls, hardware_decoder=page.hardware_decoder)
+    found = replace(
+        found, verify_tls=page.verify_tls, hardware_decoder=page.hardware_decoder, with_sound=page.with_sound
+    )
     if not isinstance(stream, HLSStream):
         return Site(replace(found, headers=tuple((own | given).items())))
     http.cookies.update(arguments.get("cookies") or {})

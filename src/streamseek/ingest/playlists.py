@@ -39,10 +39,19 @@ class MediaSegment(NamedTuple):
     is_gap: bool
 
 
+class Alternative(NamedTuple):
+    """Sound or subtitles, which may have a playlist of their own."""
+
+    group: tuple[str, str]  # its type, AUDIO or SUBTITLES, and its group's name
+    url: str | None
+    is_default: bool
+
+
 class Rendition(NamedTuple):
     url: str
     lines: int
     bandwidth: float
+    groups: tuple[tuple[str, str], ...] = ()  # of its alternatives
 
     def cost(self) -> tuple[int, float]:
         """The smallest that is larger than the model's picture comes first. Without a size it may be sound alone."""
@@ -54,6 +63,7 @@ class Playlist:
     url: str  # after any redirects, which may have added the viewer's session
     text: str
     renditions: list[Rendition] = field(default_factory=list)
+    alternatives: list[Alternative] = field(default_factory=list)
     segments: list[MediaSegment] = field(default_factory=list)
     segment_seconds: float = USUAL_SEGMENT_SECONDS
     is_finished: bool = False
@@ -82,6 +92,8 @@ def parse_playlist(url: str, text: str) -> Playlist:
         elif tag == "#EXT-X-MAP":
             named = _attributes(value)
             init = Resource(url, named.get("URI", ""), _span(named.get("BYTERANGE"), 0), key)
+        elif tag == "#EXT-X-MEDIA":
+            playlist.alternatives.append(_alternative(url, _attributes(value)))
         elif tag:
             own[tag] = value
         elif "#EXT-X-STREAM-INF" in own:
@@ -137,4 +149,10 @@ def _key(base: str, named: dict[str, str], before: Key | None) -> Key | None:
 
 def _rendition(url: str, named: dict[str, str]) -> Rendition:
     lines = min(_number(side) for side in named.get("RESOLUTION", "").lower().split("x"))
-    return Rendition(url, int(lines), _number(named.get("BANDWIDTH", "")))
+    groups = tuple((kind, named[kind]) for kind in ("AUDIO", "SUBTITLES") if kind in named)
+    return Rendition(url, int(lines), _number(named.get("BANDWIDTH", "")), groups)
+
+
+def _alternative(base: str, named: dict[str, str]) -> Alternative:
+    url = urljoin(base, named["URI"]) if named.get("URI") else None
+    return Alternative((named.get("TYPE", ""), named.get("GROUP-ID", "")), url, named.get("DEFAULT") == "YES")

@@ -214,6 +214,8 @@ class Reader:
                 now = time.monotonic()
                 liveness.note_packet(now)
                 self.packet_buffer.record(packet, timestamp, now)
+                if playing.connection.catch_up and timestamp is not None:
+                    playing.connection.catch_up(timestamp, self.packet_buffer)
                 decoder.add(packet, now)
                 if is_live and (barren := liveness.barren_seconds(decoder.decoded_until)) > UNDECODABLE_SECONDS:
                     _give_up_if_hopeless(playing, barren)

@@ -11,9 +11,11 @@ import av
 from av.container import InputContainer
 
 from streamseek.ingest.packet_buffer import BufferedPacket, PacketBuffer, SoundFormat, SoundPacket
+from streamseek.ingest.sound import AacEncoder, Soundtrack
 
 TICKS_A_SECOND = 90_000
 TICK = Fraction(1, TICKS_A_SECOND)
+LATE_SOUND_SECONDS = 1.0  # for which live video waits for its sound
 H265_TAG = re.compile(rb"(stsd\0{7}\x01.{4})hev1", re.DOTALL)
 FRAGMENTED = {"movflags": "empty_moov+delay_moov+default_base_moof", "frag_duration": "100000"}
 
@@ -77,21 +79,37 @@ def _seconds(packets: list[BufferedPacket]) -> float:
 class Playback:
     """One viewer's fragmented MP4, which a browser plays as it arrives."""
 
-    def __init__(self, packet_buffer: PacketBuffer) -> None:
+    def __init__(self, packet_buffer: PacketBuffer, with_sound: bool = False) -> None:
         self._packet_buffer = packet_buffer
+        self._with_sound = with_sound
         self._muxer: Muxer | None = None
         self._number: int | None = None
+        self._sound: tuple[Soundtrack, AacEncoder] | None = None
+        self._sound_number = -1
 
     def more(self) -> bytes | None:
         """None once it cannot go on: the format changed, or the viewer fell off the end of the buffer."""
         own, packets = self._packet_buffer.after(self._number)
         if not (template := own.template) or not packets or not own.size[0]:
             return b"" if template or not own.size[0] else None
-        self._muxer = self._muxer or Muxer(template, own.size, FRAGMENTED)
+        if not self._muxer:
+            if self._with_sound and self._packet_buffer.has_sound:
+                self._sound = Soundtrack(packets[0].decode_time), AacEncoder(packets[0].decode_time)
+            self._muxer = Muxer(template, own.size, FRAGMENTED, self._sound[1].format if self._sound else None)
         if template is not self._muxer.template or self._number not in (None, packets[0].number - 1):
             return None
         self._number = packets[-1].number
-        return self._muxer.write(packets)
+        written = self._muxer.write(packets)
+        for heard in self._new_sound(*self._sound) if self._sound else ():
+            self._muxer.write_sound(heard)
+        return written + self._muxer.write([])
+
+    def _new_sound(self, track: Soundtrack, encoder: AacEncoder) -> list[SoundPacket]:
+        """A browser stops at any hole in the sound, so there is silence in place of what is late."""
+        for heard in self._packet_buffer.sound_after(self._sound_number):
+            self._sound_number = heard.number
+            track.add(heard)
+        return encoder.encode(track.take(max(track.end_seconds, self._packet_buffer.seconds - LATE_SOUND_SECONDS)))
 
 
 class Muxer:
@@ -116,6 +134,7 @@ class Muxer:
         self._origin: float | None = None
         self._sound_ticks = -1
         if sound:
+            assert sound.template
             self._sound = self._container.add_stream_from_template(sound.template, opaque=True)
             self._sound_tick = self._sound.time_base = Fraction(1, sound.identity[2])
             # FFmpeg does this by itself only for a file that is not written in fragments.

@@ -1,15 +1,14 @@
 """Preparing models with a progress bar on the terminal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from rich.console import Console
 from rich.progress import Progress as Bar
 
-from streamseek.models.published import Progress, prepare
-from streamseek.models.space import Space
+from streamseek.models.published import Model, Progress, prepare
 
 
-def prepare_with_bar(space: Space, also_report: Callable[[Progress], None] = lambda _: None) -> None:
+def prepare_with_bar(models: Iterable[Model], also_report: Callable[[Progress], None] = lambda _: None) -> None:
     console = Console(stderr=True)
     steps = set()
     bar = Bar(console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
@@ -26,7 +25,7 @@ def prepare_with_bar(space: Space, also_report: Callable[[Progress], None] = lam
         steps.add(progress.step)
 
     try:
-        prepare(space.models, show)
+        prepare(models, show)
     finally:
         if steps and console.is_terminal:
             bar.stop()

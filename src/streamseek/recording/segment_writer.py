@@ -1,11 +1,19 @@
 """One stream's packets into segment files, as fragmented MP4, which is whole up to its last fragment."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
 from streamseek.ingest.pacing import LONGEST_FRAME_SECONDS
-from streamseek.ingest.packet_buffer import BufferedPacket, Format, PacketBuffer, SoundFormat
+from streamseek.ingest.packet_buffer import (
+    KEPT_SOUND_PACKETS,
+    BufferedPacket,
+    Format,
+    PacketBuffer,
+    SoundFormat,
+    SoundPacket,
+)
 from streamseek.ingest.remux import Muxer
 from streamseek.recording.segment_files import LONGEST_SEGMENT_SECONDS, SEGMENT_SECONDS, segment_name
 from streamseek.recording.tracks import FRAGMENTS, LEAD_SECONDS
@@ -76,13 +84,19 @@ class SegmentWriter:
         self._root = root
         self._folder = folder
         self._number = -1
+        self._sound_number = -1
+        self._unwritten_sound: deque[SoundPacket] = deque(maxlen=KEPT_SOUND_PACKETS)
         self._segment: OpenSegment | None = None
 
     def write(self, now: float, date_offset: float, is_last: bool = False) -> None:
         """All that is new. `date_offset` leads from the clock of `now` to the date."""
         if self._segment and self._segment.is_deleted:
             self.close()
-        for video, packet in self._new_packets():
+        packets = list(self._new_packets())
+        for heard in self.packet_buffer.sound_after(self._sound_number):
+            self._sound_number = heard.number
+            self._unwritten_sound.append(heard)
+        for video, packet in packets:
             # A keyframe waits until it is known whether sound goes with it.
             if packet.is_keyframe and packet.arrival > now - LEAD_SECONDS and not is_last:
                 break
@@ -118,7 +132,7 @@ class SegmentWriter:
             self._segment = OpenSegment(self._root / segment_name(self._folder, date), date, video, sound, packet)
         if segment := self._segment:
             segment.add(packet)
-        waiting = self.packet_buffer.sound
+        waiting = self._unwritten_sound
         while waiting and waiting[0].follows <= packet.number:
             heard = waiting.popleft()
             if segment and segment.sound and heard.format.identity == segment.sound.identity:
@@ -126,7 +140,7 @@ class SegmentWriter:
 
     def _sound_at(self, packet: BufferedPacket) -> SoundFormat | None:
         """The muxer would hold everything back for a track that gets nothing."""
-        for heard in self.packet_buffer.sound.copy():
-            if -LEAD_SECONDS < heard.seconds - packet.decode_time < QUIET_SECONDS:
+        for heard in self._unwritten_sound:
+            if heard.format.template and -LEAD_SECONDS < heard.seconds - packet.decode_time < QUIET_SECONDS:
                 return heard.format
         return None

@@ -1,5 +1,6 @@
 """What the live views show now: observations go in, and scores come out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +11,12 @@ from streamseek.common.errors import Unavailable
 from streamseek.ingest.pictures import Box
 from streamseek.search.cuts import PendingCuts
 from streamseek.search.pipeline import Pipeline
-from streamseek.search.queries.probes import Matches, Probes
+from streamseek.search.queries.probes import Matches, Probes, probes_of
 from streamseek.search.queries.scenes import box_in
+from streamseek.search.question import Question
 from streamseek.search.surprise import Surprise
+from streamseek.search.words.live import LiveWords
+from streamseek.search.words.transcript import Quote
 from streamseek.streams.consumer import Consumer
 from streamseek.streams.layout import View, rows_of
 from streamseek.streams.registry import Registry, Snapshot
@@ -29,9 +33,29 @@ class Scored(Snapshot):
     def box(self, row: int, query: int = 0) -> Box | None:
         return box_in(self.boxes[row], self.slots[row, query]) if self.slots.size else None
 
+    def of_streams(self, rows: Iterable[int]) -> np.ndarray:
+        """For each view, whether its stream has one of these rows."""
+        return np.isin(self.layout.owners, list(rows))
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A view scores 0 unless its stream says the words that were asked for."""
+
+    snapshot: Scored
+    scores: np.ndarray  # of each view
+    ranking: np.ndarray  # the same, as demoted after cuts
+    quotes: dict[int, Quote]  # by the stream's row
+
+    def box(self, view: View) -> Box | None:
+        """Without a picture query, that of the words."""
+        quote = self.quotes.get(view.stream.row)
+        return quote.last.box if quote and not self.snapshot.slots.size else self.snapshot.box(view.row)
+
 
 class LiveScores(Consumer):
-    def __init__(self, registry: Registry, pipeline: Pipeline) -> None:
+    def __init__(self, registry: Registry, pipeline: Pipeline, words: LiveWords) -> None:
+        self.words = words
         self._registry = registry
         self._index = pipeline.index()
         self._surprise = Surprise(pipeline.space.profile)
@@ -55,12 +79,17 @@ class LiveScores(Consumer):
             surprise = self._surprise_scores[:size].copy()
             return Scored(snapshot.layout, snapshot.rows, surprise, *matches, *self._index.parts(size))
 
-    def with_ranking(self, probes: Probes) -> tuple[Scored, np.ndarray]:
-        """A snapshot, and its scores as demoted after cuts."""
+    def answer(self, question: Question) -> Answer:
+        probes = probes_of(question.probe) if question.probe else None
         with self._registry.lock:
             snapshot = self.snapshot(probes)
-            cuts = PendingCuts(snapshot.rows["cut_likelihood"], snapshot.rows["cut_delay_seconds"])
-            return snapshot, self._index.demoted(probes, snapshot.scores, cuts)
+            quotes = self.words.quotes(question.says) if question.says else {}
+            scores = ranking = snapshot.scores if probes else np.ones((len(snapshot.rows), 1), np.float32)
+            if probes:
+                cuts = PendingCuts(snapshot.rows["cut_likelihood"], snapshot.rows["cut_delay_seconds"])
+                ranking = self._index.demoted(probes, scores, cuts)
+        is_said = snapshot.of_streams(quotes) if question.says else True
+        return Answer(snapshot, scores[:, 0] * is_said, ranking[:, 0] * is_said, quotes)
 
     def vector(self, name: str) -> np.ndarray:
         with self._registry.lock:

@@ -40,7 +40,7 @@ class Pipeline:
 
     @cached_property
     def text_encoder(self) -> TextEncoder:
-        prepare_with_bar(self.space)
+        prepare_with_bar(self.space.models)
         return self.space.text_encoder()
 
     def compiler_for(self, encoder: TextEncoder) -> Compiler:

@@ -1,7 +1,6 @@
 """From a caller's words, pictures and filters to something that views can be scored for."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
 from typing import Any, TypedDict
 
 import numpy as np
@@ -15,8 +14,10 @@ from streamseek.search.live import LiveScores
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.compiler import Compiler
 from streamseek.search.queries.probes import Probe
-from streamseek.search.queries.query import Query
+from streamseek.search.queries.query import Query, picture_query
 from streamseek.search.queries.throttle import Throttle, ThrottledEncoder
+from streamseek.search.question import Question
+from streamseek.search.words.says import says_of
 from streamseek.store.database import Database
 from streamseek.streams.frames import Frames
 from streamseek.streams.layout import Selection, selection_of
@@ -29,6 +30,7 @@ FILTERS = ("streams", "tags", "zones")
 class Criteria(TypedDict, total=False):
     """What every search, follow and history call takes beside the words."""
 
+    says: str | Iterable[str] | None  # words that are spoken, captioned or on screen
     description: str | None  # the same thing in more words
     exclude: Iterable[str]
     image: ImageInput | None  # an example: an array, a PIL image, a file or its bytes
@@ -37,13 +39,6 @@ class Criteria(TypedDict, total=False):
     streams: Iterable[str]
     tags: Iterable[str]
     zones: Iterable[str]
-
-
-@dataclass(frozen=True)
-class Question:
-    probe: Probe
-    selection: Selection
-    like: str | None = None  # the stream that is its example
 
 
 def refuse_unknown(options: Iterable[str], known: Collection[str]) -> None:
@@ -89,13 +84,20 @@ class Questions:
         vector = self._live.vector(like) if like else self._examples.get(example).vector if example else None
         excluded = several(criteria.get("exclude"), "exclude")
         as_bytes = None if vector is None else vector.astype(np.float32).tobytes()
-        probe = self._compiler.compile(Query(text, criteria.get("description"), excluded, as_bytes))
-        return Question(probe, _selection_in(criteria), like)
+        says = says_of(criteria.get("says"))
+        query = picture_query(says is not None, text, criteria.get("description"), excluded, as_bytes)
+        return Question(self._compiler.compile(query) if query else None, _selection_in(criteria), like, says)
+
+    def probe(self, text: str) -> Probe:
+        self._require_ready()
+        assert self._compiler
+        return self._compiler.compile(Query(text))
 
     def bare_selection(self, text: str | None, criteria: Criteria) -> Selection | None:
         """None unless there are only filters, and nothing to look for."""
         refuse_unknown(criteria, Criteria.__annotations__)
         asked = (text, *map(criteria.get, ("description", *EXAMPLE_OPTIONS)), criteria.get("exclude") or None)
+        asked += (says_of(criteria.get("says")),)
         return _selection_in(criteria) if all(value is None for value in asked) else None
 
     def example_picture(self, criteria: Criteria) -> bytes | None:

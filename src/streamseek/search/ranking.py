@@ -10,14 +10,16 @@ import numpy as np
 from streamseek.ingest.pictures import Box
 from streamseek.search.following import NOTHING, Lingering, checked_sensitivity, follow
 from streamseek.search.index import UNSEEN
-from streamseek.search.live import LiveScores, Scored
-from streamseek.search.queries.probes import MATCH, probes_of
-from streamseek.search.questions import Question
+from streamseek.search.live import Answer, LiveScores
+from streamseek.search.queries.probes import MATCH
+from streamseek.search.question import Question
 from streamseek.search.views import best_of_views
+from streamseek.search.words.transcript import quoting
 from streamseek.streams.layout import Selection
 from streamseek.streams.registry import Snapshot
 
 FOLLOW_SECONDS = 0.05  # between checks for a switch
+NO_WORDS = "None of these streams has had captions. To search speech or text on screen, set a stream's `text_from`."
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Result:
     age_seconds: float
     zone: str | None  # where the score comes from, if not from the whole frame
     box: Box | None = None  # of what matched, in shares of the frame; None for the whole view
+    text: str | None = None  # the words around what `says` found
+    text_from: str | None = None  # "captions", "speech" or "screen"
+    text_at: float | None = None  # when they began
 
 
 class Results(list[Result]):
@@ -45,23 +50,30 @@ class Switch:
     score: float | None
     zone: str | None
     box: Box | None = None
+    text: str | None = None
+    text_from: str | None = None
+    text_at: float | None = None
 
 
 def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Results:
-    snapshot, ranking = live.with_ranking(probes_of(question.probe))
-    scores = ranking[:, 0]
+    answer = live.answer(question)
+    layout = answer.snapshot.layout
     if question.like:
-        scores[snapshot.layout.owners == snapshot.layout.rows.get(question.like)] = UNSEEN
-    results = _ranked(snapshot, scores, question.selection, limit)
-    results.understood = question.probe.understood
-    results.warnings = question.probe.warnings
-    results.unknown_words = question.probe.unknown_words
+        answer.ranking[layout.owners == layout.rows.get(question.like)] = UNSEEN
+    results = _ranked(answer, question.selection, limit)
+    results.understood = question.understood
+    results.warnings = question.warnings
+    results.unknown_words = question.probe.unknown_words if question.probe else ()
+    if question.says and results:
+        streams = (view.stream for view in layout.views.values() if question.selection.holds(view))
+        if not any(live.words.has_given_any(each.row) or set(each.spec.text_from) - {"captions"} for each in streams):
+            results.warnings += (NO_WORDS,)
     return results
 
 
 def rank_by_surprise(live: LiveScores, selection: Selection, limit: int | None) -> Results:
     snapshot = live.snapshot()
-    return _ranked(snapshot, snapshot.surprise, selection, limit)
+    return _ranked(Answer(snapshot, snapshot.surprise, snapshot.surprise, {}), selection, limit)
 
 
 class Follower:
@@ -70,7 +82,7 @@ class Follower:
     def __init__(self, live: LiveScores, question: Question, sensitivity: float) -> None:
         self._live = live
         self._sensitivity = checked_sensitivity(sensitivity)
-        self._probes = probes_of(question.probe)
+        self._question = question
         self._selection = question.selection
         self._version: int | None = None
         self._shown: str | None = None
@@ -78,13 +90,14 @@ class Follower:
 
     @property
     def is_stale(self) -> bool:
-        return self._version != self._live.version or self._lingering.is_waiting
+        may_lapse = bool(self._question.says and self._shown)  # words grow old without any news
+        return self._version != self._live.version or self._lingering.is_waiting or may_lapse
 
     def poll(self) -> Switch | None:
         """The first call always gives a switch; later ones only when the stream to show has changed."""
         is_first = self._version is None
         self._version = self._live.version
-        switch = self._choose(*self._live.with_ranking(self._probes))
+        switch = self._choose(self._live.answer(self._question))
         has_changed = switch.stream != self._shown
         self._shown = switch.stream
         return switch if is_first or has_changed else None
@@ -95,9 +108,10 @@ class Follower:
                 yield switch
             closed.wait(FOLLOW_SECONDS)
 
-    def _choose(self, snapshot: Scored, view_ranking: np.ndarray) -> Switch:
-        scores, _ = _by_stream(snapshot, snapshot.scores[:, 0], self._selection)
-        ranking, sources = _by_stream(snapshot, view_ranking[:, 0], self._selection)
+    def _choose(self, answer: Answer) -> Switch:
+        snapshot = answer.snapshot
+        scores, _ = _by_stream(snapshot, answer.scores, self._selection)
+        ranking, sources = _by_stream(snapshot, answer.ranking, self._selection)
         row = snapshot.layout.rows.get(self._shown or "", NOTHING)
         shown = np.array([row if row != NOTHING and scores[row] >= 0 else NOTHING])
         chosen = follow(shown, scores[:, None], ranking[:, None], self._sensitivity)
@@ -105,18 +119,23 @@ class Follower:
         if row == NOTHING:
             return Switch(None, None, None)
         view = snapshot.layout.views[int(sources[row])]
-        return Switch(view.stream.spec.name, float(ranking[row]), view.zone, snapshot.box(int(sources[row])))
+        words = quoting(answer.quotes.get(row))
+        return Switch(view.stream.spec.name, float(ranking[row]), view.zone, answer.box(view), **words)
 
 
-def _ranked(snapshot: Scored, view_scores: np.ndarray, selection: Selection, limit: int | None) -> Results:
-    scores, sources = _by_stream(snapshot, view_scores, selection)
+def _ranked(answer: Answer, selection: Selection, limit: int | None) -> Results:
+    """Among equals, the newest words come first."""
+    snapshot = answer.snapshot
+    scores, sources = _by_stream(snapshot, answer.ranking, selection)
+    said_at = np.zeros(len(scores))
+    said_at[list(answer.quotes)] = [quote.start for quote in answer.quotes.values()]
     live = np.flatnonzero(scores >= 0)
-    rows = live[np.argsort(-scores[live], kind="stable")[:limit]]
+    rows = live[np.lexsort((-said_at[live], -scores[live]))[:limit]]
     views = [snapshot.layout.views[row] for row in sources[rows].tolist()]
     ages = (time.monotonic() - snapshot.rows["looked_at"][sources[rows]]).round(3).tolist()
     return Results(
-        Result(view.stream.spec.name, score, score >= MATCH, age, view.zone, snapshot.box(view.row))
-        for view, score, age in zip(views, scores[rows].tolist(), ages)
+        Result(view.stream.spec.name, score, score >= MATCH, age, view.zone, answer.box(view), **quoting(quote))
+        for view, score, age, quote in zip(views, scores[rows].tolist(), ages, map(answer.quotes.get, rows.tolist()))
     )
 
 

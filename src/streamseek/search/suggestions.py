@@ -26,7 +26,7 @@ class Suggestion:
 def suggestions(live: LiveScores, questions: Questions, calibration: Calibration, limit: int) -> list[Suggestion]:
     if not (phrases := _likely_phrases(live.sample(SAMPLED_VIEWS), calibration)):
         return []
-    snapshot = live.snapshot(Probes([questions.ask(phrase, {}).probe for phrase in phrases]))
+    snapshot = live.snapshot(Probes([questions.probe(phrase) for phrase in phrases]))
     found = []
     for phrase, scores in sorted(zip(phrases, snapshot.scores.T), key=lambda each: -each[1].max()):
         rows = np.flatnonzero((scores >= CLEAR_MATCH) & snapshot.rows["live"]).tolist()

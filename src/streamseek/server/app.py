@@ -6,14 +6,18 @@ from pathlib import Path
 from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from streamseek.common.limits import MAX_CHANNELS
 from streamseek.engine import Engine
+from streamseek.search.channel.channel import Channel
 from streamseek.server import errors
 from streamseek.server.access import Access
 from streamseek.server.guards import Guards
+from streamseek.server.held import Held
 from streamseek.server.listeners import Listeners
 from streamseek.server.metrics import Metrics
 from streamseek.server.routes import (
     alerts,
+    channel,
     media,
     operations,
     page,
@@ -29,6 +33,7 @@ from streamseek.server.tokens import Tokens
 from streamseek.server.view_links import ViewLinks
 
 PAGE = Path(__file__).with_name("page")
+IDLE_CHANNEL_SECONDS = 30.0
 
 
 def create_app(engine: Engine, tokens: Tokens) -> FastAPI:
@@ -43,10 +48,11 @@ def create_app(engine: Engine, tokens: Tokens) -> FastAPI:
     app.state.engine = engine
     app.state.tokens = tokens
     app.state.tabs = Tabs()
+    app.state.channels = Held[Channel]("channels", MAX_CHANNELS, IDLE_CHANNEL_SECONDS)
     app.state.listeners = Listeners()
     app.state.metrics = Metrics(engine)
     errors.install(app)
-    for routes in (search, streams, watches, alerts, verdicts, recordings, media, page):
+    for routes in (search, channel, streams, watches, alerts, verdicts, recordings, media, page):
         app.include_router(routes.router, prefix="/api", dependencies=[Depends(refuse_unknown_parameters)])
     app.include_router(operations.router)
     app.mount("/", StaticFiles(directory=PAGE, html=True))

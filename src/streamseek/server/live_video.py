@@ -9,11 +9,12 @@ FILE_START = b"ftyp"  # the type of an MP4's first box
 
 
 class LiveVideo:
-    def __init__(self, engine: Engine, stream: str) -> None:
+    def __init__(self, engine: Engine, stream: str, sound: bool = False) -> None:
         self._engine = engine
         self._stream = stream
+        self._sound = sound
         self._viewer = uuid.uuid4().hex
-        if (first := engine.video(stream, self._viewer)) is None:
+        if (first := engine.video(stream, self._viewer, sound)) is None:
             raise NotFound(f"The stream {stream!r} has no video that can be remuxed. Use its pictures.")
         self._first = first
         self._has_begun = bool(first)
@@ -24,7 +25,7 @@ class LiveVideo:
             first, self._first = self._first, b""
             return first
         try:
-            piece = self._engine.video(self._stream, self._viewer)
+            piece = self._engine.video(self._stream, self._viewer, self._sound)
         except StreamseekError:
             return None
         # A viewer that the worker has forgotten is given a new file, whose times start at 0 again.

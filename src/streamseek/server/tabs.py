@@ -4,38 +4,14 @@ A browser has six connections to a host for all its tabs, so no tab holds one op
 """
 
 import threading
-import time
 from collections.abc import Callable
 
-from streamseek.common.errors import Busy
 from streamseek.common.limits import MAX_LISTENERS
 from streamseek.search.ranking import Follower, Switch
+from streamseek.server.held import Held
 from streamseek.server.live_video import LiveVideo
 
 IDLE_SECONDS = 5.0  # after which a tab is taken to have gone
-
-
-class Held[Thing]:
-    """By a key that the tab makes up, for as long as it keeps asking."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._things: dict[str, tuple[Thing, float]] = {}
-
-    def get(self, key: str, make: Callable[[], Thing]) -> Thing:
-        held = self.current()
-        if key not in held and len(held) >= MAX_LISTENERS:
-            raise Busy(f"At most {MAX_LISTENERS} players can be open at once.")
-        thing = held[key] if key in held else make()
-        with self._lock:
-            self._things[key] = thing, time.monotonic()
-        return thing
-
-    def current(self) -> dict[str, Thing]:
-        with self._lock:
-            oldest = time.monotonic() - IDLE_SECONDS
-            self._things = {key: entry for key, entry in self._things.items() if entry[1] > oldest}
-            return {key: thing for key, (thing, _) in self._things.items()}
 
 
 class Following:
@@ -58,8 +34,8 @@ class Following:
 
 class Tabs:
     def __init__(self) -> None:
-        self.videos = Held[LiveVideo]()
-        self.followings = Held[Following]()
+        self.videos = Held[LiveVideo]("players", MAX_LISTENERS, IDLE_SECONDS)
+        self.followings = Held[Following]("players", MAX_LISTENERS, IDLE_SECONDS)
         self.switches = 0
 
     def note_switch(self) -> None:

@@ -3,7 +3,7 @@
 import sqlite3
 
 TABLES = {
-    "stream": ("alerts", "verdicts", "moments", "recording_folders"),
+    "stream": ("alerts", "verdicts", "moments", "passages", "recording_folders"),
     "watch": ("alerts", "verdicts", "deliveries"),
 }
 

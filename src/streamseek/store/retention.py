@@ -27,6 +27,7 @@ class Reach:
     alerts: float | None = None
     alert_pictures: float | None = None
     clips: float | None = None
+    words: float | None = None
 
 
 class Coming(NamedTuple):
@@ -65,6 +66,14 @@ KINDS = {
         "SELECT started_at FROM moments WHERE id = (SELECT min(moment) FROM moment_pictures)",
         "DELETE FROM moment_pictures WHERE moment IN (SELECT moment FROM moment_pictures ORDER BY moment LIMIT 5)",
     ),
+    "words": StoredKind(
+        "passages",
+        None,
+        "SELECT min(started_at) FROM passages",
+        # Only those that history no longer reaches back to, so that the two shrink in step.
+        "DELETE FROM passages WHERE id IN (SELECT id FROM passages "
+        "WHERE started_at < (SELECT coalesce(min(started_at), 1e18) FROM moments) ORDER BY started_at LIMIT 50)",
+    ),
     "alerts": StoredKind(
         "alerts",
         None,
@@ -81,6 +90,7 @@ SACRIFICES = (
     ("history_pictures", 0.03),
     ("clips", 0.1),
     ("alert_pictures", 0.1),
+    ("words", 0),
     ("history", 0),
     ("clips", 0),
     ("alert_pictures", 0),
@@ -89,7 +99,7 @@ SACRIFICES = (
 
 
 class Retention:
-    """`days` is the longest life for each of the tables `moments` and `alerts`. Owed messages are never deleted."""
+    """`days` is the longest life for each of the tables in `KINDS`. Owed messages are never deleted."""
 
     def __init__(self, database: Database, media: MediaStore, days: dict[str, float], max_bytes: float) -> None:
         self.reach = Reach()
@@ -170,7 +180,7 @@ class Retention:
         self.cut_short = [
             name
             for name, kind in KINDS.items()
-            if facts.get(f"cut {name}", float("-inf")) > steady_date - self._days[kind.table] * DAY_SECONDS
+            if f"cut {name}" in facts and facts[f"cut {name}"] > steady_date - self._days[kind.table] * DAY_SECONDS
         ]
 
 

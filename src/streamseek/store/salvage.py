@@ -21,6 +21,7 @@ CHECKED_BYTES = 100_000_000  # a larger store would delay the start; its damage 
 TABLES = (
     *("records", "sightings", "alerts", "media", "alert_media", "packed_media"),
     *("deliveries", "moments", "moment_pictures", "verdicts", "recording_folders", "erasures", "examples"),
+    "passages",
 )
 LONGEST_SKIP = 2**40
 

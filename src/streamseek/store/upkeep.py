@@ -16,6 +16,7 @@ UPKEEP_SECONDS = 2.0  # longer lets the folder pass its cap by more
 KIND_NAMES = {
     "history": "searchable history",
     "history_pictures": "history pictures",
+    "words": "searchable words",
     "alerts": "alerts",
     "alert_pictures": "alert pictures",
     "clips": "clips",
@@ -28,7 +29,7 @@ class Upkeep:
     def __init__(self, settings: Settings, database: Database, clock: Clock, media: MediaStore) -> None:
         # Turning history off stops the recording. What is stored still ages out by the default.
         history_days = settings.history_days or Settings.model_fields["history_days"].default
-        days = {"moments": history_days, "alerts": settings.alert_days}
+        days = {"moments": history_days, "passages": history_days, "alerts": settings.alert_days}
         self.retention = Retention(database, media, days, settings.max_gigabytes * 1e9)
         self.task = PeriodicTask("upkeep", self._run, UPKEEP_SECONDS)
         self._database = database

@@ -10,7 +10,7 @@ from streamseek.streams.layout import View
 class Consumer(ABC):
     """Each call holds the registry's lock, so it must be quick, and wait for nothing."""
 
-    analyser: str = PictureAnalyser.name  # whose observations it takes
+    analysers: tuple[str, ...] = (PictureAnalyser.name,)  # whose observations it takes
 
     @abstractmethod
     def observe(self, observations: Observations, views: list[View]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from streamseek.common.errors import InvalidInput, NotFound
 from streamseek.ingest.pictures import Picture, as_rgb
+from streamseek.ingest.relay import Excerpt
 from streamseek.streams.registry import Registry
 from streamseek.worker.supervisor import Supervisor
 
@@ -30,8 +31,11 @@ class Frames:
         found = self._supervisor.worker.pictures(list(keys), longest_side)
         return {keys[key]: picture for key, picture in found.items()}
 
-    def video(self, name: str, viewer: str) -> bytes | None:
-        return self._supervisor.worker.video(self._key(name), viewer)
+    def video(self, name: str, viewer: str, with_sound: bool) -> bytes | None:
+        return self._supervisor.worker.video(self._key(name), viewer, with_sound)
+
+    def excerpt(self, name: str, viewer: str, age_seconds: float) -> Excerpt | None:
+        return self._supervisor.worker.excerpt(self._key(name), viewer, age_seconds)
 
     def _key(self, name: str) -> int:
         return self._registry.named(name).assignment.key

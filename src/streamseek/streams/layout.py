@@ -22,6 +22,7 @@ class Stream:
     health: StreamHealth = field(default_factory=StreamHealth)
     health_at: float = 0.0  # when its state last changed
     was_live: bool = False
+    told: set[str] = field(default_factory=set)  # the problems with its words that the log has named
 
 
 @dataclass(frozen=True)

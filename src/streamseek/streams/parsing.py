@@ -21,6 +21,8 @@ from streamseek.ingest.playlists import is_hls
 MOST_LISTED = 100_000
 Refusals = dict[str, str]  # why each unusable line was left out
 
+PASSED_ON = {"record", "sound", "text_from"}  # from a list on the web to its channels
+
 log = logging.getLogger(__name__)
 
 
@@ -71,7 +73,9 @@ def specs_from_web(
         entry.tags = [*(entry.tags or ()), *found_by.tags]
 
     specs, refused = _listed(channels.text, "The list of channels", most, complete)
-    inherited = found_by.model_dump(include={"verify_tls"}) | ({"record": True} if found_by.record else {})
+    inherited = found_by.model_dump(include={"verify_tls"}) | found_by.model_dump(
+        include=PASSED_ON, exclude_defaults=True
+    )
     specs = [spec.model_copy(update=inherited) for spec in specs]
     return [*map(_numbering(set(taken)), specs)], refused
 

@@ -27,6 +27,7 @@ ROW = np.dtype(
         ("cut_delay_seconds", np.float32),  # how long its worker was taking from a cut to its look
         ("black", bool),
         ("frozen", bool),
+        ("silent", bool),
     ],
     align=True,
 )
@@ -149,7 +150,7 @@ class Registry:
             self._rows["looked_at"][rows] = observations.seconds
             self._rows["looks"][rows] += 1
         for consumer in self._consumers:
-            if consumer.analyser == observations.analyser:
+            if observations.analyser in consumer.analysers:
                 consumer.observe(observations, views)
 
     def _set_health(self, key: int, health: StreamHealth, quiet: bool = False) -> None:
@@ -160,11 +161,15 @@ class Registry:
             log.warning("Stream %r: %s", stream.spec.name, health.error)
         elif health.state is StreamState.LIVE and stream.health.error:
             log.info("Stream %r is back.", stream.spec.name)
+        if health.text_problem and health.text_problem not in stream.told:
+            stream.told.add(health.text_problem)
+            log.warning("Stream %r: %s", stream.spec.name, health.text_problem)
         if health.state is not stream.health.state:
             stream.health_at = time.monotonic()
         stream.health = health
         for condition in ("black", "frozen"):
             self._rows[condition][stream.row] = health.condition == condition
+        self._rows["silent"][stream.row] = health.sound == "silent"
         if health.state is not StreamState.LIVE:
             stream.was_live |= bool(self._rows["live"][stream.row])
             for row in (self._views[own].row for own in stream.assignment.views):

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from streamseek.analysers.registry import require_text_sources
 from streamseek.common.errors import InvalidInput, NameTaken, StreamseekError, TooLarge
 from streamseek.common.limits import at_most
 from streamseek.common.masking import HIDDEN, refuse_masked
@@ -17,7 +18,7 @@ from streamseek.config.specs import StreamSpec
 from streamseek.ingest.address import Source, SourceKind, parse_source, require_present
 from streamseek.ingest.confinement import confine
 from streamseek.ingest.files import VIDEO_SUFFIXES
-from streamseek.ingest.health import StreamHealth, StreamState
+from streamseek.ingest.health import Sound, StreamHealth, StreamState
 from streamseek.ingest.lists import ChannelList
 from streamseek.ingest.origins import headers_for, origin_of
 from streamseek.ingest.pictures import Box
@@ -50,6 +51,10 @@ class StreamInfo:
     looks: int
     reconnects: int
     record: bool
+    sound: bool
+    sound_state: Sound | None  # "audible" or "silent"; None while it has no sound
+    text_from: tuple[str, ...]
+    text_problem: str | None  # why its words are missing or late
     verify_tls: bool
     given: bool  # by the command line or the configuration, so it comes back at the next start if it is removed
 
@@ -90,6 +95,7 @@ class Streams:
                 raise NameTaken(f"There is already a stream named {spec.name!r}.")
             self._records.require_free(spec.name)
             self._require_room()
+            require_text_sources(spec.text_from)
             for address in (spec.url, spec.view_url):
                 refuse_masked(address or "")
             body = spec.model_dump(mode="json") | self._vetted(spec.url, confined)
@@ -133,6 +139,7 @@ class Streams:
                 changes = changes | {"headers_origin": _origin((before | changes)["url"])}
             body = before | changes
             spec, assignment = self._prepared(body, stream)
+            require_text_sources(set(spec.text_from) - set(stream.spec.text_from))
             if spec.url or new_name != name:
                 self._records.save(name, body if spec.url else None, changes)
             if new_name != name:
@@ -187,6 +194,10 @@ class Streams:
             looks=int(row["looks"]),
             reconnects=health.reconnects,
             record=spec.record,
+            sound=spec.sound,
+            sound_state=health.sound,
+            text_from=spec.text_from,
+            text_problem=health.text_problem,
             verify_tls=spec.verify_tls,
             given=self._records.is_given(spec.name),
         )
@@ -199,6 +210,7 @@ class Streams:
                     return
                 raise NameTaken(f"There is already a stream named {spec.name!r}, with another source. Rename one.")
             self._require_room()
+            require_text_sources(spec.text_from)
             body = self._given_body(spec)
             if body["name"] in self._registry:
                 raise NameTaken(
@@ -271,7 +283,8 @@ class Streams:
             parsed = parse_source(url)
             headers = spec.headers.items()
             sent = headers_for(parsed.url, headers, given_for) if parsed.kind is SourceKind.NETWORK else ()
-            return replace(parsed, headers=sent, verify_tls=spec.verify_tls, confined=body.get("confined", False))
+            confined = body.get("confined", False)
+            return replace(parsed, headers=sent, verify_tls=spec.verify_tls, with_sound=spec.sound, confined=confined)
 
         main = source(spec.url)
         if spec.record and not main:
@@ -282,7 +295,8 @@ class Streams:
         same = before if before and before.assignment.source == main else None
         kept = dict(zip(same.spec.zones.items(), same.assignment.zones)) if same else {}
         zones = {kept[zone] if zone in kept else next(self._keys): zone[1] for zone in spec.zones.items()}
-        return spec, Assignment(same.assignment.key if same else next(self._keys), main, zones, viewing, spec.record)
+        key = same.assignment.key if same else next(self._keys)
+        return spec, Assignment(key, main, zones, viewing, spec.record, spec.text_from, self._settings.speech_model)
 
     def _start(self, body: Body, prepared: tuple[StreamSpec, Assignment] | None = None) -> StreamInfo:
         spec, assignment = prepared or self._prepared(body)

@@ -15,7 +15,7 @@ CLOSING_SECONDS = 0.1  # how soon a reader notices that the engine has closed
 
 class Subscription(Consumer):
     def __init__(self, analyser: str) -> None:
-        self.analyser = analyser
+        self.analysers = (analyser,)
         self._batches: deque[tuple[Observations, list[View]]] = deque(maxlen=KEPT_BATCHES)
         self._arrived = threading.Event()
 

@@ -1,6 +1,7 @@
 """One stream inside a worker: its newest frame, and the pictures made from it."""
 
 import itertools
+import math
 import secrets
 import threading
 import time
@@ -14,8 +15,10 @@ from PIL import Image
 
 from streamseek.analysers.base import Look
 from streamseek.analysers.observation import LookId, Observation, Quality
+from streamseek.analysers.silence import SilenceTracker
+from streamseek.analysers.text.base import Programme
 from streamseek.ingest.decoder import Effort
-from streamseek.ingest.health import StreamHealth, StreamState
+from streamseek.ingest.health import Sound, StreamHealth, StreamState
 from streamseek.ingest.packet_buffer import PacketBuffer
 from streamseek.ingest.pictures import WHOLE, Box, Scaler, Source, jpeg, upright_size
 from streamseek.ingest.reader import Reader
@@ -27,6 +30,7 @@ from streamseek.worker.interface import Assignment
 PUSH_SILENCE_SECONDS = 10.0  # after which a pushed stream leaves the results
 KEPT_SECONDS = 4.0  # for the pictures of looks, apart from each view's newest
 KEPT_FRAMES = 2  # the newest, and the one just before a cut
+FIRST_SOUND_SECONDS = 2.0  # after the first picture, by when a stream that has sound has sent some
 BROKEN_SECONDS = 10.0  # grey for longer than this is really what the camera sees
 
 
@@ -44,6 +48,9 @@ class Feed:
         self.assignment = assignment
         self.newest: SketchedFrame | None = None
         self.unobserved: deque[SketchedFrame] = deque(maxlen=KEPT_FRAMES)
+        self.text_problem: str | None = None
+        self._sound: Sound | None = None
+        self._first_frame_at = math.inf
         self._on_frame = on_frame
         # Counting from anywhere, so that no frame shares its number with one from an earlier worker or node.
         self._numbers = itertools.count(secrets.randbits(48))
@@ -53,6 +60,7 @@ class Feed:
         self._for_looks = Scaler()
         self._for_crops = Scaler()
         self._for_viewers = Scaler()
+        self._for_text = Scaler()
         self._shown: tuple[tuple[int, int], bytes] | None = None
         self._conditions = ConditionTracker()
         self._lighting: dict[int, Lighting] = {}  # by view
@@ -68,7 +76,7 @@ class Feed:
         return self._reader.packet_buffer if self._reader else None
 
     def reassign(self, assignment: Assignment) -> None:
-        """A camera sends sound only if it was asked to when the connection was made."""
+        """A new connection keeps a recording from starting with video from before it was asked for."""
         must_reconnect = assignment.record != self.assignment.record
         self.assignment = assignment
         if must_reconnect:
@@ -87,16 +95,28 @@ class Feed:
         self._lighting = {view: self._lighting.get(view) or Lighting() for view in sketches}
         blind_views = {view for view, sketch in sketches.items() if self._lighting[view].is_blind(sketch, seconds)}
         self.newest = SketchedFrame(frame, next(self._numbers), seconds, sketches, blind_views)
+        self._first_frame_at = min(self._first_frame_at, seconds)
         self.unobserved.append(self.newest)
         self._on_frame()
 
     def health(self) -> StreamHealth:
         health = self._connection_health()
-        return (
-            replace(health, condition=self._condition)
-            if self._condition and health.state is StreamState.LIVE
-            else health
-        )
+        if health.state is not StreamState.LIVE or not (self._condition or self._sound or self.text_problem):
+            return health
+        return replace(health, condition=self._condition, sound=self._sound, text_problem=self.text_problem)
+
+    def listen(self, now: float) -> None:
+        self._sound = self._silence.update(now)
+
+    def lacks_sound(self, now: float) -> bool:
+        return not self.programme.packets.has_sound and now > self._first_frame_at + FIRST_SOUND_SECONDS
+
+    def newest_picture(self, longest_side: int) -> Image.Image | None:
+        """None unless the stream is live."""
+        if not (frame := self.newest) or self._connection_health().state is not StreamState.LIVE:
+            return None
+        with self._lock:
+            return self._for_text.fitted(frame.decoded, longest_side)
 
     def look_at(self, frame: SketchedFrame, view: int, quality: Quality, side: int) -> Look:
         """With enough pixels for a model of that `side`. A JPEG is kept a while, for history and alerts."""
@@ -132,9 +152,12 @@ class Feed:
 
     def _connect(self) -> None:
         if source := self.assignment.source:
-            source = replace(source, hardware_decoder=self._hardware_decoder, with_sound=self.assignment.record)
+            source = replace(source, hardware_decoder=self._hardware_decoder)
             self._reader = Reader(source, self.receive, self.assignment.key)
         self.effort = self._reader.effort if self._reader else Effort()
+        packets = self.packet_buffer or PacketBuffer()
+        self.programme = Programme(packets, self.newest_picture)
+        self._silence = SilenceTracker(packets)
 
     def _connection_health(self) -> StreamHealth:
         now = time.monotonic()

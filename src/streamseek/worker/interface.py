@@ -9,9 +9,11 @@ import numpy as np
 
 from streamseek.analysers.observation import LookId, Observations
 from streamseek.common.errors import Unavailable
+from streamseek.config.choices import SpeechModel
 from streamseek.ingest.address import Source
 from streamseek.ingest.health import StreamHealth
 from streamseek.ingest.pictures import Box
+from streamseek.ingest.relay import Excerpt
 from streamseek.ingest.remux import VideoSegment
 from streamseek.recording.archive import ArchiveState, RecordingPlan
 from streamseek.recording.segment_files import Segment
@@ -33,6 +35,8 @@ class Assignment:
     zones: dict[int, Box] = field(default_factory=dict)  # further views, by key
     viewing_source: Source | None = None  # a larger stream of the same camera, opened only for players
     record: bool = False
+    text_from: tuple[str, ...] = ()
+    speech_model: SpeechModel = "base"
 
     @property
     def views(self) -> set[int]:
@@ -101,8 +105,12 @@ class Worker(Protocol):
         """The stream's video between those two times ago, as far as it is still held."""
 
     @routed(Routing.STREAM)
-    def video(self, key: int, viewer: str) -> bytes | None:
+    def video(self, key: int, viewer: str, with_sound: bool) -> bytes | None:
         """This viewer's next piece of fragmented MP4, or None at its end. A viewer that stops asking is forgotten."""
+
+    @routed(Routing.STREAM)
+    def excerpt(self, key: int, viewer: str, age_seconds: float) -> Excerpt | None:
+        """The next second or two for a channel. Its first starts about that long ago. None without any picture."""
 
     @routed(Routing.ANY)
     def encode_parts(self, picture: np.ndarray, boxes: list[Box]) -> np.ndarray:

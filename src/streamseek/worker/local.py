@@ -1,5 +1,6 @@
 """The worker itself: feeds come in, the look policy chooses, and one thread a core runs the analysers."""
 
+import functools
 import threading
 import time
 import uuid
@@ -11,13 +12,15 @@ import numpy as np
 
 from streamseek.analysers.observation import LookId, Observation
 from streamseek.analysers.picture import PictureAnalyser
-from streamseek.analysers.registry import analyser_kinds
+from streamseek.analysers.registry import analyser_kinds, text_analyser_kinds
 from streamseek.common.processors import lower_thread_priority, usable_cores
 from streamseek.ingest.hardware import shared_device
 from streamseek.ingest.health import StreamHealth, StreamState
 from streamseek.ingest.packet_buffer import PacketBuffer
 from streamseek.ingest.pictures import Box, smaller_jpeg
+from streamseek.ingest.relay import Excerpt
 from streamseek.ingest.remux import VideoSegment, segments
+from streamseek.ingest.threads import run_for_stream
 from streamseek.looks.decoding_budget import thrifty_streams
 from streamseek.models.space import PoolingEncoder, Space
 from streamseek.recording.archive import Archive, ArchiveState, RecordingPlan
@@ -26,12 +29,15 @@ from streamseek.recording.tracks import Tracks
 from streamseek.worker.feed import KEPT_FRAMES, Feed
 from streamseek.worker.interface import Assignment, Report, WorkerLost
 from streamseek.worker.scheduler import LookScheduler, ScheduledLook
+from streamseek.worker.text_lanes import TextLane
 from streamseek.worker.unreported import Unreported
 from streamseek.worker.viewers import Viewers
 
 GATHER_SECONDS = 0.04  # new sketches wait for others. Longer makes cheaper batches, and sees a cut later
 HEALTH_SECONDS = 0.25  # between checks on the streams' connections
 STUCK_SECONDS = 60.0  # a look that takes longer has the worker replaced
+LISTEN_SECONDS = 0.5  # between checks for silence
+PROMPT_CUT_SECONDS = 0.5  # while cuts wait longer for their looks, the picture search has no time to spare
 LOOK_NICENESS = 8  # below decoding, which loses frames if it waits
 
 
@@ -57,8 +63,12 @@ class LocalWorker:
         self._health: dict[int, StreamHealth] = {}
         self._new_health: dict[int, StreamHealth] = {}
         self._failure: str | None = None
-        self._closed = False
-        for job in (self._observe, *[self._look] * self._encoder.threads):
+        self._closed = threading.Event()
+        self._text_lanes = [
+            TextLane(kind, self._all_feeds, self._report_words, self._has_spare_time, self._closed)
+            for kind in text_analyser_kinds().values()
+        ]
+        for job in (self._observe, self._listen, *[self._look] * self._encoder.threads):
             threading.Thread(target=self._repeat, args=(job,), name=job.__name__, daemon=True).start()
 
     def assign(self, assignment: Assignment) -> None:
@@ -110,9 +120,13 @@ class LocalWorker:
             else []
         )
 
-    def video(self, key: int, viewer: str) -> bytes | None:
+    def video(self, key: int, viewer: str, with_sound: bool) -> bytes | None:
         feed = self._feeds.get(key)
-        return self._viewers.more(viewer, feed) if feed else None
+        return run_for_stream(lambda: self._viewers.more(viewer, feed, with_sound), key) if feed else None
+
+    def excerpt(self, key: int, viewer: str, age_seconds: float) -> Excerpt | None:
+        feed = self._feeds.get(key)
+        return run_for_stream(lambda: self._viewers.excerpt(viewer, feed, age_seconds), key) if feed else None
 
     def encode_parts(self, picture: np.ndarray, boxes: list[Box]) -> np.ndarray:
         if not boxes:
@@ -139,18 +153,39 @@ class LocalWorker:
         for key in list(self._feeds):
             self.release(key)
         with self._lock:
-            self._closed = True
+            self._closed.set()
             self._choice.notify_all()
 
     def _packet_buffer_to_record(self, key: int) -> PacketBuffer | None:
         feed = self._feeds.get(key)
         return feed.packet_buffer if feed and feed.assignment.record else None
 
+    def _all_feeds(self) -> list[Feed]:
+        return list(self._feeds.values())
+
+    def _report_words(self, analyser: str, observations: list[Observation]) -> None:
+        with self._lock:
+            for observation in observations:
+                self._unreported.add(analyser, observation)
+        self._news.set()
+
+    def _has_spare_time(self) -> bool:
+        policy = self._scheduler.policy
+        return policy.cut_delay_seconds < PROMPT_CUT_SECONDS or policy.load.share(time.monotonic()) < 0.5
+
+    def _listen(self) -> None:
+        for feed in self._all_feeds():
+            now = time.monotonic()
+            run_for_stream(functools.partial(feed.listen, now), feed.assignment.key)
+            problems = (lane.problem(feed, now) for lane in self._text_lanes)
+            feed.text_problem = " ".join(filter(None, problems)) or None
+        self._closed.wait(LISTEN_SECONDS)
+
     def _repeat(self, job: Callable[[], None]) -> None:
         if job == self._look:
             lower_thread_priority(LOOK_NICENESS)
         try:
-            while not self._closed:
+            while not self._closed.is_set():
                 job()
         except Exception as error:
             self._failure = f"The video worker failed: {error!r}"
@@ -203,7 +238,7 @@ class LocalWorker:
         with self._lock:
             started = time.monotonic()
             if not (scheduled := self._scheduler.begin(self._encoder.batch_size, started)):
-                if not self._closed:
+                if not self._closed.is_set():
                     self._choice.wait()
                 return
             self._choice.notify()  # there may be work for another thread too

@@ -22,6 +22,7 @@ PHRASES = {
     "offline": "is offline",
     "black": "is black",
     "frozen": "is frozen",
+    "silent": "is silent",
 }
 
 
@@ -44,8 +45,7 @@ def wording(message: dict[str, Any], watch: WatchSpec) -> str:
         return f"This is a test of the watch {watch.name}."
     place = message["stream"] + (f" ({message['zone']})" if message["zone"] else "")
     if message["event"] == "start":
-        words = message.get("matched") or watch.query
-        what = f"{place} {PHRASES[message['kind']].format(f'"{words}"' if words else 'the example')}"
+        what = f"{place} {_happening(message, watch)}"
         date = message["started_at"]
     else:
         what = f"It has ended on {place}"
@@ -53,6 +53,16 @@ def wording(message: dict[str, Any], watch: WatchSpec) -> str:
     zone = f" {watch.time_zone}" if watch.time_zone else ""
     links = (f"\n{kind.title()}: {url}" for kind in ("picture", "clip") if (url := message.get(f"{kind}_url")))
     return f"{what}, {local_time(date, watch.clock)}{zone}. Alert {message['id']}{''.join(links)}"
+
+
+def _happening(message: dict[str, Any], watch: WatchSpec) -> str:
+    words = message.get("matched") or watch.query
+    shown = PHRASES[message["kind"]].format(f'"{words}"' if words else "the example")
+    if message["kind"] == "disappears" and watch.says:
+        return f'{shown} with the words "{watch.says}"' if words else f'no longer says "{watch.says}"'
+    if text := message.get("text"):
+        return f'{f"{shown} and " if words else ""}says "{text}" ({message["text_from"]})'
+    return shown
 
 
 def notify(url: str, message: dict[str, Any], watch: WatchSpec, picture: bytes | None) -> None:

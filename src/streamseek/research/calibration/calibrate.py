@@ -53,7 +53,7 @@ def calibrate(folders: Folder | Iterable[Folder], out: Folder, **method: Any) ->
         log.warning("Named in the captions, and in none of the folders: %s (%d in all)", absent[0], len(absent))
     _require_enough(len(described))
     space = space_of(settings)
-    prepare_with_bar(space)
+    prepare_with_bar(space.models)
     embedded = _embedded(described, space)
     _require_enough(len(embedded))
     encode = cache(space.text_encoder().encode)

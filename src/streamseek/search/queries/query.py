@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from streamseek.common.errors import InvalidInput
 from streamseek.common.limits import MAX_EXCLUSIONS, at_most
 from streamseek.common.text import checked_query, several
 
@@ -24,6 +25,17 @@ class Query:
         }
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
+
+
+def picture_query(
+    has_words: bool, text: str | None, description: str | None, exclude: tuple[str, ...], example: bytes | None = None
+) -> Query | None:
+    """None where there are words to be said, and nothing is asked of the picture."""
+    if has_words and _is_blank(text) and example is None:
+        if exclude or not _is_blank(description):
+            raise InvalidInput("`exclude` and `description` are about the picture, so they need a query beside `says`.")
+        return None
+    return Query(text, description, exclude, example)
 
 
 def _is_blank(text: object) -> bool:

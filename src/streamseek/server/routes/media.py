@@ -45,10 +45,10 @@ def moment_picture(engine: TheEngine, moment: Annotated[int, Path(ge=0, lt=2**63
 
 
 @router.get("/video", response_class=StreamingResponse)
-def video(request: Request, engine: TheEngine, stream: str) -> OpenReply:
-    """Live video without sound, remuxed as fragmented MP4 from the newest keyframe on."""
+def video(request: Request, engine: TheEngine, stream: str, sound: bool = False) -> OpenReply:
+    """Live video, remuxed as fragmented MP4 from the newest keyframe on. With `sound`, it has that as AAC."""
     listeners = request.app.state.listeners
-    live = LiveVideo(engine, stream)
+    live = LiveVideo(engine, stream, sound)
 
     async def pieces() -> AsyncIterator[bytes]:
         async for _ in listeners.ticks(VIDEO_SECONDS):

@@ -63,7 +63,12 @@ def following(request: Request, engine: TheEngine, asking: Annotated[TabFollowin
 
 @router.get("/video")
 def video(
-    request: Request, engine: TheEngine, stream: str, key: Annotated[str, Query(max_length=KEY_LENGTH)], first: bool
+    request: Request,
+    engine: TheEngine,
+    stream: str,
+    key: Annotated[str, Query(max_length=KEY_LENGTH)],
+    first: bool,
+    sound: bool = False,
 ) -> Response:
     """The next piece of fragmented MP4, which may be empty."""
     ended = Outdated("This video has ended. Start another.")
@@ -71,7 +76,7 @@ def video(
     def begin() -> LiveVideo:
         if not first:
             raise ended
-        return LiveVideo(engine, stream)
+        return LiveVideo(engine, stream, sound)
 
     if (piece := request.app.state.tabs.videos.get(key, begin).more()) is None:
         raise ended

@@ -10,12 +10,15 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from streamseek.common.limits import MAX_RESULTS
-from streamseek.history.search import PastSegment
+from streamseek.config.specs import SAYS_HELP
+from streamseek.history.airtime import Airtime
+from streamseek.history.past_segment import PastSegment
 from streamseek.history.timeline import Timelines
 from streamseek.search.following import DEFAULT_SENSITIVITY
 from streamseek.search.questions import Criteria
 from streamseek.search.ranking import FOLLOW_SECONDS, Result, Results
 from streamseek.search.suggestions import Suggestion
+from streamseek.search.topics import Topic
 from streamseek.server.listeners import OpenReply, server_sent
 from streamseek.server.routes import Span, TheEngine
 
@@ -29,7 +32,8 @@ class Filters(BaseModel):
 
 
 class Asking(Filters):
-    q: str | None = Field(None, description="What to look for. Optional with `example` or `like`.")
+    q: str | None = Field(None, description="What to look for. Optional with `says`, `example` or `like`.")
+    says: list[str] = Field([], description=SAYS_HELP)
     description: str | None = Field(None, description="The same thing in more words.")
     exclude: list[str] = Field([], description="Things that must not show.")
     example: str | None = Field(None, description="An id from POST /api/examples.")
@@ -37,7 +41,7 @@ class Asking(Filters):
 
     def criteria(self) -> Criteria:
         own = Criteria(description=self.description, exclude=self.exclude, example=self.example, like=self.like)
-        return own | Criteria(streams=self.stream, tags=self.tag, zones=self.zone)
+        return own | Criteria(says=self.says, streams=self.stream, tags=self.tag, zones=self.zone)
 
 
 class Limited(BaseModel):
@@ -66,6 +70,10 @@ class TimelineAsking(Asking, Span):
     steps: int = Field(200, ge=1, le=MAX_RESULTS)
 
 
+class AirtimeAsking(Asking, Span):
+    pass
+
+
 class Answer(BaseModel):
     understood: str = Field(description="How the words were read, with each phrase in square brackets.")
     warnings: tuple[str, ...] = Field(description="About what was asked that the model cannot see.")
@@ -87,6 +95,10 @@ class PastRanking(Answer):
 
 class Suggestions(BaseModel):
     suggestions: list[Suggestion]
+
+
+class TopicList(BaseModel):
+    topics: list[Topic]
 
 
 class Example(BaseModel):
@@ -118,6 +130,25 @@ def history(request: Request, engine: TheEngine, asking: Annotated[PastAsking, Q
 def timelines(engine: TheEngine, asking: Annotated[TimelineAsking, Query()]) -> Timelines:
     """Each stream's score in equal steps of time, by default over the last hour."""
     return engine.timelines(asking.q, asking.since, asking.until, asking.steps, **asking.criteria())
+
+
+@router.get("/airtime")
+def airtime(engine: TheEngine, asking: Annotated[AirtimeAsking, Query()]) -> Airtime:
+    """How long each stream matched, and every stretch, by default over the last hour."""
+    return engine.airtime(asking.q, asking.since, asking.until, **asking.criteria())
+
+
+@router.get("/airtime.csv", response_class=Response)
+def export_airtime(engine: TheEngine, asking: Annotated[AirtimeAsking, Query()]) -> Response:
+    """A row for each stretch."""
+    headers = {"Content-Disposition": 'attachment; filename="airtime.csv"'}
+    return Response("".join(airtime(engine, asking).csv_lines()), headers=headers, media_type="text/csv; charset=utf-8")
+
+
+@router.get("/topics")
+def topics(engine: TheEngine, filters: Annotated[Filters, Query()]) -> TopicList:
+    """What is on now. A topic's `query` finds its streams."""
+    return TopicList(topics=engine.topics(streams=filters.stream, tags=filters.tag, zones=filters.zone))
 
 
 @router.get("/suggestions")

@@ -38,7 +38,10 @@ CREATE TABLE alerts (
     dismissed INTEGER NOT NULL DEFAULT 0,
     delivery TEXT, -- sent, or dropped if any message was. NULL until one is settled
     space TEXT,
-    example BLOB -- the vector of what matched, laid out in search/queries/teaching.py
+    example BLOB, -- the vector of what matched, laid out in search/queries/teaching.py
+    text TEXT, -- the words around what `says` found
+    text_from TEXT,
+    text_at REAL
 );
 CREATE INDEX alerts_by_start ON alerts (started_at);
 CREATE INDEX alerts_by_watch ON alerts (watch);
@@ -124,11 +127,36 @@ CREATE TABLE moments (
 );
 CREATE INDEX moments_by_view ON moments (stream, zone);
 CREATE INDEX moments_by_start ON moments (started_at);
+CREATE INDEX moments_by_stream ON moments (stream, started_at, ended_at);
 
 CREATE TABLE moment_pictures (
     moment INTEGER PRIMARY KEY REFERENCES moments (id) ON DELETE CASCADE,
     content BLOB NOT NULL
 );
+
+-- A caption, a few seconds of speech, or a block of text on screen.
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    stream TEXT NOT NULL,
+    source TEXT NOT NULL, -- captions, speech or screen
+    started_at REAL NOT NULL,
+    ended_at REAL NOT NULL,
+    text TEXT NOT NULL,
+    terms TEXT NOT NULL, -- the text as it is compared, by search/words/terms.py
+    box TEXT,
+    previous INTEGER -- the passage that it follows on from, which may be gone
+);
+CREATE INDEX passages_by_start ON passages (started_at);
+CREATE INDEX passages_by_stream ON passages (stream);
+
+-- Terms come folded and with spaces between them, so this tokenizer has only to split them.
+CREATE VIRTUAL TABLE passage_terms USING fts5(terms, content=passages, content_rowid=id, tokenize=ascii, columnsize=0);
+CREATE TRIGGER passage_added AFTER INSERT ON passages BEGIN
+    INSERT INTO passage_terms (rowid, terms) VALUES (new.id, new.terms);
+END;
+CREATE TRIGGER passage_deleted AFTER DELETE ON passages BEGIN
+    INSERT INTO passage_terms (passage_terms, rowid, terms) VALUES ('delete', old.id, old.terms);
+END;
 
 -- Running totals, so that the size cap never has to add up a table.
 CREATE TABLE usage (kind TEXT PRIMARY KEY, bytes INTEGER NOT NULL) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""The sources of words: captions, speech and text on screen."""

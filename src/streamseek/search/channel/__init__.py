@@ -1,0 +1,1 @@
+"""Following as an HLS channel, for players outside the page."""

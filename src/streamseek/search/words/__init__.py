@@ -1,0 +1,1 @@
+"""Finding words that are spoken, captioned or written on screen."""

@@ -1,0 +1,110 @@
+"""A thread for each source of words, which takes the streams that ask for it in turn."""
+
+import functools
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from streamseek.analysers.observation import Observation, Quality
+from streamseek.analysers.text.base import Programme, TextAnalyser
+from streamseek.common.errors import StreamseekError
+from streamseek.common.processors import lower_thread_priority
+from streamseek.ingest.threads import run_for_stream
+from streamseek.worker.feed import Feed
+
+LATE_SECONDS = 8.0  # since a stream's last turn, after which its status says so
+RETRY_SECONDS = 30.0  # after a failure
+
+
+@dataclass
+class Reading:
+    programme: Programme
+    turn_at: float
+    analyser: TextAnalyser | None = None
+    failure: str | None = None
+
+
+class TextLane:
+    def __init__(
+        self,
+        kind: type[TextAnalyser],
+        feeds: Callable[[], list[Feed]],
+        report: Callable[[str, list[Observation]], None],
+        has_spare_time: Callable[[], bool],
+        closed: threading.Event,
+    ) -> None:
+        self._kind = kind
+        self._feeds = feeds
+        self._report = report
+        self._has_spare_time = has_spare_time
+        self._closed = closed
+        self._readings: dict[Feed, Reading] = {}
+        self._is_loading = False
+        threading.Thread(target=self._run, name=kind.name, daemon=True).start()
+
+    def problem(self, feed: Feed, now: float) -> str | None:
+        if not (reading := self._readings.get(feed)):
+            return None
+        if reading.failure:
+            return reading.failure
+        if self._kind.needs_sound and feed.lacks_sound(now):
+            return f"It has no sound, so there is no {self._kind.name} to search."
+        if now - reading.turn_at < LATE_SECONDS:
+            return None
+        if self._is_loading:
+            return f"{self._kind.title} cannot be searched until its model is ready."
+        return f"{self._kind.title} is falling behind, and words may be missed. The machine is busy."
+
+    def _run(self) -> None:
+        lower_thread_priority(self._kind.niceness)
+        started = 0.0
+        while not self._closed.wait(started + self._kind.turn_seconds - time.monotonic()):
+            started = time.monotonic()
+            feeds = [feed for feed in self._feeds() if self._kind.name in feed.assignment.text_from]
+            self._readings = {feed: self._reading_of(feed, started) for feed in feeds}
+            for feed, reading in self._readings.items():
+                is_put_off = reading.failure and started < reading.turn_at + RETRY_SECONDS
+                if not is_put_off and self._wait_for_spare_time():
+                    self._take_turn(feed, reading)
+
+    def _reading_of(self, feed: Feed, now: float) -> Reading:
+        known = self._readings.get(feed)
+        return known if known and known.programme is feed.programme else Reading(feed.programme, now)
+
+    def _wait_for_spare_time(self) -> bool:
+        """False once the worker has closed."""
+        while self._kind.niceness and not self._has_spare_time() and not self._closed.wait(0.05):
+            pass
+        return not self._closed.is_set()
+
+    def _take_turn(self, feed: Feed, reading: Reading) -> None:
+        key = feed.assignment.key
+        try:
+            if not reading.analyser:
+                self._is_loading = True
+                self._kind.require_installed()
+                reading.analyser = self._kind(reading.programme, feed.assignment.speech_model)
+                self._is_loading = False
+            found = run_for_stream(functools.partial(reading.analyser.read, time.monotonic()), key)
+            reading.failure = None
+        except Exception as error:  # one stream's bad data must not silence the others
+            found = []
+            self._is_loading = False
+            reading.analyser = None
+            reading.failure = (
+                str(error) if isinstance(error, StreamseekError) else f"{self._kind.title} failed: {error!r}"
+            )
+        reading.turn_at = time.monotonic()
+        frame = feed.newest.number if feed.newest else 0
+        observations = [
+            Observation(
+                *(key, key, frame, words.start, words.box, Quality.CAREFUL),
+                subject=words.track,
+                words=words.text,
+                duration_seconds=words.end - words.start,
+            )
+            for words in found
+        ]
+        if observations:
+            self._report(self._kind.name, observations)
