@@ -94,7 +94,7 @@ class AlertLog:
         view, frame, score, zone, box, example, matched, quote = evidence
         about = uuid.uuid4().hex, watch.name, watch.kind, view.stream.spec.name, zone
         alert = Alert(*about, self._clock.date_of(since), None, score, box=box, query=watch.query, matched=matched)
-        alert = replace(alert, **quoting(quote))
+        alert = replace(alert, says=watch.says, **quoting(quote))
         self.media.begin(alert, view, frame, since, lead)
         open_alert = OpenAlert(alert, since)
         with self._lock:

@@ -6,7 +6,7 @@ from streamseek.alerts.events import with_links
 from streamseek.alerts.table import Alert
 from streamseek.common.spreadsheets import as_text, csv_line, header_line, local_date
 
-TEXTS = ("watch", "kind", "query", "matched", "text", "text_from", "stream", "zone", "verdict")
+TEXTS = ("watch", "kind", "query", "matched", "says", "text", "text_from", "stream", "zone", "verdict")
 COLUMNS = ("started_at", "ended_at", *TEXTS, "score", "dismissed", "id", "picture_url", "clip_url")
 
 

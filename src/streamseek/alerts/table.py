@@ -19,7 +19,7 @@ from streamseek.store.database import Database
 
 FIELDS = (
     *("id", "watch", "kind", "stream", "zone", "started_at", "ended_at", "score", "box", "query", "matched"),
-    *("text", "text_from", "text_at"),
+    *("says", "text", "text_from", "text_at"),
 )
 HAS_MEDIA = "EXISTS (SELECT 1 FROM alert_media WHERE alert = number AND alert_media.kind = '{}')"
 OTHER_COLUMNS = {
@@ -56,7 +56,8 @@ class Alert:
     dismissed: bool = False
     number: int = 0  # higher than that of any earlier alert
     delivery: Literal["waiting", "sent", "dropped"] | None = None  # of its messages, if it has any
-    text: str | None = None  # the words around what `says` found
+    says: str | None = None  # the watch's at the time
+    text: str | None = None  # the words around what that found
     text_from: str | None = None  # "captions", "speech" or "screen"
     text_at: float | None = None  # when they began
 

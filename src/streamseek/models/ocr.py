@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import streamseek.models.runtime  # noqa: F401 (turns ONNX Runtime's telemetry off before RapidOCR loads it)
-from streamseek.ingest.pictures import Box
+from streamseek.ingest.pictures import WHOLE, Box, crop, from_within
 
 SEARCHED_SIDE = 640  # larger finds smaller text, at a cost that grows with the area
 LINE_HEIGHT = 48  # at which the model reads
@@ -31,12 +31,17 @@ class Ocr:
         cv2.setNumThreads(1)
         self._engine: Any = RapidOCR(params=SETTINGS)
 
-    def find_lines(self, picture: Image.Image) -> list[Box]:
+    def find_lines(self, picture: Image.Image, band: Box) -> list[Box]:
+        """Within a band across the picture. If that cuts through a line, all of the picture is searched."""
         small = picture.copy()
         small.thumbnail((SEARCHED_SIDE, SEARCHED_SIDE))
-        corners = self._engine(small, use_det=True, use_cls=False, use_rec=False).boxes
-        shares = [] if corners is None else np.clip(corners / small.size, 0, 1)
-        return [(*each.min(axis=0).tolist(), *each.max(axis=0).tolist()) for each in shares]
+        searched = crop(small, band)
+        corners = self._engine(searched, use_det=True, use_cls=False, use_rec=False).boxes
+        shares = [] if corners is None else np.clip(corners / searched.size, 0, 1)
+        boxes: list[Any] = [(*each.min(axis=0).tolist(), *each.max(axis=0).tolist()) for each in shares]
+        if any((box[1] < 0.02 and band[1] > 0) or (box[3] > 0.96 and band[3] < 1) for box in boxes):
+            return self.find_lines(small, WHOLE)
+        return [from_within(box, band) for box in boxes]
 
     def read_line(self, line: Image.Image) -> str:
         """Empty where it is unsure."""

@@ -76,8 +76,7 @@ class Questions:
         self._throttle.close()
 
     def ask(self, text: str | None, criteria: Criteria) -> Question:
-        self._require_ready()
-        assert self._compiler
+        compiler = self.compiler
         refuse_unknown(criteria, Criteria.__annotations__)
         example = self._example_id(criteria)
         like = criteria.get("like")
@@ -86,12 +85,16 @@ class Questions:
         as_bytes = None if vector is None else vector.astype(np.float32).tobytes()
         says = says_of(criteria.get("says"))
         query = picture_query(says is not None, text, criteria.get("description"), excluded, as_bytes)
-        return Question(self._compiler.compile(query) if query else None, _selection_in(criteria), like, says)
+        return Question(compiler.compile(query) if query else None, _selection_in(criteria), like, says)
 
-    def probe(self, text: str) -> Probe:
+    @property
+    def compiler(self) -> Compiler:
         self._require_ready()
         assert self._compiler
-        return self._compiler.compile(Query(text))
+        return self._compiler
+
+    def probe(self, text: str) -> Probe:
+        return self.compiler.compile(Query(text))
 
     def bare_selection(self, text: str | None, criteria: Criteria) -> Selection | None:
         """None unless there are only filters, and nothing to look for."""

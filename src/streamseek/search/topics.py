@@ -43,4 +43,4 @@ class Topics:
 
     @cached_property
     def _probes(self) -> Probes:
-        return Probes([*map(self._questions.probe, self._queries.values())])
+        return self._questions.compiler.compile_fixed([*self._queries.values()])

@@ -7,7 +7,7 @@ from streamseek.ingest.pictures import Box
 # In heights of a line.
 WORD_GAP = 1.0
 LINE_GAP = 0.6
-MOST_OFFSET = 0.25  # between the pieces of one row. More joins a logo to the headline beside it
+MOST_OFFSET = 0.12  # between the pieces of one row. More joins a logo to the headline beside it
 MOST_SIZE_RATIO = 1.5  # between the lines of one block
 
 

@@ -11,24 +11,26 @@ from PIL import Image
 from streamseek.analysers.text.base import Programme, TextAnalyser, Words
 from streamseek.analysers.text.layout import around, blocks_of, covered_share
 from streamseek.config.choices import SpeechModel
-from streamseek.ingest.pictures import Box, crop
+from streamseek.ingest.pictures import WHOLE, Box, crop
 from streamseek.models.ocr import SEARCHED_SIDE, ocr
 
 READ_SIDE = 1280  # of the picture that lines are cut from
 # Text is a crowd of sharp edges that stay where they are. All sizes are in pixels of the searched picture.
 EDGE_LEVELS = 48
 CELL = (12, 48)  # its height and width
-CROWDED = 0.06  # the share of a cell that new edges fill where text may have come
+CROWDED = 0.08  # the share of a cell that new edges fill where text has probably come
+SPARSE = 0.04  # and where it may have, if it is large or moves
+MARGIN = 36  # above and below such cells, that is searched with them
 CHANGED = 0.3  # the share of a character's edges that are gone once it is another
 SOONEST_SECONDS = 1.0  # between searches for text
-LATEST_SECONDS = 5.0  # while the picture changes, for text that moves
+LATEST_SECONDS = 5.0  # while the picture changes, for text that is large or moves
 MOST_NEW_LINES = 8  # that are read in a turn, largest first, so that a page of print holds up no other stream
 SHORTEST_TEXT = 2
 REPORT_SECONDS = 3.0  # between reports that a block is still there
 RENEWAL_SECONDS = 60.0  # after which it becomes a new passage, so that none reaches far back
 
 
-@dataclass
+@dataclass(eq=False)
 class Line:
     box: Box
     edges: np.ndarray
@@ -48,6 +50,7 @@ class ScreenAnalyser(TextAnalyser):
         self._lines: list[Line] = []
         self._edges = self._searched_edges = np.zeros((0, 0), bool)
         self._searched_at = -math.inf
+        self._swept_at = -math.inf  # when the whole picture was last searched
         self._blocks: dict[str, tuple[Words, float]] = {}  # by text, with the time of its last report
         self._tracks = itertools.count(secrets.randbits(48))
 
@@ -59,27 +62,33 @@ class ScreenAnalyser(TextAnalyser):
             self._lines = []
             self._edges = edges
             self._searched_edges = np.zeros_like(edges)
-        count = len(self._lines)
-        self._lines = [line for line in self._lines if not _has_changed(line.edges, _cut(edges, line.box))]
-        if self._should_search(edges, now, has_lost_line=len(self._lines) < count):
-            self._search(picture, edges, now)
+        for line in [line for line in self._lines if _has_changed(line.edges, _cut(edges, line.box))]:
+            self._lines.remove(line)
+            if line.text:  # what took its place may differ in a few letters only
+                _cut(self._searched_edges, line.box)[:] = False
+        if band := self._band_to_search(edges, now):
+            self._search(picture, edges, band)
         self._edges = edges
         unread = sorted((line for line in self._lines if line.text is None), key=lambda line: line.box[1] - line.box[3])
         for line in unread[:MOST_NEW_LINES]:
             line.text = self._ocr.read_line(crop(picture, line.box))
         return self._news(now, picture.width / picture.height, is_last)
 
-    def _should_search(self, edges: np.ndarray, now: float, has_lost_line: bool) -> bool:
-        if has_lost_line:  # what took its place may differ in a few letters only
-            self._searched_edges = np.zeros_like(edges)
-        waited = now - self._searched_at
+    def _band_to_search(self, edges: np.ndarray, now: float) -> Box | None:
+        if now < self._searched_at + SOONEST_SECONDS:
+            return None
         new = edges & ~self._searched_edges
-        return waited >= SOONEST_SECONDS and _is_crowded(new if waited >= LATEST_SECONDS else new & self._edges)
-
-    def _search(self, picture: Image.Image, edges: np.ndarray, now: float) -> None:
+        if now >= self._swept_at + LATEST_SECONDS and _crowded_rows(new, SPARSE):
+            self._searched_at = self._swept_at = now
+            return WHOLE
+        if not (rows := _crowded_rows(new & self._edges, CROWDED)):
+            return None
         self._searched_at = now
-        self._searched_edges = edges
-        for box in self._ocr.find_lines(picture):
+        return 0, max(rows[0] - MARGIN, 0) / len(edges), 1, min((rows[-1] + CELL[0] + MARGIN) / len(edges), 1)
+
+    def _search(self, picture: Image.Image, edges: np.ndarray, band: Box) -> None:
+        _cut(self._searched_edges, band)[:] = _cut(edges, band)
+        for box in self._ocr.find_lines(picture, band):
             is_known = sum(covered_share(box, line.box) for line in self._lines) > 0.7 and not self._is_longer(box)
             if not is_known and _cut(edges, box).size:
                 self._lines = [line for line in self._lines if covered_share(line.box, box) < 0.6]
@@ -132,8 +141,10 @@ def _has_changed(before: np.ndarray, now: np.ndarray) -> bool:
     return bool((gone > CHANGED * np.maximum(held, held.mean())).any() or not before.any())
 
 
-def _is_crowded(edges: np.ndarray) -> bool:
+def _crowded_rows(edges: np.ndarray, share: float) -> list[int]:
+    """The top of each row of cells that has such a cell."""
     height, width = CELL
     rows, columns = edges.shape[0] // height, edges.shape[1] // width
     cells = edges[: rows * height, : columns * width].reshape(rows, height, columns, width)
-    return bool(cells.sum(axis=(1, 3)).max(initial=0) >= CROWDED * height * width)
+    most = cells.sum(axis=(1, 3)).max(axis=1, initial=0)
+    return (np.flatnonzero(most >= share * height * width) * height).tolist()

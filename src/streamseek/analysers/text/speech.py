@@ -5,7 +5,7 @@ import numpy as np
 from streamseek.analysers.text.base import Programme, TextAnalyser, Words
 from streamseek.config.choices import SpeechModel
 from streamseek.ingest.sound import Soundtrack
-from streamseek.models.whisper import RATE, VOICE_STEP, voice_probabilities, whisper
+from streamseek.models.whisper import RATE, VOICE_STEP, Heard, voice_probabilities, whisper
 
 GATHER_SECONDS = 6.0  # of sound for one transcription. Longer is cheaper and more exact, and comes later
 LONGEST_SECONDS = 20.0  # when there is a backlog, or a file
@@ -21,17 +21,17 @@ STEP_SECONDS = VOICE_STEP / RATE
 class SpeechAnalyser(TextAnalyser):
     name = "speech"
     title = "Speech"
-    packages = ("faster_whisper", "ctranslate2")
+    packages = ("faster_whisper",)
     needs_sound = True
     niceness = 9
 
     def __init__(self, programme: Programme, speech_model: SpeechModel) -> None:
         super().__init__(programme, speech_model)
         self._whisper = whisper(speech_model)
-        self._languages: dict[str, float] = {}
+        self._heard = Heard()
         self._track: Soundtrack | None = None
         self._number = -1
-        self._heard_at = 0.0
+        self._sound_at = 0.0
         self._to_arrival = 0.0  # from the soundtrack's clock
 
     def read(self, now: float, is_last: bool = False) -> list[Words]:
@@ -39,9 +39,9 @@ class SpeechAnalyser(TextAnalyser):
             self._track = self._track or Soundtrack(packet.seconds, RATE, channels=1)
             self._track.add(packet)
             self._number = packet.number
-            self._heard_at = now
+            self._sound_at = now
             self._to_arrival = packet.arrival - packet.seconds
-        has_stopped = is_last or now > self._heard_at + STOPPED_SECONDS
+        has_stopped = is_last or now > self._sound_at + STOPPED_SECONDS
         found = []
         while (track := self._track) and track.end_seconds - track.start_seconds >= (
             SHORTEST_VOICE_SECONDS if has_stopped else GATHER_SECONDS
@@ -59,6 +59,7 @@ class SpeechAnalyser(TextAnalyser):
         steps = len(voice) if is_all else _best_pause(samples, voice)
         voiced = np.flatnonzero(voice[:steps] >= VOICE) * STEP_SECONDS
         if len(voiced) * STEP_SECONDS < SHORTEST_VOICE_SECONDS:
+            self._heard.tokens = []
             track.take(track.start_seconds + steps * STEP_SECONDS)
             return []
         first = max(float(voiced[0]) - MARGIN_SECONDS, 0)
@@ -67,7 +68,7 @@ class SpeechAnalyser(TextAnalyser):
             return []
         last = min(float(voiced[-1]) + MARGIN_SECONDS, steps * STEP_SECONDS)
         track.take(track.start_seconds + steps * STEP_SECONDS)
-        text = self._whisper.transcribe(samples[int(first * RATE) : int(last * RATE)], self._languages)
+        text = self._whisper.transcribe(samples[int(first * RATE) : int(last * RATE)], self._heard)
         return [Words(text, start + first, start + last)] if text else []
 
 

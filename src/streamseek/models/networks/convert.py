@@ -1,5 +1,6 @@
 """Downloaded checkpoints to the files that the encoders load."""
 
+import json
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -11,9 +12,10 @@ from safetensors.numpy import load_file, save_file
 
 from streamseek.models.networks import concepts
 from streamseek.models.networks import siglip as siglip_towers
-from streamseek.models.networks.graph import Graph
+from streamseek.models.networks.graph import BlockwiseGraph, EvenGraph, Graph
 from streamseek.models.networks.processor import exact_weight_limit
 from streamseek.models.networks.transformer import Weights
+from streamseek.models.networks.whisper import TOKENS, Whisper
 
 SIGLIP_ACTIVATIONS = Path(__file__).with_name("siglip_activations.safetensors")
 CONCEPT_ACTIVATIONS = Path(__file__).with_name("concept_activations.safetensors")
@@ -44,6 +46,27 @@ def words(downloads: Path, folder: Path) -> None:
     shutil.copyfile(downloads / "tokenizer.json", folder / "tokenizer.json")
 
 
+def whisper(downloads: Path, folder: Path) -> None:
+    checkpoint = {name.removeprefix("model."): each for name, each in load_file(downloads / "model.safetensors").items()}
+    layers = json.loads((downloads / "config.json").read_bytes())["decoder_layers"]
+
+    def weights(name: str) -> np.ndarray:
+        """Some layers have no bias."""
+        return checkpoint[name] if name in checkpoint else np.zeros_like(checkpoint[f"{name[:-4]}weight"][:, 0])
+
+    # Blocks are quick for one token at a time, and several times slower for the encoder's hundreds.
+    for half, graph in ((Whisper.encoder, EvenGraph(None, exact_weight_limit())), (Whisper.decoder, BlockwiseGraph())):
+        _write(graph.model(*half(Whisper(graph, weights, layers))), folder / f"{half.__name__}.onnx")
+    tables = {side: weights(f"{side}.embed_positions.weight") for side in ("encoder", "decoder")}
+    save_file(tables | {"tokens": weights(TOKENS).astype(np.float16)}, folder / "tables.safetensors")
+    for name in ("config.json", "generation_config.json", "tokenizer.json"):
+        shutil.copyfile(downloads / name, folder / name)
+
+
 def _save(graph: Graph, tower: Callable[[Graph, Weights], str], weights: Weights, path: Path) -> None:
+    _write(graph.model(tower(graph, weights)), path)
+
+
+def _write(model: onnx.ModelProto, path: Path) -> None:
     # With the weights in a file of their own, loading needs no second copy of them in memory.
-    onnx.save(graph.model(tower(graph, weights)), path, save_as_external_data=True, location=f"{path.stem}.weights")
+    onnx.save(model, path, save_as_external_data=True, location=f"{path.stem}.weights")

@@ -10,6 +10,7 @@ from onnx import helper, numpy_helper
 from streamseek.models.networks.int8 import quantize
 
 Operand = str | np.ndarray
+BLOCK_SIZE = 128
 
 
 class Graph:
@@ -64,3 +65,22 @@ class Graph:
         name = f"c{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(np.asarray(array, order="C"), name))
         return name
+
+
+class BlockwiseGraph(Graph):
+    """Rounds weights and inputs to int8 in short blocks, which confines outliers and so needs no statistics."""
+
+    def linear(self, name: str, value: str, weight: np.ndarray, bias: np.ndarray) -> str:
+        blocks = weight.reshape(len(weight), -1, BLOCK_SIZE)
+        scales = np.abs(blocks).max(axis=2, keepdims=True) / np.float32(127) + np.float32(1e-12)
+        rounded = (np.rint(blocks / scales) + 128).astype(np.uint8)
+        shape = {"N": weight.shape[0], "K": weight.shape[1], "bits": 8, "block_size": BLOCK_SIZE}
+        return self.op("ms.MatMulNBits", value, rounded, scales.ravel(), "", "", bias, accuracy_level=4, **shape)
+
+
+class EvenGraph(Graph):
+    """Every linear layer is int8, for a model whose inputs have no channels that stand far out."""
+
+    def linear(self, name: str, value: str, weight: np.ndarray, bias: np.ndarray) -> str:
+        scale = np.abs(weight).max(axis=1) / np.float32(self._weight_limit) + np.float32(1e-12)
+        return self.op("ms.DynamicQuantizeMatMul", value, np.rint(weight.T / scale).astype(np.int8), scale, "", bias)

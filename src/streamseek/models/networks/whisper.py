@@ -1,75 +1,74 @@
-"""OpenAI's Whisper checkpoint in CTranslate2's format. That library's own converter would need PyTorch."""
+"""The two halves of Whisper. Positions and tokens are looked up outside the graphs."""
 
-import json
-import shutil
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from ctranslate2.specs import WhisperSpec
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
 
-SIDES = ("encoder", "decoder")
+from streamseek.models.networks.graph import Graph
+from streamseek.models.networks.transformer import LayerNames, Transformer, Weights
 
-
-def convert(downloads: Path, folder: Path) -> None:
-    shape = json.loads((downloads / "config.json").read_bytes())
-    generation = json.loads((downloads / "generation_config.json").read_bytes())
-    spec = WhisperSpec(*(shape[f"{side}_{size}"] for side in SIDES for size in ("layers", "attention_heads")))
-    checkpoint = Checkpoint(downloads / "model.safetensors")
-    checkpoint.fill_encoder(spec.encoder)
-    checkpoint.fill_decoder(spec.decoder)
-    spec.config.suppress_ids = generation["suppress_tokens"]
-    spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
-    spec.config.lang_ids = sorted(generation["lang_to_id"].values())
-    spec.config.alignment_heads = generation["alignment_heads"]
-    tokenizer = Tokenizer.from_file(str(downloads / "tokenizer.json"))
-    spec.register_vocabulary([*map(tokenizer.id_to_token, range(shape["vocab_size"]))])
-    spec.validate()
-    spec.optimize("int8")
-    spec.save(str(folder))
-    shutil.copyfile(downloads / "tokenizer.json", folder / "tokenizer.json")
+HEAD_WIDTH = 64
+BANDS = 80  # of the mel spectrogram
+TOKENS = "decoder.embed_tokens.weight"
+BLOCK = LayerNames(
+    heads=0,  # by the model's size
+    query_key_value=("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
+    attention_out="self_attn.out_proj",
+    expand="fc1",
+    contract="fc2",
+    attention_norm="self_attn_layer_norm",
+    mlp_norm="final_layer_norm",
+    epsilon=1e-5,
+)
 
 
-class Checkpoint:
-    def __init__(self, path: Path) -> None:
-        self._weights = {name.removeprefix("model."): weight for name, weight in load_file(path).items()}
+class Whisper:
+    def __init__(self, graph: Graph, weights: Weights, layers: int) -> None:
+        self._graph = graph
+        self._weights = weights
+        self._count = layers
+        self._width = weights("encoder.layer_norm.bias").size
+        self._heads = self._width // HEAD_WIDTH
+        self._layers = Transformer(graph, weights, replace(BLOCK, heads=self._heads))
 
-    def fill_encoder(self, encoder: Any) -> None:
-        self._linear(encoder.conv1, "encoder.conv1")
-        self._linear(encoder.conv2, "encoder.conv2")
-        self._fill_side(encoder, "encoder")
+    def encoder(self) -> list[str]:
+        """Gives the keys and the values by which each layer of the decoder attends to the sound."""
+        graph = self._graph
+        value = graph.input("spectrogram", [1, BANDS, "frames"])
+        for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
+            kernel = self._weights(f"{name}.weight"), self._weights(f"{name}.bias")
+            value = graph.op("ms.Gelu", graph.op("Conv", value, *kernel, pads=[1, 1], strides=[stride]))
+        positions = graph.input("positions", ["steps", self._width])
+        value = graph.op("Add", graph.op("Transpose", value, perm=[0, 2, 1]), positions)
+        value = self._layers.norm(self._layers.blocks(value, "encoder.layers", self._count), "encoder.layer_norm")
+        names = [f"decoder.layers.{layer}.encoder_attn.{part}_proj" for layer in range(self._count) for part in "kv"]
+        by_head = np.array([1, -1, self._heads, HEAD_WIDTH])
+        split = [graph.op("Reshape", self._layers.linear(value, name), by_head) for name in names]
+        return [graph.op("Transpose", each, perm=[0, 2, 1, 3]) for each in split]
 
-    def fill_decoder(self, decoder: Any) -> None:
-        decoder.embeddings.weight = decoder.projection.weight = self._weights["decoder.embed_tokens.weight"]
-        self._fill_side(decoder, "decoder")
-        for index, layer in enumerate(decoder.layer):
-            name = f"decoder.layers.{index}.encoder_attn"
-            self._attention(layer.attention, name, ["q"], ["k", "v"], ["out"])
+    def decoder(self) -> list[str]:
+        """Gives the logits of what follows the last token, and then the next call's inputs `past0` and so on."""
+        graph = self._graph
+        layers = self._layers
+        value = graph.input("tokens", [1, "new", self._width])
+        mask = graph.input("mask", [1, 1, "new", "all"])
+        present: list[str] = []
+        for index in range(self._count):
+            layer = f"decoder.layers.{index}"
+            normed = layers.norm(value, f"{layer}.self_attn_layer_norm")
+            sound = []
+            for part in "kv":
+                past = graph.input(f"past{len(present)}", [1, "old", self._width])
+                sound.append(graph.input(f"sound{len(present)}", [1, self._heads, "steps", HEAD_WIDTH]))
+                present.append(graph.op("Concat", past, layers.linear(normed, f"{layer}.self_attn.{part}_proj"), axis=1))
+            value = graph.op("Add", value, self._attend(normed, f"{layer}.self_attn", *present[-2:], "", "", mask))
+            normed = layers.norm(value, f"{layer}.encoder_attn_layer_norm")
+            value = graph.op("Add", value, self._attend(normed, f"{layer}.encoder_attn", *sound))
+            value = graph.op("Add", value, layers.mlp(layers.norm(value, f"{layer}.final_layer_norm"), layer))
+        last = layers.norm(graph.op("Gather", value, np.array(-1), axis=1), "decoder.layer_norm")
+        return [layers.linear(last, TOKENS.removesuffix(".weight")), *present]
 
-    def _fill_side(self, side: Any, name: str) -> None:
-        side.position_encodings.encodings = self._weights[f"{name}.embed_positions.weight"]
-        self._norm(side.layer_norm, f"{name}.layer_norm")
-        for index, layer in enumerate(side.layer):
-            own = f"{name}.layers.{index}"
-            self._attention(layer.self_attention, f"{own}.self_attn", ["q", "k", "v"], ["out"])
-            self._linear(layer.ffn.linear_0, f"{own}.fc1")
-            self._linear(layer.ffn.linear_1, f"{own}.fc2")
-            self._norm(layer.ffn.layer_norm, f"{own}.final_layer_norm")
-
-    def _attention(self, attention: Any, name: str, *groups: list[str]) -> None:
-        for linear, group in zip(attention.linear, groups, strict=True):
-            self._linear(linear, *(f"{name}.{part}_proj" for part in group))
-        self._norm(attention.layer_norm, f"{name}_layer_norm")
-
-    def _linear(self, linear: Any, *names: str) -> None:
-        """The named layers side by side. Keys have no bias."""
-        weights = [self._weights[f"{name}.weight"] for name in names]
-        zeros = np.zeros(len(weights[0]), weights[0].dtype)
-        linear.weight = np.concatenate(weights)
-        linear.bias = np.concatenate([self._weights.get(f"{name}.bias", zeros) for name in names])
-
-    def _norm(self, norm: Any, name: str) -> None:
-        norm.gamma = self._weights[f"{name}.weight"]
-        norm.beta = self._weights[f"{name}.bias"]
+    def _attend(self, value: str, name: str, *operands: str) -> str:
+        query = self._layers.linear(value, f"{name}.q_proj")
+        mixed = self._graph.op("ms.MultiHeadAttention", query, *operands, num_heads=self._heads)
+        return self._layers.linear(mixed, f"{name}.out_proj")

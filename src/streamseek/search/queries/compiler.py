@@ -43,6 +43,7 @@ class Compiler:
         self._calibration = calibration
         self._ambiguation = ambiguation
         self._english = english()
+        self._stored: dict[str, np.ndarray] = {}
         self._vector = functools.lru_cache(REMEMBERED)(self._encode)
         self.compile = functools.lru_cache(REMEMBERED)(self._compile)
         if ambiguation:
@@ -57,6 +58,13 @@ class Compiler:
         phrases = [Phrase(self._term(text, vector)) for text, vector in zip(texts, self._stored_vectors(texts))]
         pairs = zip(texts, phrases)
         return Probes([Probe(((phrase,),), unknown_words=self._unknown_words([text])) for text, phrase in pairs])
+
+    def compile_fixed(self, texts: Sequence[str]) -> Probes:
+        """Queries that every run asks, whose vectors are therefore kept on disk."""
+        queries = [*map(Query, texts)]
+        phrases = [phrase for query in queries for phrase in self._reading(query).phrases]
+        self._stored |= zip(phrases, self._stored_vectors(phrases))
+        return Probes([*map(self.compile, queries)])
 
     def _compile(self, query: Query) -> Probe:
         reading = self._reading(query)
@@ -100,6 +108,7 @@ class Compiler:
 
     def _encode(self, text: str) -> np.ndarray:
         known = self._calibration.known_vector(text.lower())
+        known = self._stored.get(text) if known is None else known
         return self._encoder.encode(text) if known is None else known
 
     def _term(self, text: str, vector: np.ndarray) -> Term:

@@ -9,6 +9,7 @@ import { dotted } from "./core/words.js";
 import { Header, TITLES } from "./parts/header.js";
 import { Banner, Toast } from "./parts/notices.js";
 import { Account, Share } from "./views/account.js";
+import { Airtime } from "./views/airtime.js";
 import { AlertViewer } from "./views/alert-viewer.js";
 import { Alerts } from "./views/alerts.js";
 import { Follow } from "./views/follow.js";
@@ -25,6 +26,7 @@ const VIEWS = { wall: Wall, follow: Follow, rewind: Rewind, alerts: Alerts, watc
 const DIALOGS = new Map([
   ["account", Account],
   ["share", Share],
+  ["airtime", Airtime],
   ["alert", AlertViewer],
   ["moment", MomentViewer],
   ["lessons", Lessons],

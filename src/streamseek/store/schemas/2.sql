@@ -39,7 +39,8 @@ CREATE TABLE alerts (
     delivery TEXT, -- sent, or dropped if any message was. NULL until one is settled
     space TEXT,
     example BLOB, -- the vector of what matched, laid out in search/queries/teaching.py
-    text TEXT, -- the words around what `says` found
+    says TEXT, -- the watch's at the time
+    text TEXT, -- the words around what that found
     text_from TEXT,
     text_at REAL
 );

@@ -9,7 +9,7 @@ const DIALOG = { open: "", item: "", at: "", moment: "", box: "" };
 const DEFAULTS = {
   view: "wall",
   ...QUESTION,
-  ...{ unusual: "", page: "" },
+  ...{ unusual: "", page: "", topic: "", grouped: "" },
   ...{ pin: "", sensitivity: "0.5" },
   ...{ stream: "", since: "", until: "", on: "", stretch: "", all: "" },
   ...{ watch: "", verdict: "", from: "", to: "", dismissed: "", before: "" },

@@ -1,26 +1,32 @@
-// What is being looked for: words, an example picture, exclusions and tags.
+// What is being looked for: words, words to be said, an example picture, exclusions and tags.
 
 import { asked, narrow } from "./address.js";
 import { send } from "./api.js";
 import { useReply } from "./replies.js";
+import { plainSays, split } from "./says.js";
 
 const TYPING_MILLISECONDS = 180;
 export const EXAMPLE_SIDE = 672;
 const answeredWords = new Set();
 let typedAt = 0;
 
-export const hasQuery = () => Boolean(asked.q.trim() || asked.example);
+export const hasPictureQuery = () => Boolean(split(asked.q).q || asked.example);
+export const hasQuery = () => hasPictureQuery() || Boolean(split(asked.q).says);
 export const noteTyping = () => (typedAt = Date.now());
 
 export function criteria() {
-  const query = hasQuery() && { q: asked.q.trim(), example: asked.example, exclude: asked.exclude };
-  return { ...query, tag: asked.tag };
+  const picture = hasPictureQuery() && { example: asked.example, exclude: asked.exclude };
+  return { ...(hasQuery() && split(asked.q)), ...picture, tag: asked.tag };
 }
 
 export function subject() {
-  if (!asked.q.trim()) return "something like the example";
-  return `“${asked.q.trim()}”${asked.example ? " like the example" : ""}`;
+  const { q, says } = split(asked.q);
+  const shown = q ? `“${q}”${asked.example ? " like the example" : ""}` : asked.example && "something like the example";
+  return [shown, says && `“${plainSays(says)}”`].filter(Boolean).join(" with the words ");
 }
+
+/** One of a pair of verbs, such as "shows" and "says". */
+export const verb = (ofPicture, ofWords) => (hasPictureQuery() ? ofPicture : ofWords);
 
 /** `useReply` for the question. The server has a repeated one ready, so only new words wait for typing to pause. */
 export function useAnswer(path, parameters, options) {

@@ -14,8 +14,7 @@ const Source = window.MediaSource ?? window.ManagedMediaSource;
 class Unplayable extends Error {}
 
 /** From the MP4 header's boxes. Browsers take the exact level from the stream itself. */
-function codecOf(header) {
-  const text = new TextDecoder("latin1").decode(header.subarray(0, 4096));
+function codecOf(header, text) {
   const at = text.indexOf("avcC") + 5;
   if (at > 4) return `avc1.${[...header.subarray(at, at + 3)].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
   const known = { hvcC: "hvc1.1.6.L120.90", vpcC: "vp09.00.10.08", av1C: "av01.0.04M.08" };
@@ -32,7 +31,8 @@ async function openSource(video, signal) {
 }
 
 function bufferFor(source, header) {
-  const type = `video/mp4; codecs="${codecOf(header)}"`;
+  const text = new TextDecoder("latin1").decode(header.subarray(0, 4096));
+  const type = `video/mp4; codecs="${codecOf(header, text)}${text.includes("mp4a") ? ",mp4a.40.2" : ""}"`;
   if (!Source.isTypeSupported(type)) throw new Unplayable();
   return source.addSourceBuffer(type);
 }
@@ -53,10 +53,10 @@ async function keepAtLiveEdge(video, buffer, signal) {
 }
 
 /** One unbroken video. A lost piece ends it, since all that follows would be garbled. */
-async function playOnce(video, stream, signal) {
+async function playOnce(video, stream, sound, signal) {
   const key = newKey();
   const read = async (response) => new Uint8Array(await response.arrayBuffer());
-  const nextPiece = (first) => get("page/video", { stream, key, first }, { signal, seconds: 4, read });
+  const nextPiece = (first) => get("page/video", { stream, key, first, sound }, { signal, seconds: 4, read });
   let [piece, source] = await Promise.all([nextPiece(true), openSource(video, signal)]);
   let buffer;
   while (!signal.aborted && !document.hidden) {
@@ -72,11 +72,11 @@ async function playOnce(video, stream, signal) {
 }
 
 /** Until the signal aborts. It gives up where the browser cannot play this stream, which leaves its pictures. */
-export async function play(video, stream, signal) {
+export async function play(video, stream, sound, signal) {
   while (Source && !signal.aborted) {
     await untilVisible(signal);
     try {
-      await playOnce(video, stream, signal);
+      await playOnce(video, stream, sound, signal);
     } catch (error) {
       if (error instanceof Unplayable || error.status === 404 || (video.error && !video.played.length)) return;
       await sleep(500, signal);

@@ -2,6 +2,7 @@
 
 import { get, isSame, send } from "./api.js";
 import { useReply } from "./replies.js";
+import { joined } from "./says.js";
 import { TIME_ZONE, clock, plural, quoted, some } from "./words.js";
 
 export const KINDS = {
@@ -13,9 +14,10 @@ export const KINDS = {
   offline: "a stream is offline",
   black: "a stream is black",
   frozen: "a stream is frozen",
+  silent: "a stream is silent",
 };
 export const NEW_WATCH = {
-  ...{ name: "", kind: "appears", query: null, description: null, exclude: [], streams: [], tags: [], zones: [] },
+  ...{ name: "", kind: "appears", query: null, says: null, description: null, exclude: [], streams: [], tags: [], zones: [] },
   ...{ sensitivity: 0.5, min_seconds: null, cooldown_seconds: 0, hours: null, time_zone: TIME_ZONE },
   ...{ paused: false, webhook: null, notify: [], notify_end: false },
 };
@@ -23,11 +25,13 @@ const NOT_OF_THE_RULE = ["name", "paused", "webhook", "notify", "notify_end"];
 const RULE = Object.keys(NEW_WATCH).filter((field) => !NOT_OF_THE_RULE.includes(field));
 
 export const hasWords = (kind) => ["appears", "disappears", "arrives", "left"].includes(kind);
+export const takesSays = (kind) => ["appears", "disappears"].includes(kind);
 export const hasScore = (kind) => hasWords(kind) || kind === "unusual";
 export const useWatches = () => useReply("watches", {}, { every: 3000, topics: ["edits"] });
 
 /** What a watch is called unless the user names it. */
-export const usualName = ({ kind, query }) => (query ?? (hasWords(kind) ? "like the example" : KINDS[kind])).slice(0, 90).trim();
+export const usualName = ({ kind, query, says }) =>
+  (joined(query, says) || (hasWords(kind) ? "like the example" : KINDS[kind])).slice(0, 90).trim();
 
 export function freeName(base, watches) {
   const taken = new Set(watches.map((watch) => watch.name));
@@ -40,7 +44,7 @@ export function freeName(base, watches) {
 export async function watchFor(fields) {
   const wanted = { ...NEW_WATCH, ...fields };
   const { watches } = await get("watches");
-  const compared = ["kind", "query", "description", "exclude", "streams", "tags", "zones", "hours", "paused", "min_seconds"];
+  const compared = ["kind", "query", "says", "description", "exclude", "streams", "tags", "zones", "hours", "paused", "min_seconds"];
   const doesThat = (watch) => compared.every((field) => isSame(watch[field], wanted[field]));
   const existing = !wanted.example && watches.find((watch) => !watch.has_image && doesThat(watch));
   if (existing) return existing;
@@ -50,7 +54,7 @@ export async function watchFor(fields) {
 /** How often a watch with these fields would have fired, in words. `name` is of the watch to start from. */
 export function usePreview(fields, name) {
   const body = { ...Object.fromEntries(RULE.map((field) => [field, fields[field]])), watch: name || null };
-  const canBeTried = hasWords(fields.kind) && (fields.query || fields.has_image);
+  const canBeTried = hasWords(fields.kind) && (fields.query || fields.says || fields.has_image);
   const { reply, error } = useReply(canBeTried && "previews", { _: fields.verdicts }, { method: "POST", body, delay: 400 });
   if (!reply) return canBeTried ? (error ?? "Trying it on the past…") : "";
   if (reply.since === null) return "There is no history of these streams to try it on.";

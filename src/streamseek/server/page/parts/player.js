@@ -11,7 +11,7 @@ import { NO_PICTURE, Outline, useProportions } from "./screen.js";
 const STALLED_MILLISECONDS = 1500;
 
 /** Give it the stream's name as its `key`, so that nothing of another stream is ever left in it. */
-export function Player({ stream, box }) {
+export function Player({ stream, box, sound }) {
   const trouble = troubleOf(useServer(), stream);
   const video = useRef();
   const [movingUntil, setMovingUntil] = useState();
@@ -23,9 +23,9 @@ export function Player({ stream, box }) {
   useLayoutEffect(() => {
     if (trouble) return;
     const leaving = new AbortController();
-    play(video.current, stream, leaving.signal);
+    play(video.current, stream, sound, leaving.signal);
     return () => leaving.abort();
-  }, [!trouble]);
+  }, [!trouble, sound]);
 
   function noteMotion({ target }) {
     const isShowing = !target.paused && !target.seeking && target.readyState >= target.HAVE_CURRENT_DATA;
@@ -36,7 +36,7 @@ export function Player({ stream, box }) {
   const isBehindTheBox = isMoving && video.current.playbackRate === CATCHING_UP;
   return html`
     <div class=${classes({ screen: true, covered: !isLive })} data-stream=${stream}>
-      <video ref=${video} muted playsinline aria-label=${stream} class=${classes({ waiting: !isMoving })}
+      <video ref=${video} muted=${!sound} playsinline aria-label=${stream} class=${classes({ waiting: !isMoving })}
         onPlaying=${noteMotion} onTimeUpdate=${noteMotion} onEmptied=${() => setMovingUntil()} onLoadedMetadata=${measure} />
       ${url && html`<img src=${url} alt=${stream} onLoad=${measure} />`}
       ${isLive && !isBehindTheBox && html`<${Outline} box=${box} proportions=${proportions} />`}

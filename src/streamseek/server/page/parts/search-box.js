@@ -12,8 +12,8 @@ import { quoted } from "../core/words.js";
 const PAUSE_MILLISECONDS = 1000;
 
 async function alertMe() {
-  const { q, example, exclude, tag: tags } = criteria();
-  const rule = seeksUnusual() ? { kind: "unusual", tags } : { query: q || null, example: example || null, exclude, tags };
+  const { q, says, example, exclude = [], tag: tags } = criteria();
+  const rule = seeksUnusual() ? { kind: "unusual", tags } : { query: q || null, says: says || null, example: example || null, exclude, tags };
   const { name, isNew } = await watchFor(rule);
   toast(isNew ? `Added the watch ${quoted(name)}. Edit it to be told elsewhere too.` : `The watch ${quoted(name)} does that already.`);
   visit(viewLink("watches", { watch: name }));
@@ -51,7 +51,7 @@ export function SearchBox({ isSearching }) {
   return html`
     <form id="search" role="search" onSubmit=${submit}>
       <input id="query" type="search" ref=${box} value=${asked.q} onInput=${type} maxlength="1000" autocomplete="off"
-        aria-label="What to look for" placeholder="Search for anything" title="Press / to type here" aria-keyshortcuts="/"
+        aria-label="What to look for" placeholder="Search for anything, or “words” said" title="Press / to type here" aria-keyshortcuts="/"
         autofocus=${isSearching && !asked.open && !asked.q} onKeyDown=${skipShortcut} />
       ${isOwner && html`<button type="button" class="primary" disabled=${Boolean(error) || (!hasQuery() && !seeksUnusual())}
         aria-disabled=${adding.isBusy} onClick=${adding.run}>Alert me</button>`}

@@ -8,6 +8,7 @@ import { EXAMPLE_SIDE, searchByPicture } from "../core/question.js";
 import { KEPT_SCORES, seeksUnusual } from "../core/ranking.js";
 import { troubleOf, useServer } from "../core/server.js";
 import { dotted, percent } from "../core/words.js";
+import { Quote } from "./quote.js";
 import { LiveScreen } from "./screen.js";
 
 const Trend = ({ scores }) => html`
@@ -37,6 +38,7 @@ function Tile({ stream: { name, condition }, result, isDimmed, player }) {
         ${isLive && condition && html`<span class="state">${condition}</span>`}
         ${score && html`${score.history.length > 5 && html`<${Trend} scores=${score.history} />`}<span class="score">${percent(score.score)}</span>`}
       </div>
+      <${Quote} of=${score} />
     </li>`;
 }
 

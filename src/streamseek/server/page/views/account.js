@@ -2,8 +2,9 @@
 
 import { useAction } from "../core/actions.js";
 import { asked, dialogLink, link } from "../core/address.js";
-import { renewToken, send } from "../core/api.js";
+import { apiUrl, renewToken, send } from "../core/api.js";
 import { html, useState } from "../core/html.js";
+import { criteria, hasQuery } from "../core/question.js";
 import { useReply } from "../core/replies.js";
 import { useServer } from "../core/server.js";
 import { Dialog } from "../parts/dialog.js";
@@ -65,6 +66,7 @@ export function Share() {
   if (!account?.view_token) return html`<${Dialog} title="Put on another screen"><p role="status">${account ? "That needs the full token." : error}</p><//>`;
   const home = new URL(`view/${account.view_token.replaceAll("/", "!")}/`, location);
   const { href } = new URL(link({ open: "", display: "1" }), home);
+  const channel = new URL(apiUrl("follow.m3u8", { ...criteria(), sensitivity: asked.sensitivity }), home).href;
   const origins = account.embed_origins;
   return html`
     <${Dialog} title="Put on another screen">
@@ -72,6 +74,7 @@ export function Share() {
       <p class="quiet">It holds the view token. Whoever has it can search and watch every stream, with recordings and alerts, and can change nothing.</p>
       ${IS_LOOPBACK && html`
         <p class="warning">This link works only on this machine. For others, start the server with <code>--host 0.0.0.0</code> and open this page by the machine’s name.</p>`}
+      ${asked.view === "follow" && hasQuery() && html`<${Copyable} label="As a channel, for VLC, OBS or a television" text=${channel} />`}
       <${Copyable} label="To embed it in a page" text=${`<iframe src="${href}" width="960" height="540" title="streamseek"></iframe>`} />
       <p class="quiet">
         ${origins.length ? `It can be embedded by ${origins.join(", ")}. ` : "No site may embed it yet. "}

@@ -4,9 +4,11 @@ import { useQuickAction } from "../core/actions.js";
 import { asked } from "../core/address.js";
 import { apiUrl, send } from "../core/api.js";
 import { html } from "../core/html.js";
+import { joined } from "../core/says.js";
 import { KINDS, hasWords } from "../core/watching.js";
 import { clock, dotted, duration } from "../core/words.js";
 import { VerdictButtons } from "../parts/controls.js";
+import { Quote } from "../parts/quote.js";
 
 const DELIVERIES = { sent: "delivered", waiting: "not delivered yet", dropped: "not delivered" };
 
@@ -20,9 +22,9 @@ export function askedFilters() {
 export const pictureOf = (alert) => apiUrl(`alerts/${alert.id}/picture`, { _: alert.score });
 
 /** What happened, by the words that the watch had at the time. */
-export function titleOf({ kind, matched, query, watch }) {
+export function titleOf({ kind, matched, query, says, watch }) {
   if (!hasWords(kind)) return KINDS[kind];
-  const what = matched ?? query ?? watch;
+  const what = joined(matched ?? query, says) || watch;
   return kind === "appears" ? what : `${what} ${KINDS[kind]}`;
 }
 
@@ -32,7 +34,8 @@ export function AlertFacts({ alert }) {
     <p class="details quiet">
       ${dotted(stream, zone, clock(start), end !== null && duration(end - start), watch !== titleOf(alert) && `watch: ${watch}`)}
       ${delivery && html` · <span class=${delivery === "sent" ? "" : "caution"}>${DELIVERIES[delivery]}</span>`}
-    </p>`;
+    </p>
+    <${Quote} of=${alert} />`;
 }
 
 /** Gives the buttons, and a `keydown` handler that presses them. */

@@ -5,6 +5,7 @@ import { asked, closeDialog, dialogLink, viewLink } from "../core/address.js";
 import { apiUrl, named, readBlob, send } from "../core/api.js";
 import { html, useObjectUrl, useState } from "../core/html.js";
 import { useReply } from "../core/replies.js";
+import { joined } from "../core/says.js";
 import { useServer } from "../core/server.js";
 import { Dialog } from "../parts/dialog.js";
 import { AlertFacts, askedFilters, pictureOf, titleOf, useAlertActions } from "./alert-parts.js";
@@ -31,9 +32,9 @@ function Clip({ alert }) {
   return html`<video src=${isGrowing ? copy : apiUrl(path)} controls autoplay muted playsinline onLoadedMetadata=${skipToStart} onError=${() => setFailed(true)} />`;
 }
 
-function rewindLink({ stream, query, started_at: start }) {
+function rewindLink({ stream, query, says, started_at: start }) {
   const until = Math.round(start + REWOUND_SECONDS / 2);
-  return viewLink("rewind", { q: query ?? "", example: "", exclude: [], tag: [], stream, since: REWOUND_SECONDS, until });
+  return viewLink("rewind", { q: joined(query, says), example: "", exclude: [], tag: [], stream, since: REWOUND_SECONDS, until });
 }
 
 export function AlertViewer() {

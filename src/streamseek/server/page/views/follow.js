@@ -3,13 +3,14 @@
 import { asked, link } from "../core/address.js";
 import { newKey, readBlob } from "../core/api.js";
 import { html, useEffect, useMemo, useObjectUrl, useState } from "../core/html.js";
-import { criteria, hasQuery, subject, useAnswer } from "../core/question.js";
+import { criteria, hasQuery, subject, useAnswer, verb } from "../core/question.js";
 import { inOrder, useRanking } from "../core/ranking.js";
 import { useReply } from "../core/replies.js";
 import { isLive, taggedStreams, troubleOf, useServer, whyNothingIsLive } from "../core/server.js";
 import { clock, dotted, percent } from "../core/words.js";
 import { Filter } from "../parts/controls.js";
 import { Player } from "../parts/player.js";
+import { Quote } from "../parts/quote.js";
 import { Reading, Suggestions } from "../parts/reading.js";
 import { LikeThis, Tiles } from "../parts/tiles.js";
 import { ShareLink } from "./account.js";
@@ -33,7 +34,7 @@ function useFollowing() {
 
 function Nothing({ following }) {
   const obstacle = whyNothingIsLive(useServer()) ?? following.error;
-  let words = ["Nothing shows this right now", `Playback starts as soon as a stream shows ${subject()}.`];
+  let words = [`Nothing ${verb("shows", "says")} this right now`, `Playback starts as soon as a stream ${verb("shows", "says")} ${subject()}.`];
   if (!following.reply) words = [`Looking for ${subject()}…`];
   if (!hasQuery()) words = ["What do you want to watch?", "Type it above. The player stays on a stream that shows it, and switches by itself."];
   if (obstacle) words = [obstacle];
@@ -69,6 +70,7 @@ export function Follow() {
   const server = useServer();
   const following = useFollowing();
   const ranking = useRanking(RANKED);
+  const [wantsSound, setWantsSound] = useState(false); // a browser plays sound only after a click
   const stream = asked.pin || following.reply?.stream;
   const trouble = stream && troubleOf(server, stream);
   const result = trouble ? undefined : ranking.results.get(stream);
@@ -77,16 +79,20 @@ export function Follow() {
   return html`
     <div id="stage">
       <div id="player">
-        ${stream ? html`<${Player} key=${stream} stream=${stream} box=${result?.match && result.box} />` : html`<${Nothing} following=${following} />`}
+        ${stream ? html`<${Player} key=${stream} stream=${stream} box=${result?.match && result.box} sound=${wantsSound} />` : html`<${Nothing} following=${following} />`}
       </div>
       <div class="summary">
         <p id="now-showing">
           <span role="status">${stream && html`<strong>${stream}</strong> ${state}`}</span>
           ${result && html`<span class=${result.match ? "score found" : "score"}>${result.match ? "Match" : "No match"}, ${percent(result.score)}</span>`}
+          ${(wantsSound || server.streams?.some((each) => each.sound_state)) && html`
+            <button class="chip" aria-pressed=${wantsSound} onClick=${() => setWantsSound(!wantsSound)}>Sound</button>`}
+          ${wantsSound && stream && !trouble && !server.byName.get(stream)?.sound_state && html`<span class="quiet">This stream has no sound.</span>`}
           ${asked.pin && hasQuery() && html`<a class="chip" href=${link({ pin: "" })}>Follow the search instead</a>`}
           ${stream && !trouble && !asked.display && html`<${LikeThis} stream=${stream} />`}
         </p>
         <${ShareLink} />
+        <${Quote} of=${result} />
         ${hasQuery() ? html`<${Reading} reply=${ranking.reply} />` : html`<${Suggestions} />`}
       </div>
       ${!asked.display && html`

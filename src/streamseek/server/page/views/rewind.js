@@ -1,13 +1,14 @@
 // The past: a timeline for each stream, and the moments that showed the query.
 
-import { asked, link, narrow } from "../core/address.js";
+import { asked, dialogLink, link, narrow } from "../core/address.js";
 import { apiUrl } from "../core/api.js";
 import { classes, html } from "../core/html.js";
-import { hasQuery, subject, useAnswer } from "../core/question.js";
+import { criteria, hasQuery, subject, useAnswer, verb } from "../core/question.js";
 import { useReply } from "../core/replies.js";
 import { taggedStreams, useServer } from "../core/server.js";
 import { clock, dotted, duration, isDate, localDate, percent, plural, reach } from "../core/words.js";
 import { Filter, NameFilter, paged } from "../parts/controls.js";
+import { Quote } from "../parts/quote.js";
 import { Reading, Suggestions } from "../parts/reading.js";
 import { momentLink } from "./moment-viewer.js";
 import { StretchActions } from "./stretch-actions.js";
@@ -21,7 +22,7 @@ const NEAREST = 4;
 const SPANS = { 300: "5 minutes", 900: "15 minutes", 3600: "1 hour", 21600: "6 hours", 86400: "1 day", 604800: "1 week" };
 
 /** The seconds shown and their end, which is null while it moves with the clock. A young history gets a short span. */
-function askedSpan(status) {
+export function askedSpan(status) {
   const age = Date.now() / 1000 - (status?.reach.history ?? Infinity);
   const seconds = Number(asked.since) > 0 ? Number(asked.since) : ([300, 900].find((span) => age < span) ?? 3600);
   const end = isDate(Number(asked.until)) ? Number(asked.until) : null;
@@ -67,6 +68,7 @@ function Moment({ segment }) {
         ${!match && html`<span class="badge">Unsure</span>`}
         <span class="caption"><span class="name cut">${clock(start)}</span><span class="score">${percent(score)}</span></span>
         <span class="details quiet cut">${dotted(duration(end - start), zone)}</span>
+        <${Quote} of=${segment} />
       </a>
     </li>`;
 }
@@ -87,7 +89,7 @@ function StreamPast({ stream, segments, timelines, span, every }) {
       ${asked.on === stream && html`<${StretchActions} stream=${stream} />`}
       ${shown.length > 0 && html`
         <ul class="tiles moments">
-          ${shown.toSorted((a, b) => a.start - b.start).map((segment) => html`<${Moment} key=${segment.moment} segment=${segment} />`)}
+          ${shown.toSorted((a, b) => a.start - b.start).map((segment) => html`<${Moment} key=${`${segment.moment} ${segment.text_at}`} segment=${segment} />`)}
         </ul>`}
       ${segments.length > FOLDED_MOMENTS && html`
         <p><a class="chip" data-replace href=${link({ all: shown === segments ? "" : stream })}>
@@ -108,8 +110,9 @@ function summary(found, segments) {
   const matches = segments.filter((segment) => segment.match).length;
   if (!hasQuery()) return ["Search the past.", "Type what happened, and see when each stream showed it."];
   if (!found.last) return [`Looking for ${subject()}…`];
-  if (matches) return [`${matches === MOST_SEGMENTS ? `At least ${matches} moments` : plural(matches, "moment")} showed ${subject()}.`];
+  if (matches) return [`${matches === MOST_SEGMENTS ? `At least ${matches} moments` : plural(matches, "moment")} ${verb("showed", "said")} ${subject()}.`];
   if (segments.length) return ["No sure match in that time.", "The nearest moments are marked as unsure."];
+  if (criteria().says) return ["No match in that time."];
   return ["There is no history of these streams in that time."];
 }
 
@@ -130,6 +133,7 @@ export function Rewind() {
   return html`
     <div class="summary">
       <p id="verdict" role="status" class=${classes({ found: !obstacle && segments[0]?.match })}><strong>${headline}</strong> ${rest}</p>
+      ${hasQuery() && html`<a class="chip" href=${dialogLink("airtime")}>Airtime</a>`}
       ${hasQuery() ? html`<${Reading} reply=${found.last} />` : html`<${Suggestions} />`}
     </div>
     <${SpanControls} span=${span} />

@@ -1,4 +1,4 @@
-// A stream's name, addresses, recording, tags and zones.
+// A stream's name, addresses, recording, sources of words, tags and zones.
 
 import { asked } from "../core/address.js";
 import { edit } from "../core/api.js";
@@ -9,15 +9,16 @@ import { lossToWatches, useWatches, viewsOf } from "../core/watching.js";
 import { quoted, some } from "../core/words.js";
 import { RemovableChip, toggled } from "../parts/controls.js";
 import { Editor, Missing } from "../parts/dialog.js";
+import { TEXT_SOURCES } from "../parts/quote.js";
 import { ZoneEditor, checkZones, fromZoneRows, toZoneRows } from "./zone-editor.js";
 
 const toForm = (stream) => ({ ...stream, url: stream.url ?? "", view_url: stream.view_url ?? "", newTags: "", zones: toZoneRows(stream.zones) });
 
 /** Only newly typed tags are split, since a list may have brought one that holds a comma. */
-function fromForm({ name, url, view_url, record, verify_tls, tags, newTags, zones }) {
+function fromForm({ name, url, view_url, record, sound, text_from, verify_tls, tags, newTags, zones }) {
   const typed = newTags.split(",").map((tag) => tag.trim().replace(/^#/, "").toLowerCase()).filter(Boolean);
   return {
-    ...{ name: name.trim(), url: url.trim() || null, view_url: view_url.trim() || null, record, verify_tls },
+    ...{ name: name.trim(), url: url.trim() || null, view_url: view_url.trim() || null, record, sound, text_from, verify_tls },
     ...{ tags: [...new Set([...tags, ...typed])], zones: fromZoneRows(zones) },
   };
 }
@@ -63,6 +64,17 @@ function Form({ stream }) {
       ${base.url?.includes("***") && html`<p class="quiet">To change this address, write its secrets in place of ***.</p>`}
       <label>A sharper stream for the player (optional) <input ...${address("view_url")} /></label>
       <label class="inline"><input ...${checkbox("record")} /> Record it, for playing and exporting in Rewind</label>
+      <label class="inline"><input ...${checkbox("sound")} /> Use its sound. Turn this off for a microphone that nobody should hear</label>
+      <fieldset class="choices">
+        <legend>Find words in</legend>
+        <div>
+          ${Object.entries(TEXT_SOURCES).map(([source, words]) => html`
+            <label key=${source} class="chip">
+              <input type="checkbox" checked=${form.text_from.includes(source)} onChange=${() => change({ text_from: toggled(form.text_from, source) })} />
+              ${words}
+            </label>`)}
+        </div>
+      </fieldset>
       ${/^(https|rtsps|rtmps):/i.test(form.url) && html`
         <label class="inline"><input ...${checkbox("verify_tls")} /> Check its certificate. Turn this off only for a self-signed camera</label>`}
       <h3>Zones</h3>

@@ -9,6 +9,7 @@ import { lossToWatches, useWatches } from "../core/watching.js";
 import { dotted, duration, plural, quoted, some } from "../core/words.js";
 import { Filter, FindBox, isFound, paged, toggled } from "../parts/controls.js";
 import { Dialog } from "../parts/dialog.js";
+import { TEXT_SOURCES } from "../parts/quote.js";
 import { LiveScreen } from "../parts/screen.js";
 import { AddStreams } from "./add-streams.js";
 
@@ -37,11 +38,11 @@ function StreamRow({ stream, isChosen, onChoose, onRemove }) {
       <div>
         <h2 class="name">${name}</h2>
         <p class=${classes({ state: true, live: !trouble && isWell(stream) })}>
-          ${trouble ? "unknown" : dotted(state, condition, age !== null && `looked at ${duration(age)} ago`)}
+          ${trouble ? "unknown" : dotted(state, condition, stream.sound_state === "silent" && "silent", age !== null && `looked at ${duration(age)} ago`)}
         </p>
-        <p class="quiet">${dotted(stream.record && "recorded", stream.given && "given at start-up", some(stream.tags.map((tag) => `#${tag}`), 6), zones)}</p>
+        <p class="quiet">${dotted(stream.record && "recorded", stream.text_from.filter((source) => source !== "captions").map((source) => TEXT_SOURCES[source].toLowerCase()), stream.given && "given at start-up", some(stream.tags.map((tag) => `#${tag}`), 6), zones)}</p>
         <p class="quiet">${stream.url}</p>
-        <p class="error">${!trouble && stream.error}</p>
+        <p class="error">${!trouble && (stream.error ?? stream.text_problem)}</p>
       </div>
       ${isOwner && html`
         <p class="buttons">

@@ -5,7 +5,7 @@ import { send } from "../core/api.js";
 import { useDraft } from "../core/drafts.js";
 import { html, useMemo, useRef } from "../core/html.js";
 import { useServer } from "../core/server.js";
-import { KINDS, NEW_WATCH, freeName, hasScore, hasWords, usePreview, useWatches, usualName, viewsOf } from "../core/watching.js";
+import { KINDS, NEW_WATCH, freeName, hasScore, hasWords, takesSays, usePreview, useWatches, usualName, viewsOf } from "../core/watching.js";
 import { TIME_ZONE } from "../core/words.js";
 import { Choices } from "../parts/controls.js";
 import { Editor, Missing } from "../parts/dialog.js";
@@ -29,7 +29,7 @@ function timesOf(hours) {
 
 function toForm(watch) {
   const [start = "", end = ""] = timesOf(watch.hours);
-  const texts = ["query", "min_seconds", "cooldown_seconds", "time_zone", "webhook"].map((field) => [field, String(watch[field] ?? "")]);
+  const texts = ["query", "says", "min_seconds", "cooldown_seconds", "time_zone", "webhook"].map((field) => [field, String(watch[field] ?? "")]);
   return { ...watch, ...Object.fromEntries(texts), exclude: watch.exclude.join("\n"), notify: watch.notify.join("\n"), start, end };
 }
 
@@ -39,7 +39,7 @@ function fromForm(form) {
   const words = hasWords(kind) && { query: form.query.trim() || null, description: form.description, exclude: linesOf(form.exclude) };
   return {
     ...{ name: form.name.trim(), kind, streams, tags, zones: hasScore(kind) ? form.zones : [] },
-    ...{ query: null, description: null, exclude: [], ...words },
+    ...{ query: null, description: null, exclude: [], ...words, says: (takesSays(kind) && form.says.trim()) || null },
     ...{ min_seconds: numberOf(form.min_seconds), cooldown_seconds: numberOf(form.cooldown_seconds) ?? 0 },
     ...{ hours: form.start && form.end ? `${form.start}-${form.end}` : null, time_zone: form.time_zone.trim() || null },
     ...{ webhook: form.webhook.trim() || null, notify: linesOf(form.notify), notify_end },
@@ -80,7 +80,7 @@ function Form({ watch, watches }) {
 
   // A name that only repeats the words has to change with them, or cars would be announced as "a dog".
   function reword({ target: { name, value } }) {
-    const nameFor = (held) => (hasWords(held.kind) && !held.query.trim() && !base.has_image ? "" : usualName(fromForm(held)));
+    const nameFor = (held) => (hasWords(held.kind) && !held.query.trim() && !fromForm(held).says && !base.has_image ? "" : usualName(fromForm(held)));
     const isUsual = [nameFor(form), ""].includes(form.name.replace(/ \(\d+\)$/, ""));
     change({ [name]: value, ...(isUsual && { name: freeName(nameFor({ ...form, [name]: value }), others) }) });
   }
@@ -98,9 +98,13 @@ function Form({ watch, watches }) {
           </select>
         </label>
         ${hasWords(form.kind) && html`
-          <label>What <input ...${field("query")} onInput=${reword} required=${!base.has_image} maxlength="1000" placeholder="a person" autocomplete="off" autofocus /></label>
+          <label>What <input ...${field("query")} onInput=${reword} required=${!base.has_image && !fields.says} maxlength="1000" placeholder="a person" autocomplete="off" autofocus /></label>
           <label>But not (one a line) <textarea ...${field("exclude")} rows="1" /></label>`}
       </div>
+      ${takesSays(form.kind) && html`
+        <label>Words that are spoken, captioned or on screen (optional)
+          <input ...${field("says")} onInput=${reword} maxlength="1000" placeholder="evacu* or flood warning" autocomplete="off" />
+        </label>`}
       <label>Name <input ...${field("name")} required maxlength="100" autocomplete="off" /></label>
       <p id="preview" class="quiet" role="status">${!seesNothing && preview}</p>
       <h3>Where</h3>

@@ -4,6 +4,7 @@ import { toast, useAction, useQuickAction } from "../core/actions.js";
 import { asked, dialogLink, go, viewLink } from "../core/address.js";
 import { apiUrl, edit, named, send } from "../core/api.js";
 import { classes, html, useEffect, useRef, useState } from "../core/html.js";
+import { plainSays } from "../core/says.js";
 import { useServer } from "../core/server.js";
 import { KINDS, hasScore, hasWords, usePreview, useWatches } from "../core/watching.js";
 import { dotted, quoted, some } from "../core/words.js";
@@ -13,7 +14,9 @@ const WATCHES_A_PAGE = 24;
 const SETTLING_MILLISECONDS = 300;
 
 function ruleOf(watch) {
-  const what = [watch.query && quoted(watch.query), watch.has_image && "something like the example"].filter(Boolean).join(" and ");
+  const shown = [watch.query && quoted(watch.query), watch.has_image && "something like the example"].filter(Boolean).join(" and ");
+  const said = watch.says && `a mention of ${quoted(plainSays(watch.says))}`;
+  const what = [shown, said].filter(Boolean).join(" with ");
   return dotted(
     `When ${what} ${KINDS[watch.kind]}`,
     watch.exclude.map((words) => `not ${words}`),
@@ -112,7 +115,7 @@ function WatchCard({ watch, isFresh }) {
 export function Watches() {
   const { isOwner } = useServer();
   const { reply, last, error } = useWatches();
-  const found = last?.watches.filter((watch) => isFound(watch.name, watch.query, watch.error)).reverse() ?? [];
+  const found = last?.watches.filter((watch) => isFound(watch.name, watch.query, watch.says, watch.error)).reverse() ?? [];
   const [shown, pager] = paged(found, WATCHES_A_PAGE);
   return html`
     <div class="filters">
