@@ -21,7 +21,7 @@ from support.server import Server
 TURN_SECONDS = 12
 STREAMS = {
     "b-frames.mp4": ("640:360", 44_100, "-r 25 -g 50 -bf 3 -preset veryfast"),
-    "broadcast.ts": ("1280:720", 48_000, "-r 30 -g 30 -bf 2 -preset superfast -c:a ac3 -ac 6"),
+    "broadcast.ts": ("1280:720", 48_000, "-r 30 -c:v libx264 -g 30 -bf 2 -preset superfast -c:a ac3 -ac 6"),
     "h265.mp4": ("960:540", 32_000, "-r 25 -c:v libx265 -g 50 -preset ultrafast -x265-params log-level=none"),
     "camera.mov": ("352:288", 8000, "-r 15 -g 75 -bf 0 -preset veryfast -c:a pcm_alaw"),
 }

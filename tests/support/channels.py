@@ -27,7 +27,9 @@ def offsets_in(recording):
     def raw(*options):
         return subprocess.check_output(["ffmpeg", "-v", "error", "-i", recording, *options, "-"])
 
-    is_lit = np.frombuffer(raw("-fps_mode", "passthrough", "-f", "rawvideo"), np.uint8)[::4] > 200
+    is_lit = (
+        np.frombuffer(raw("-fps_mode", "passthrough", "-enc_time_base", "demux", "-f", "rawvideo"), np.uint8)[::4] > 200
+    )
     flashes = probe("v")[1:][is_lit[1:] & ~is_lit[:-1]]
     # Samples are counted, as a sound card would, so that any hole or overlap shows as an offset.
     loud = np.flatnonzero(np.abs(np.frombuffer(raw("-f", "s16le"), np.int16)) > 3000) / RATE

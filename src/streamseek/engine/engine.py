@@ -197,7 +197,7 @@ class Engine:
         self, query: str | None = None, sensitivity: float = DEFAULT_SENSITIVITY, **criteria: Unpack[Criteria]
     ) -> Channel:
         """`follow` as live HLS with sound, for a server to hand out."""
-        return Channel(self.follower(query, sensitivity, **criteria), self._frames)
+        return Channel(self.follower(query, sensitivity, **criteria), self._frames, self._closed)
 
     def topics(self, **filters: Iterable[str]) -> list[Topic]:
         """What is on now. The topic with the most streams comes first."""

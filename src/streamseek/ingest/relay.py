@@ -9,6 +9,7 @@ from streamseek.ingest.packet_buffer import BufferedPacket, Format, PacketBuffer
 from streamseek.ingest.sound import Soundtrack
 
 SHORTEST_SECONDS = 0.2
+USUAL_SECONDS = 1.0  # at the least, since a player that holds three short ones has little in hand
 LONGEST_SECONDS = 2.1  # so that keyframes which are two seconds apart each begin one
 
 
@@ -70,6 +71,6 @@ class Relay:
 
 def _count_before_cut(packets: list[BufferedPacket]) -> int:
     """Before a keyframe where there is one, so that a player can start with the next excerpt."""
-    ages = (packet.decode_time - packets[0].decode_time for packet in packets)
+    ages = [packet.decode_time - packets[0].decode_time for packet in packets]
     cuts = [at for at, seconds in enumerate(ages) if SHORTEST_SECONDS <= seconds <= LONGEST_SECONDS]
-    return max(cuts, key=lambda at: (packets[at].is_keyframe, at), default=0)
+    return max(cuts, key=lambda at: (packets[at].is_keyframe and ages[at] > USUAL_SECONDS - 0.01, at), default=0)

@@ -13,7 +13,7 @@ from streamseek.ingest.packet_buffer import SoundFormat, SoundPacket
 PLAYED_RATE = 48_000
 PLAYED_CHANNELS = 2
 LAYOUTS = {1: "mono", 2: "stereo"}
-SLIP_SECONDS = 0.05  # sound that is further from its timestamps is put back in step
+SLIP_SECONDS = 0.04  # sound that is further from its timestamps is put back in step
 LONGEST_HOLE_SECONDS = 30.0  # that is filled with silence
 
 
@@ -56,6 +56,7 @@ class Soundtrack:
         self._decoder = SoundDecoder(rate, channels)
         self._pieces = [np.zeros((channels, 0), np.float32)]
         self._count = 0
+        self._slip_seconds = 0.0  # the first samples are placed exactly
 
     @property
     def end_seconds(self) -> float:
@@ -69,11 +70,12 @@ class Soundtrack:
     def add(self, packet: SoundPacket) -> None:
         samples = self._decoder.decode(packet)
         hole_seconds = packet.seconds - self.end_seconds
-        if hole_seconds > SLIP_SECONDS:
+        if hole_seconds > self._slip_seconds:
             self.start_seconds += max(hole_seconds - LONGEST_HOLE_SECONDS, 0)
             samples = np.pad(samples, ((0, 0), (round(min(hole_seconds, LONGEST_HOLE_SECONDS) * self._rate), 0)))
-        elif hole_seconds < -SLIP_SECONDS:
+        elif hole_seconds < -self._slip_seconds:
             samples = samples[:, round(-hole_seconds * self._rate) :]
+        self._slip_seconds = SLIP_SECONDS if samples.size else 0.0
         self._pieces.append(samples)
         self._count += samples.shape[1]
 

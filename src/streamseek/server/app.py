@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 
 from streamseek.common.limits import MAX_CHANNELS
 from streamseek.engine import Engine
-from streamseek.search.channel.channel import Channel
+from streamseek.search.channel.channel import IDLE_SECONDS, Channel
 from streamseek.server import errors
 from streamseek.server.access import Access
 from streamseek.server.guards import Guards
@@ -33,7 +33,6 @@ from streamseek.server.tokens import Tokens
 from streamseek.server.view_links import ViewLinks
 
 PAGE = Path(__file__).with_name("page")
-IDLE_CHANNEL_SECONDS = 30.0
 
 
 def create_app(engine: Engine, tokens: Tokens) -> FastAPI:
@@ -48,7 +47,7 @@ def create_app(engine: Engine, tokens: Tokens) -> FastAPI:
     app.state.engine = engine
     app.state.tokens = tokens
     app.state.tabs = Tabs()
-    app.state.channels = Held[Channel]("channels", MAX_CHANNELS, IDLE_CHANNEL_SECONDS)
+    app.state.channels = Held[Channel]("channels", MAX_CHANNELS, IDLE_SECONDS)
     app.state.listeners = Listeners()
     app.state.metrics = Metrics(engine)
     errors.install(app)

@@ -15,7 +15,7 @@ from streamseek.ingest.remux import Playback
 from streamseek.worker.feed import Feed
 
 IDLE_SECONDS = 10.0  # a viewer that has not asked for this long is forgotten
-STILL_SECONDS = 1.0
+STILL_SECONDS = 2.0
 
 
 @dataclass

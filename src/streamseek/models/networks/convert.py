@@ -47,7 +47,9 @@ def words(downloads: Path, folder: Path) -> None:
 
 
 def whisper(downloads: Path, folder: Path) -> None:
-    checkpoint = {name.removeprefix("model."): each for name, each in load_file(downloads / "model.safetensors").items()}
+    checkpoint = {
+        name.removeprefix("model."): each for name, each in load_file(downloads / "model.safetensors").items()
+    }
     layers = json.loads((downloads / "config.json").read_bytes())["decoder_layers"]
 
     def weights(name: str) -> np.ndarray:

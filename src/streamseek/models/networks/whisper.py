@@ -60,7 +60,9 @@ class Whisper:
             for part in "kv":
                 past = graph.input(f"past{len(present)}", [1, "old", self._width])
                 sound.append(graph.input(f"sound{len(present)}", [1, self._heads, "steps", HEAD_WIDTH]))
-                present.append(graph.op("Concat", past, layers.linear(normed, f"{layer}.self_attn.{part}_proj"), axis=1))
+                present.append(
+                    graph.op("Concat", past, layers.linear(normed, f"{layer}.self_attn.{part}_proj"), axis=1)
+                )
             value = graph.op("Add", value, self._attend(normed, f"{layer}.self_attn", *present[-2:], "", "", mask))
             normed = layers.norm(value, f"{layer}.encoder_attn_layer_norm")
             value = graph.op("Add", value, self._attend(normed, f"{layer}.encoder_attn", *sound))

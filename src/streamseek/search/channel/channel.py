@@ -24,7 +24,9 @@ BACKLOG_SECONDS = 3.0 * TARGET_SECONDS  # which a player wants before it starts
 LISTED_SECONDS = 24.0
 KEPT_SECONDS = 2 * LISTED_SECONDS  # since a player may have an older playlist
 SLATE = "Nothing shows that right now"
-SLATE_SECONDS = 1.0
+SLATE_SECONDS = 2.0
+POLL_SECONDS = 0.1
+IDLE_SECONDS = 30.0  # without a request for the playlist, after which no more segments are made
 
 
 @dataclass(frozen=True)
@@ -38,12 +40,15 @@ class Segment:
 
 
 class Channel:
-    """It holds no thread: the segments that are due are made when the playlist is asked for."""
+    """Segments are made on a thread, so that no player waits for one, for as long as the playlist is asked for."""
 
-    def __init__(self, follower: Follower, frames: Frames) -> None:
+    def __init__(self, follower: Follower, frames: Frames, closed: threading.Event) -> None:
         self._follower = follower
         self._frames = frames
-        self._lock = threading.Lock()
+        self._closed = closed
+        self._starting = threading.Lock()
+        self._thread: threading.Thread | None = None
+        self._asked_at = 0.0
         self._muxer = SegmentMuxer()
         self._segments: deque[Segment] = deque()
         self._choices: deque[tuple[float, str | None]] = deque()  # each with its time
@@ -53,9 +58,14 @@ class Channel:
 
     def playlist(self, address_of: Callable[[int], str]) -> str:
         """`address_of` gives that of a segment by its number."""
-        with self._lock:
-            self._catch_up(time.monotonic())
-            listed = [each for each in self._segments if each.start >= self._muxer.seconds - LISTED_SECONDS]
+        with self._starting:
+            self._asked_at = time.monotonic()
+            if not (self._thread and self._thread.is_alive()):
+                self._catch_up(self._asked_at)
+                self._thread = threading.Thread(target=self._run, name="channel", daemon=True)
+                self._thread.start()
+        segments = self._segments.copy()
+        listed = [each for each in segments if each.start >= segments[-1].start - LISTED_SECONDS]
         lines = [
             "#EXTM3U",
             "#EXT-X-VERSION:3",
@@ -73,15 +83,21 @@ class Channel:
             raise NotFound("The channel no longer has that segment.")
         return found.content
 
+    def _run(self) -> None:
+        while not self._closed.wait(POLL_SECONDS) and (now := time.monotonic()) < self._asked_at + IDLE_SECONDS:
+            self._catch_up(now)
+
     def _catch_up(self, now: float) -> None:
-        if switch := self._follower.poll():
+        if self._follower.is_stale and (switch := self._follower.poll()):
             self._choices.append((now, switch.stream))
-        if self._due_at < (earliest := now - DELAY_SECONDS - BACKLOG_SECONDS):  # nobody has been asking
+        if self._due_at < (
+            earliest := now - DELAY_SECONDS - BACKLOG_SECONDS
+        ):  # nobody has been asking, or it fell behind
             self._due_at = earliest
             self._viewer = uuid.uuid4().hex
         while self._due_at <= now - DELAY_SECONDS:
-            # A switch is noticed after its cause, so it counts from a little earlier.
-            while len(self._choices) > 1 and self._choices[1][0] <= self._due_at + DELAY_SECONDS:
+            # The choice in the middle of the segment, allowing for a switch being noticed after its cause.
+            while len(self._choices) > 1 and self._choices[1][0] <= self._due_at + TARGET_SECONDS:
                 self._choices.popleft()
             self._append(self._next_excerpt(self._choices[0][1]))
 
