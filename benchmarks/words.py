@@ -62,7 +62,7 @@ def ffmpeg(*arguments, content=None):
 
 def spoken(texts, voice_name, footage, path):
     """Gives the start and end of each."""
-    from piper import PiperVoice
+    from piper_tts import PiperVoice
 
     name = f"en/{voice_name}/{voice_name.replace('/', '-')}.onnx"
     model, _ = (hf_hub_download("rhasspy/piper-voices", name + ending) for ending in ("", ".json"))

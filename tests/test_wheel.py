@@ -24,6 +24,8 @@ def test_the_wheel_works_on_its_own(space, processes, tmp_path):
         "research": ["train", "."],
         "ray": ["serve", "--ray", "local"],
         "torch": ["serve", "--device", "cuda"],
+        "speech": ["serve", "news=rtsp://127.0.0.1:1/news", "--text-from", "speech"],
+        "screen": ["scan", __file__, "--says", "news", "--text-from", "screen"],
     }
     advice = {}
     for extra, words in needs.items():

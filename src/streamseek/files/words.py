@@ -50,7 +50,7 @@ def _words_in(video: Path, kind: type[TextAnalyser], speech_model: SpeechModel) 
     analyser = kind(Programme(packets, lambda side: scaler.fitted(frame, side) if frame else None), speech_model)
     found = []
     due = seconds = 0.0
-    for seconds, frame in read_frames(video) if kind.needs_pictures else _played_into(packets, video):  # noqa: B007
+    for seconds, frame in read_frames(video) if kind.needs_pictures else played_into(packets, video):  # noqa: B007
         if seconds >= due:
             due = seconds + kind.turn_seconds - 0.001
             found += analyser.read(seconds)
@@ -58,7 +58,7 @@ def _words_in(video: Path, kind: type[TextAnalyser], speech_model: SpeechModel) 
     return found if packets.has_sound or not kind.needs_sound else None
 
 
-def _played_into(packets: PacketBuffer, video: Path) -> Iterator[tuple[float, av.VideoFrame | None]]:
+def played_into(packets: PacketBuffer, video: Path) -> Iterator[tuple[float, av.VideoFrame | None]]:
     """The seconds of playing, after each packet of video."""
     try:
         with contextlib.closing(connect_file(video)) as connection:

@@ -76,13 +76,15 @@ class LookPolicy:
             self._looks["active"][row] = False
             self._vectors.pop(row, None)
 
-    def choose(self, now: float) -> Choice | None:
+    def choose(self, now: float, only_cuts: bool = False) -> Choice | None:
         """The view to look at now, if any is worth it. Report the outcome to `finish`."""
         looks = self._looks
         motion = self._motion.views
         age_seconds = np.minimum(now - looks["looked_at"], LONGEST_AGE_SECONDS)
         has_new_frame = (motion["seen_at"] > looks["looked_at"]) & (age_seconds >= self._config.soonest_seconds)
         is_ready = looks["active"] & ~looks["busy"] & (has_new_frame | looks["glanced"])
+        if only_cuts:
+            is_ready &= motion["cut_likelihood"] >= self._config.likely_cut
         if not is_ready.any():
             return None
         situation = Situation(self._config, now, looks, motion, age_seconds, self.fixed_cameras(now), self._uncut(now))

@@ -16,7 +16,6 @@ from streamseek.models.runtime import Network
 RATE = 16_000
 VOICE_STEP = 512  # samples, for each of which the detector gives a probability
 REVISIONS = {
-    "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "small": "973afd24965f72e36ca33b3055d56a652f456b4d",
 }
@@ -24,8 +23,8 @@ FILES = ("model.safetensors", "config.json", "generation_config.json", "tokenize
 FRAMES_A_SECOND = 100
 # Whisper was trained on windows of 30 s. A shorter one costs a fraction, as long as it ends in enough silence.
 FULL_WINDOW_SECONDS = 30
-SHORTEST_WINDOW_SECONDS = 12
-SILENCE_SECONDS = 5
+SHORTEST_WINDOW_SECONDS = 10
+SILENCE_SECONDS = 4
 TOKENS_A_SECOND = 16  # more than anyone says, in any script
 MOST_TOKENS = 400
 CONTEXT_TOKENS = 16  # of what was said just before, which helps with a sentence that was cut

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 from fastapi.encoders import jsonable_encoder
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, BeforeValidator, Field, create_model
+from pydantic.fields import FieldInfo
 
 from streamseek.common.errors import InvalidInput, Outdated
 from streamseek.common.text import quoted
@@ -36,5 +37,12 @@ class Edit(BaseModel, extra="forbid"):
 
 def edit_of(model: type[BaseModel]) -> type[Edit]:
     """The same fields, all optional. The engine checks the result as a whole."""
-    fields: dict[str, Any] = {name: (field.annotation | None, None) for name, field in model.model_fields.items()}  # type: ignore[operator]
+    fields: dict[str, Any] = {name: (_optional(field), None) for name, field in model.model_fields.items()}
     return create_model(model.__name__.replace("Spec", "Changes"), __base__=Edit, **fields)
+
+
+def _optional(field: FieldInfo) -> Any:
+    """It is still read in all the forms that the field takes."""
+    readers = [each for each in field.metadata if isinstance(each, BeforeValidator)]
+    kind = field.annotation | None  # type: ignore[operator]
+    return Annotated[kind, *readers] if readers else kind

@@ -37,8 +37,9 @@ GATHER_SECONDS = 0.04  # new sketches wait for others. Longer makes cheaper batc
 HEALTH_SECONDS = 0.25  # between checks on the streams' connections
 STUCK_SECONDS = 60.0  # a look that takes longer has the worker replaced
 LISTEN_SECONDS = 0.5  # between checks for silence
-PROMPT_CUT_SECONDS = 0.5  # while cuts wait longer for their looks, the picture search has no time to spare
+PROMPT_CUT_SECONDS = 1.0  # while cuts wait longer for their looks, the picture search has no time to spare
 LOOK_NICENESS = 8  # below decoding, which loses frames if it waits
+CUT_NICENESS = 2  # above speech and text on screen, which in turn share the cores with routine looks
 
 
 class LocalWorker:
@@ -57,6 +58,8 @@ class LocalWorker:
         self._archive = Archive(self._packet_buffer_to_record)
         self._lock = threading.Lock()
         self._choice = threading.Condition(self._lock)
+        self._cut = threading.Condition(self._lock)
+        self._reads_text = False  # any stream, with a model
         self._new_frame = threading.Event()
         self._news = threading.Event()
         self._feeds: dict[int, Feed] = {}
@@ -68,7 +71,7 @@ class LocalWorker:
             TextLane(kind, self._all_feeds, self._report_words, self._has_spare_time, self._closed)
             for kind in text_analyser_kinds().values()
         ]
-        for job in (self._observe, self._listen, *[self._look] * self._encoder.threads):
+        for job in (self._observe, self._listen, self._look_at_cuts, *[self._look] * self._encoder.threads):
             threading.Thread(target=self._repeat, args=(job,), name=job.__name__, daemon=True).start()
 
     def assign(self, assignment: Assignment) -> None:
@@ -155,6 +158,7 @@ class LocalWorker:
         with self._lock:
             self._closed.set()
             self._choice.notify_all()
+            self._cut.notify()
 
     def _packet_buffer_to_record(self, key: int) -> PacketBuffer | None:
         feed = self._feeds.get(key)
@@ -182,8 +186,7 @@ class LocalWorker:
         self._closed.wait(LISTEN_SECONDS)
 
     def _repeat(self, job: Callable[[], None]) -> None:
-        if job == self._look:
-            lower_thread_priority(LOOK_NICENESS)
+        lower_thread_priority({self._look: LOOK_NICENESS, self._look_at_cuts: CUT_NICENESS}.get(job, 0))
         try:
             while not self._closed.is_set():
                 job()
@@ -204,6 +207,8 @@ class LocalWorker:
                 frames = [(feed, feed.unobserved.popleft()) for feed in feeds if feed.unobserved]
                 if self._scheduler.observe(pair for pair in frames if self._is_live(pair[0])):
                     self._news.set()
+            if self._reads_text:
+                self._cut.notify()
             self._choice.notify()
         time.sleep(GATHER_SECONDS)
 
@@ -217,6 +222,10 @@ class LocalWorker:
             feed.effort.fixed_camera = feed.assignment.key in fixed_cameras
             self._is_live(feed)
         self._viewers.forget_idle()
+        reading = {name for feed in feeds for name in feed.assignment.text_from}
+        self._reads_text = self._encoder.batch_size == 1 and any(
+            lane.kind.niceness and lane.kind.name in reading for lane in self._text_lanes
+        )
 
     def _is_live(self, feed: Feed) -> bool:
         key = feed.assignment.key
@@ -234,12 +243,17 @@ class LocalWorker:
         for analyser in self._analysers.values():
             analyser.forget(views)
 
-    def _look(self) -> None:
+    def _look_at_cuts(self) -> None:
+        """Reading words slows the other looks, and a cut must not wait behind those."""
+        self._look(only_cuts=True)
+
+    def _look(self, only_cuts: bool = False) -> None:
         with self._lock:
             started = time.monotonic()
-            if not (scheduled := self._scheduler.begin(self._encoder.batch_size, started)):
+            most = 0 if only_cuts and not self._reads_text else self._encoder.batch_size
+            if not (scheduled := self._scheduler.begin(most, started, only_cuts)):
                 if not self._closed.is_set():
-                    self._choice.wait()
+                    (self._cut if only_cuts else self._choice).wait()
                 return
             self._choice.notify()  # there may be work for another thread too
         side = self._space.picture_side

@@ -59,9 +59,9 @@ class LookScheduler:
             if view.row not in self._begun_at:
                 self._rows.give_back(view.row)
 
-    def begin(self, most: int, now: float) -> list[ScheduledLook]:
+    def begin(self, most: int, now: float, only_cuts: bool = False) -> list[ScheduledLook]:
         looks: list[ScheduledLook] = []
-        while len(looks) < most and (choice := self.policy.choose(now)):
+        while len(looks) < most and (choice := self.policy.choose(now, only_cuts)):
             view = self._by_row[choice.row]
             self._begun_at[choice.row] = now
             looks.append(ScheduledLook(view, view.frame, Quality.GLANCE if choice.glance else Quality.CAREFUL))

@@ -34,7 +34,7 @@ class TextLane:
         has_spare_time: Callable[[], bool],
         closed: threading.Event,
     ) -> None:
-        self._kind = kind
+        self.kind = kind
         self._feeds = feeds
         self._report = report
         self._has_spare_time = has_spare_time
@@ -48,20 +48,20 @@ class TextLane:
             return None
         if reading.failure:
             return reading.failure
-        if self._kind.needs_sound and feed.lacks_sound(now):
-            return f"It has no sound, so there is no {self._kind.name} to search."
+        if self.kind.needs_sound and feed.lacks_sound(now):
+            return f"It has no sound, so there is no {self.kind.name} to search."
         if now - reading.turn_at < LATE_SECONDS:
             return None
         if self._is_loading:
-            return f"{self._kind.title} cannot be searched until its model is ready."
-        return f"{self._kind.title} is falling behind, and words may be missed. The machine is busy."
+            return f"{self.kind.title} cannot be searched until its model is ready."
+        return f"{self.kind.title} is falling behind, and words may be missed. The machine is busy."
 
     def _run(self) -> None:
-        lower_thread_priority(self._kind.niceness)
+        lower_thread_priority(self.kind.niceness)
         started = 0.0
-        while not self._closed.wait(started + self._kind.turn_seconds - time.monotonic()):
+        while not self._closed.wait(started + self.kind.turn_seconds - time.monotonic()):
             started = time.monotonic()
-            feeds = [feed for feed in self._feeds() if self._kind.name in feed.assignment.text_from]
+            feeds = [feed for feed in self._feeds() if self.kind.name in feed.assignment.text_from]
             self._readings = {feed: self._reading_of(feed, started) for feed in feeds}
             for feed, reading in self._readings.items():
                 is_put_off = reading.failure and started < reading.turn_at + RETRY_SECONDS
@@ -74,7 +74,7 @@ class TextLane:
 
     def _wait_for_spare_time(self) -> bool:
         """False once the worker has closed."""
-        while self._kind.niceness and not self._has_spare_time() and not self._closed.wait(0.05):
+        while self.kind.niceness and not self._has_spare_time() and not self._closed.wait(0.05):
             pass
         return not self._closed.is_set()
 
@@ -83,8 +83,8 @@ class TextLane:
         try:
             if not reading.analyser:
                 self._is_loading = True
-                self._kind.require_installed()
-                reading.analyser = self._kind(reading.programme, feed.assignment.speech_model)
+                self.kind.require_installed()
+                reading.analyser = self.kind(reading.programme, feed.assignment.speech_model)
                 self._is_loading = False
             found = run_for_stream(functools.partial(reading.analyser.read, time.monotonic()), key)
             reading.failure = None
@@ -93,7 +93,7 @@ class TextLane:
             self._is_loading = False
             reading.analyser = None
             reading.failure = (
-                str(error) if isinstance(error, StreamseekError) else f"{self._kind.title} failed: {error!r}"
+                str(error) if isinstance(error, StreamseekError) else f"{self.kind.title} failed: {error!r}"
             )
         reading.turn_at = time.monotonic()
         frame = feed.newest.number if feed.newest else 0
@@ -107,4 +107,4 @@ class TextLane:
             for words in found
         ]
         if observations:
-            self._report(self._kind.name, observations)
+            self._report(self.kind.name, observations)

@@ -42,7 +42,7 @@ class ScreenAnalyser(TextAnalyser):
     title = "Text on screen"
     packages = ("rapidocr",)
     needs_pictures = True
-    niceness = 11
+    niceness = 9
 
     def __init__(self, programme: Programme, speech_model: SpeechModel) -> None:
         super().__init__(programme, speech_model)

@@ -23,7 +23,7 @@ class SpeechAnalyser(TextAnalyser):
     title = "Speech"
     packages = ("faster_whisper",)
     needs_sound = True
-    niceness = 9
+    niceness = 4
 
     def __init__(self, programme: Programme, speech_model: SpeechModel) -> None:
         super().__init__(programme, speech_model)
