@@ -89,7 +89,7 @@ def test_the_channel_plays_with_sound_by_a_view_link_and_shows_a_slate_for_nothi
     def played(**question):
         token = (station.data_dir / "view-token").read_text().strip().replace("/", "!")
         url = station.http.build_request("GET", f"/view/{token}/api/follow.m3u8", params=question).url
-        command = ["ffmpeg", "-v", "error", "-i", str(url), "-t", "4", "-c", "copy", "-f", "matroska", "-"]
+        command = ["ffmpeg", "-v", "error", "-i", str(url), "-t", "4", "-c", "copy", "-f", "mpegts", "-"]
         content = subprocess.check_output(command, timeout=60)
         with av.open(io.BytesIO(content)) as video, av.open(io.BytesIO(content)) as sound:
             return next(video.decode(video=0)).width, max(frame.to_ndarray().max() for frame in sound.decode(audio=0))
@@ -114,11 +114,8 @@ def test_the_page_quotes_words_as_text_browses_topics_adds_up_airtime_and_plays_
         expect(page.locator(".tile.match q")).to_contain_text("<b>PLEASE</b>", timeout=30_000)
         page.get_by_role("link", name="Follow", exact=True).click()
         page.get_by_role("button", name="Sound").click()
-        eventually(
-            lambda: page.evaluate(
-                "(video => video?.muted === false && video.webkitAudioDecodedByteCount)(document.querySelector('video'))"
-            )
-        )
+        heard = "video => !video.muted && video.webkitAudioDecodedByteCount"
+        eventually(lambda: page.locator("video").evaluate(heard))
         page.get_by_role("link", name="Rewind").click()
         page.get_by_role("link", name="Airtime").click()
         expect(page.get_by_label("Stretches")).to_contain_text("EVACUATE", timeout=30_000)
