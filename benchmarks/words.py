@@ -7,6 +7,7 @@ has one word changed, and must not be found at that time.
     words.py --footage VIDEO [--seed 1] [--real FOLDER]
 
 Needs ffmpeg and `pip install piper-tts`. `--real` names the television clips that broadcast_labels.tsv describes.
+Those are model-labelled: speech by Whisper small in full precision, and the rest from sampled frames and raw captions.
 """
 
 import argparse

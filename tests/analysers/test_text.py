@@ -90,11 +90,14 @@ def test_a_headline_is_read_once_and_again_when_a_word_changes(monkeypatch):
         "Council approves the bridge closure"
     ) == 1
     assert len(reads) == count + 1
+    assert [(words.start, words.end) for words in analyser.read(3600)] == [(3600, 3600)]  # after an outage
 
 
 def test_a_logo_beside_a_headline_is_a_block_of_its_own():
     lines = [(0.16, 0.8, 0.8, 0.88), (0.02, 0.82, 0.14, 0.87), (0.16, 0.88, 0.5, 0.96), (0.52, 0.88, 0.8, 0.96)]
     assert sorted(blocks_of(lines, 16 / 9)) == [[0, 2, 3], [1]]
+    level = [(0.16, 0.8, 0.8, 0.88), (0.02, 0.8, 0.14, 0.88), (0.16, 0.88, 0.7, 0.96), (0.02, 0.88, 0.14, 0.96)]
+    assert sorted(blocks_of(level, 16 / 9)) == [[0, 2], [1, 3]]
 
 
 def test_the_words_of_real_broadcasts_are_found_and_an_invented_headline_is_not(footage):

@@ -38,6 +38,7 @@ def transcript_of(*texts, pause_seconds=0):
         ("flood|fire", "a fire", True),
         (["flood", "fire"], "a fire", True),
         ('"now or never"', "do it now", False),
+        ('"now or', "do it now", False),
         ("“now or never”", "it is now or never", True),
         ("避難", "直ちに避難してください", True),
         ("避難", "避ける難しさ", False),

@@ -70,6 +70,8 @@ def test_speech_is_searchable_and_a_stream_without_sound_says_so(station):
     assert (found["stream"], found["text_from"]) == ("talk", "speech")
     assert "no sound" in eventually(lambda: station.listed("streams")["mute"]["text_problem"])
     assert any("'mute'" in warning and "no sound" in warning for warning in station.get("status")["warnings"])
+    assert "no sound" in station.get("search", says="anything", stream="mute")["warnings"][0]
+    assert station.http.patch("/api/streams/mute", json={"text_from": ["none", "speech"]}).status_code == 400
     station.http.delete("/api/streams/talk")
     station.patch("streams/mute", text_from="captions")
 
@@ -82,7 +84,7 @@ def test_the_commands_print_words_topics_and_airtime(station):
     )
     assert {(row["stream"], row["text_from"]) for row in rows} == {("news", "captions")}
     topics = {each["topic"]: each["streams"] for each in station.get("topics")["topics"]}
-    assert topics["Cartoons"] == ["cartoon"]
+    assert topics["Animals"] == ["cartoon"]
 
 
 def test_the_channel_plays_with_sound_by_a_view_link_and_shows_a_slate_for_nothing(station):
@@ -106,7 +108,7 @@ def test_the_page_quotes_words_as_text_browses_topics_adds_up_airtime_and_plays_
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(station.url)
-        page.get_by_role("button", name="Cartoons (1)").click()
+        page.get_by_role("button", name="Animals (1)").click()
         expect(page.locator(".tile .name")).to_have_text(["cartoon"], timeout=30_000)
         page.get_by_role("button", name="Group by topic").click()
         expect(page.locator(".topic .name")).to_have_count(3, timeout=30_000)

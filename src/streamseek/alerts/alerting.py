@@ -124,6 +124,8 @@ class Alerting:
                 errors[spec.name] = "It looks at nothing: no stream fits its streams, tags and zones."
             elif spec.kind == "silent" and _lacks_sound(layout, selection):
                 errors[spec.name] = "It hears nothing: none of its streams has sound."
+            elif spec.says and _reads_no_words(layout, selection):
+                errors[spec.name] = "It reads no words: none of its streams has a `text_from`."
         return [self.watches.describe(s, self.log.open_counts[s.name], errors.get(s.name)) for s in specs]
 
     def test_receivers(self, name: str) -> list[ReceiverAnswer]:
@@ -216,3 +218,8 @@ class Alerting:
 def _lacks_sound(layout: Layout, selection: Selection) -> bool:
     healths = [view.stream.health for view in layout.views.values() if selection.holds(view)]
     return bool(healths) and all(health.state is StreamState.LIVE and not health.sound for health in healths)
+
+
+def _reads_no_words(layout: Layout, selection: Selection) -> bool:
+    sources = [view.stream.spec.text_from for view in layout.views.values() if selection.holds(view)]
+    return bool(sources) and not any(sources)

@@ -15,7 +15,7 @@ StreamFilter = Annotated[list[str] | None, typer.Option("--stream", help="Only t
 ZoneFilter = Annotated[list[str] | None, typer.Option("--zone", help="Only zones with this name. Repeatable.")]
 WordsOption = Annotated[Path | None, typer.Option(help="A word2vec file, for the concept spaces.")]
 TextFromOption = Annotated[
-    list[str] | None, typer.Option(help="Where words are read: captions (default), speech or screen. Repeatable.")
+    list[str] | None, typer.Option(help="Where words are read: any of captions (default),speech,screen, or none.")
 ]
 
 

@@ -69,7 +69,7 @@ def edit(
     server: ServerOption = DEFAULT_SERVER,
     as_json: JsonOption = False,
 ) -> None:
-    """Replace a stream's tags, zones or address. An empty --tag or --zone removes them all."""
+    """Change a stream. Each option replaces what was there, and an empty --tag or --zone removes them all."""
     edited = call(server, "PATCH", "streams", name=name, json=given(url=url) | options.parsed())
     print_result(as_json, edited, [edited], COLUMNS, "")
 

@@ -3,7 +3,7 @@
 import functools
 import re
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
@@ -45,7 +45,10 @@ def _listed_sources(given: object) -> object:
     entries = [given] if isinstance(given, str) else given
     if not isinstance(entries, list | tuple) or not all(isinstance(entry, str) for entry in entries):
         return given
-    return tuple(name for name in dict.fromkeys(re.findall(r"[^\s,;]+", " ".join(entries).lower())) if name != "none")
+    names = tuple(dict.fromkeys(re.findall(r"[^\s,;]+", " ".join(entries).lower())))
+    if names != ("none",) and not set(names) <= set(get_args(TextSource)):
+        raise InvalidInput("`text_from` takes any of captions, speech and screen, or else none.")
+    return () if names == ("none",) else names
 
 
 def _checked_box(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:

@@ -16,7 +16,7 @@ from streamseek.models.published import Progress
 from streamseek.store.database import Database
 from streamseek.store.retention import Reach
 from streamseek.store.upkeep import Upkeep
-from streamseek.streams.layout import Stream
+from streamseek.streams.layout import text_warnings
 from streamseek.streams.registry import Registry
 from streamseek.streams.reports import Reports
 from streamseek.worker.supervisor import Supervisor
@@ -73,7 +73,7 @@ class Monitor:
         problems = [self.loader.problem or self.supervisor.problem, self.database.problem]
         problems += [task.problem for task in self.tasks]
         warnings = [*self.sender.warnings(), *self.upkeep.warnings(), *self.recordings.warnings()]
-        warnings += _text_warnings(self.registry.streams())
+        warnings += text_warnings(self.registry.streams())
         return Status(
             ready=not self.loader.problem,
             problems=[problem for problem in problems if problem],
@@ -95,12 +95,3 @@ class Monitor:
             recorded_bytes=self.recordings.used_bytes,
             recorded_since=self.recordings.oldest,
         )
-
-
-def _text_warnings(streams: list[Stream]) -> list[str]:
-    """One line for each problem, however many streams have it."""
-    names: dict[str, list[str]] = {}
-    for stream in streams:
-        if problem := stream.health.text_problem:
-            names.setdefault(problem, []).append(stream.spec.name)
-    return [f"Stream {own[0]!r}{f' and {len(own) - 1} more' * (len(own) > 1)}: {each}" for each, own in names.items()]

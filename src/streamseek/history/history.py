@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from numbers import Integral
 
@@ -58,6 +58,7 @@ class History:
         self._search = MomentSearch(self._store, pipeline.calibration)
         self._recorder = Recorder(self._store, clock, registry, supervisor, pipeline.space.profile)
         self._passages = PassageStore(database)
+        self._compaction: Iterator[int] | None = None
         self._stretches = Stretches(self._search, self._passages)
         if settings.history_days:
             registry.subscribe(self._recorder)
@@ -189,8 +190,12 @@ class History:
         return sorted(present if scope.streams is None else scope.streams)
 
     def _compact_words(self) -> None:
-        if not self._passages.compact_some():
+        """A step at a time, so that closing never waits long."""
+        self._compaction = self._compaction or self._passages.compaction()
+        if next(self._compaction, None):
             self.tasks[3].wake()
+        else:
+            self._compaction = None
 
     def _index(self) -> None:
         if not self._search.index.catch_up(at_most=8):

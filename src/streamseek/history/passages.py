@@ -88,17 +88,23 @@ class PassageStore:
         rows = self._database.read(f"SELECT id FROM passages WHERE {condition}", *values)
         for batch in itertools.batched(rows, ERASED_AT_ONCE, strict=False):
             self._database.write_urgently(functools.partial(_delete, batch))
-        with contextlib.suppress(Unavailable):
-            while rows and not self.compact_some():
-                pass
+        if rows:
+            with contextlib.suppress(Unavailable):
+                list(self.compaction())
         return len(rows)
 
-    def compact_some(self) -> bool:
-        """The index holds deleted words until it is rewritten. True once it is."""
-        with self._database.writing() as writer:
-            changes = writer.total_changes
-            writer.execute("INSERT INTO passage_terms (passage_terms, rank) VALUES ('merge', ?)", (-MERGED_PAGES,))
-            return writer.total_changes - changes < 2
+    def compaction(self) -> Iterator[int]:
+        """The index holds deleted words until it is rewritten. This does so in steps, and gives each one's work."""
+        pages = -MERGED_PAGES  # which starts a merge of everything. Again and again, it might never end
+        while True:
+            with self._database.writing() as writer:
+                before = writer.total_changes
+                writer.execute("INSERT INTO passage_terms (passage_terms, rank) VALUES ('merge', ?)", (pages,))
+                changes = writer.total_changes - before
+            if changes < 2:
+                return
+            yield changes
+            pages = MERGED_PAGES
 
 
 def _index_query(says: Says) -> str:

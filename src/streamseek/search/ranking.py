@@ -15,11 +15,11 @@ from streamseek.search.queries.probes import MATCH
 from streamseek.search.question import Question
 from streamseek.search.views import best_of_views
 from streamseek.search.words.transcript import quoting
-from streamseek.streams.layout import Selection
+from streamseek.streams.layout import Selection, text_warnings
 from streamseek.streams.registry import Snapshot
 
 FOLLOW_SECONDS = 0.05  # between checks for a switch
-NO_WORDS = "None of these streams has had captions. To search speech or text on screen, set a stream's `text_from`."
+NO_WORDS = "None of these streams has captions to read. To search speech or text on screen, set its `text_from`."
 
 
 @dataclass(frozen=True)
@@ -65,9 +65,8 @@ def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Re
     results.warnings = question.warnings
     results.unknown_words = question.probe.unknown_words if question.probe else ()
     if question.says and results:
-        streams = (view.stream for view in layout.views.values() if question.selection.holds(view))
-        if not any(live.words.has_given_any(each.row) or set(each.spec.text_from) - {"captions"} for each in streams):
-            results.warnings += (NO_WORDS,)
+        streams = dict.fromkeys(view.stream for view in layout.views.values() if question.selection.holds(view))
+        results.warnings += tuple(text_warnings(streams)) + (NO_WORDS,) * (not any(map(live.words.may_give, streams)))
     return results
 
 

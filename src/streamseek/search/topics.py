@@ -13,6 +13,7 @@ from streamseek.search.views import best_of_views
 from streamseek.streams.layout import Selection
 
 TOPICS = Path(__file__).with_suffix(".txt")
+LIKELIEST = 0.25  # from which a stream's best topic counts although it is no match, since browsing risks little
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,10 @@ class Topics:
         snapshot = self._live.snapshot(self._probes)
         is_chosen = snapshot.layout.mask(selection) & snapshot.rows["live"]
         scores, _ = best_of_views(snapshot.scores * is_chosen[:, None], snapshot.layout.owners)
+        is_shown = (scores >= MATCH) | ((scores >= LIKELIEST) & (scores == scores.max(axis=1, keepdims=True)))
         found = []
-        for (topic, query), own in zip(self._queries.items(), scores.T):
-            rows = sorted(np.flatnonzero(own >= MATCH).tolist(), key=lambda row: -own[row])
+        for (topic, query), own, shown in zip(self._queries.items(), scores.T, is_shown.T):
+            rows = sorted(np.flatnonzero(shown).tolist(), key=lambda row: -own[row])
             if rows:
                 found.append(Topic(topic, [snapshot.layout.views[row].stream.spec.name for row in rows], query))
         return sorted(found, key=lambda each: -len(each.streams))

@@ -91,3 +91,12 @@ def selection_of(streams: Iterable[str] = (), tags: Iterable[str] = (), zones: I
 
 def rows_of(views: list[View]) -> np.ndarray:
     return np.array([view.row for view in views])
+
+
+def text_warnings(streams: Iterable[Stream]) -> list[str]:
+    """One line for each problem, however many streams have it."""
+    names: dict[str, list[str]] = {}
+    for stream in streams:
+        if problem := stream.health.text_problem:
+            names.setdefault(problem, []).append(stream.spec.name)
+    return [f"Stream {own[0]!r}{f' and {len(own) - 1} more' * (len(own) > 1)}: {each}" for each, own in names.items()]

@@ -44,33 +44,40 @@ class TextLane:
         threading.Thread(target=self._run, name=kind.name, daemon=True).start()
 
     def problem(self, feed: Feed, now: float) -> str | None:
-        if not (reading := self._readings.get(feed)):
+        if not self._is_asked_by(feed):
             return None
+        if self.kind.needs_sound and feed.lacks_sound(now):
+            cause = "It has no sound" if not (own := feed.assignment.source) or own.with_sound else "Its sound is off"
+            return f"{cause}, so there is no {self.kind.name} to search."
+        reading = self._reading_of(feed, now)
         if reading.failure:
             return reading.failure
-        if self.kind.needs_sound and feed.lacks_sound(now):
-            return f"It has no sound, so there is no {self.kind.name} to search."
         if now - reading.turn_at < LATE_SECONDS:
             return None
         if self._is_loading:
             return f"{self.kind.title} cannot be searched until its model is ready."
-        return f"{self.kind.title} is falling behind, and words may be missed. The machine is busy."
+        return f"{self.kind.title} is falling behind on this machine, so words may be missed."
 
     def _run(self) -> None:
         lower_thread_priority(self.kind.niceness)
         started = 0.0
         while not self._closed.wait(started + self.kind.turn_seconds - time.monotonic()):
             started = time.monotonic()
-            feeds = [feed for feed in self._feeds() if self.kind.name in feed.assignment.text_from]
-            self._readings = {feed: self._reading_of(feed, started) for feed in feeds}
-            for feed, reading in self._readings.items():
+            for feed in filter(self._is_asked_by, self._feeds()):
+                reading = self._reading_of(feed, started)
                 is_put_off = reading.failure and started < reading.turn_at + RETRY_SECONDS
-                if not is_put_off and self._wait_for_spare_time():
+                if not is_put_off and self._wait_for_spare_time() and self._is_asked_by(feed):
                     self._take_turn(feed, reading)
+            for feed in self._readings.copy().keys() - {*filter(self._is_asked_by, self._feeds())}:
+                del self._readings[feed]
+
+    def _is_asked_by(self, feed: Feed) -> bool:
+        return self.kind.name in feed.assignment.text_from
 
     def _reading_of(self, feed: Feed, now: float) -> Reading:
-        known = self._readings.get(feed)
-        return known if known and known.programme is feed.programme else Reading(feed.programme, now)
+        if not (reading := self._readings.get(feed)) or reading.programme is not feed.programme:
+            reading = self._readings[feed] = Reading(feed.programme, now)
+        return reading
 
     def _wait_for_spare_time(self) -> bool:
         """False once the worker has closed."""

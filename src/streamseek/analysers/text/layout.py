@@ -16,7 +16,7 @@ def blocks_of(lines: Sequence[Box], aspect: float) -> list[list[int]]:
     boxes = [(left * aspect, top, right * aspect, bottom) for left, top, right, bottom in lines]
     rows: list[list[int]] = []
     for line in sorted(range(len(boxes)), key=lambda at: boxes[at][0]):
-        if not (row := next((row for row in rows if _is_beside(boxes[row[-1]], boxes[line])), None)):
+        if not (row := next((row for row in rows if _reads_on(boxes[row[-1]], boxes[line], boxes)), None)):
             rows.append(row := [])
         row.append(line)
     blocks: list[tuple[Box, list[int]]] = []  # each with its last row
@@ -37,6 +37,16 @@ def around(boxes: Sequence[Box]) -> Box:
 def covered_share(box: Box, other: Box) -> float:
     """Of the first, by the second."""
     return _shared(box, other, 0) * _shared(box, other, 1) / max((box[2] - box[0]) * _height(box), 1e-9)
+
+
+def _reads_on(first: Box, second: Box, boxes: Sequence[Box]) -> bool:
+    """Unless each has a line above or below that keeps to its own side, as with a logo beside a headline."""
+
+    def is_in_column(own: Box, other: Box) -> bool:
+        neighbours = (box for box in boxes if box != own and _is_above(*sorted((own, box), key=lambda each: each[1])))
+        return any(_shared(box, other, 0) < _height(other) for box in neighbours)
+
+    return _is_beside(first, second) and not (is_in_column(first, second) and is_in_column(second, first))
 
 
 def _is_beside(first: Box, second: Box) -> bool:

@@ -27,6 +27,7 @@ LATEST_SECONDS = 5.0  # while the picture changes, for text that is large or mov
 MOST_NEW_LINES = 8  # that are read in a turn, largest first, so that a page of print holds up no other stream
 SHORTEST_TEXT = 2
 REPORT_SECONDS = 3.0  # between reports that a block is still there
+UNSEEN_SECONDS = 10.0  # after a longer outage, nothing says that it was there meanwhile
 RENEWAL_SECONDS = 60.0  # after which it becomes a new passage, so that none reaches far back
 
 
@@ -102,7 +103,8 @@ class ScreenAnalyser(TextAnalyser):
 
     def _news(self, now: float, aspect: float, is_last: bool) -> list[Words]:
         lines = [line for line in self._lines if line.text]
-        before, self._blocks = self._blocks, {}
+        before = {text: each for text, each in self._blocks.items() if each[0].end > now - UNSEEN_SECONDS}
+        self._blocks = {}
         news = []
         for block in blocks_of([line.box for line in lines], aspect):
             text = " ".join(lines[at].text or "" for at in block)

@@ -18,7 +18,7 @@ WARNINGS = {
 }
 HEADLINE = (
     "This reads like a headline, and the picture model cannot be trusted to read or to know names. "
-    "To find the words themselves, use `says`: on the page, put them in quotation marks."
+    "To find the words themselves, use `says` (--says). On the page, put them in quotation marks."
 )
 NEWS_WORDS = re.compile(
     r"\b(says|said|saying|announces|resigns|dies|wins|warns|denies|declares|vows|elected|indicted|headlines?|"

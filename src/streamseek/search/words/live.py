@@ -11,7 +11,7 @@ from streamseek.search.words.says import Says
 from streamseek.search.words.transcript import HOLD_SECONDS, Passage, Quote, Transcript
 from streamseek.store.clock import Clock
 from streamseek.streams.consumer import Consumer
-from streamseek.streams.layout import View
+from streamseek.streams.layout import Stream, View
 from streamseek.streams.registry import Registry
 
 KEPT_SECONDS = 2 * HOLD_SECONDS  # so that a phrase is whole for as long as its end is held
@@ -36,8 +36,10 @@ class LiveWords(Consumer):
         held = (each for each in found if each[1].last.known_at > oldest)
         return dict(sorted(held, key=lambda each: each[1].end))
 
-    def has_given_any(self, row: int) -> bool:
-        return row in self._transcripts
+    def may_give(self, stream: Stream) -> bool:
+        """Captions are on by default, so they count only once there have been some."""
+        sources = stream.spec.text_from
+        return bool(set(sources) - {"captions"} or (sources and stream.row in self._transcripts))
 
     def observe(self, observations: Observations, views: list[View]) -> None:
         now = time.monotonic()

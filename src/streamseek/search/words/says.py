@@ -10,7 +10,7 @@ from streamseek.common.text import checked_query, either_of
 from streamseek.search.words.terms import terms_of
 
 QUOTATION_MARKS = str.maketrans(dict.fromkeys("“”„«»＂", '"'))
-PIECES = re.compile(r'"[^"]*"|(?P<either>\||(?<!\S)or(?!\S))|[^\s"|]+', re.IGNORECASE)
+PIECES = re.compile(r'"[^"]*"?|(?P<either>\||(?<!\S)or(?!\S))|[^\s"|]+', re.IGNORECASE)
 PREFIX = "*"
 
 Phrase = tuple[str, ...]  # of terms. One that ends in `PREFIX` stands for any that it begins

@@ -3,7 +3,7 @@
 import { asked, narrow } from "./address.js";
 import { send } from "./api.js";
 import { useReply } from "./replies.js";
-import { plainSays, split } from "./says.js";
+import { saysInQuotes, split } from "./says.js";
 
 const TYPING_MILLISECONDS = 180;
 export const EXAMPLE_SIDE = 672;
@@ -22,7 +22,7 @@ export function criteria() {
 export function subject() {
   const { q, says } = split(asked.q);
   const shown = q ? `“${q}”${asked.example ? " like the example" : ""}` : asked.example && "something like the example";
-  return [shown, says && `“${plainSays(says)}”`].filter(Boolean).join(" with the words ");
+  return [shown, says && saysInQuotes(says)].filter(Boolean).join(" with the words ");
 }
 
 /** One of a pair of verbs, such as "shows" and "says". */

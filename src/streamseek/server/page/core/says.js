@@ -1,6 +1,6 @@
 // What is typed, as a picture query and the words in quotation marks, which are to be said.
 
-const QUOTE = String.raw`["“„«][^"“”„«»]*(?:["”“»]|$)`;
+const QUOTE = String.raw`(?<!\w)["“„«][^"“”„«»]*(?:["”“»]|$)`;
 const QUOTES = new RegExp(String.raw`${QUOTE}(?:\s*(?:or|\|)\s*${QUOTE})*`, "gi");
 const SAYS = /\s*\b(?:(?:that|which|and)\s+)?(?:says|saying)\s+(?=["“„«])/i;
 const LOOSE_JOINS = /^(?:and|with)\s+|\s+(?:and|with)$/gi;
@@ -14,11 +14,15 @@ export function split(typed) {
   return { q: after.match(QUOTES) ? rest.replace(LOOSE_JOINS, "").replace(/^(?:and|with)$/i, "") : typed.trim(), says: quotes.join(" or ") };
 }
 
-/** The reverse, for a watch or an alert. */
-export function joined(query, says) {
-  const quotes = says && (/["“„«]/.test(says) ? says : says.split(/\s+or\s+|\s*\|\s*/i).map((each) => `"${each}"`).join(" or "));
-  return [query, quotes].filter(Boolean).join(" that says ");
+/** Each alternative in quotation marks of its own. An "or" between such marks is a word like any other. */
+export function saysInQuotes(says, [open, close] = "“”") {
+  const alternatives = [[]];
+  for (const [piece] of says.replace(/[“”„«»]/g, '"').matchAll(/"[^"]*"?|\||[^\s"|]+/g)) {
+    if (/^(or|\|)$/i.test(piece)) alternatives.push([]);
+    else alternatives.at(-1).push(piece.replaceAll('"', ""));
+  }
+  return alternatives.filter((words) => words.length).map((words) => open + words.join(" ") + close).join(" or ");
 }
 
-/** For a sentence, where it stands without quotes of its own. */
-export const plainSays = (says) => says.replace(/["“”„«»]/g, "");
+/** The reverse of `split`, for a watch or an alert. */
+export const joined = (query, says) => [query, says && saysInQuotes(says, '""')].filter(Boolean).join(" that says ");

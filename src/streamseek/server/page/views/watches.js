@@ -4,7 +4,7 @@ import { toast, useAction, useQuickAction } from "../core/actions.js";
 import { asked, dialogLink, go, viewLink } from "../core/address.js";
 import { apiUrl, edit, named, send } from "../core/api.js";
 import { classes, html, useEffect, useRef, useState } from "../core/html.js";
-import { plainSays } from "../core/says.js";
+import { saysInQuotes } from "../core/says.js";
 import { useServer } from "../core/server.js";
 import { KINDS, hasScore, hasWords, usePreview, useWatches } from "../core/watching.js";
 import { dotted, quoted, some } from "../core/words.js";
@@ -15,7 +15,7 @@ const SETTLING_MILLISECONDS = 300;
 
 function ruleOf(watch) {
   const shown = [watch.query && quoted(watch.query), watch.has_image && "something like the example"].filter(Boolean).join(" and ");
-  const said = watch.says && `a mention of ${quoted(plainSays(watch.says))}`;
+  const said = watch.says && `a mention of ${saysInQuotes(watch.says)}`;
   const what = [shown, said].filter(Boolean).join(" with ");
   return dotted(
     `When ${what} ${KINDS[watch.kind]}`,
