@@ -13,7 +13,7 @@ from streamseek.common.errors import InvalidInput
 from streamseek.common.masking import masked_text
 from streamseek.common.wording import cause_of
 from streamseek.config.choices import DeviceName, MemoryName, QueryForm, SpaceName, SpeechModel
-from streamseek.config.specs import StreamSpec, WatchSpec
+from streamseek.config.specs import AnyCase, StreamSpec, WatchSpec
 
 Words = BeforeValidator(lambda given: given.replace(",", " ").split() if isinstance(given, str) else given)
 
@@ -42,7 +42,7 @@ class Method(BaseModel, extra="forbid"):
     weights: Path | None = None
     query_form: QueryForm = "plain"
     negatives: Path | None = None
-    speech_model: SpeechModel = "base"
+    speech_model: Annotated[SpeechModel, AnyCase] = "base"
 
 
 class Settings(Method, BaseSettings):

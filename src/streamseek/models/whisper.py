@@ -4,6 +4,7 @@ import functools
 import json
 import zlib
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -52,7 +53,7 @@ class Whisper:
         self._decoder = Network(model.folder / "decoder.onnx")
         self._tables = load_file(model.folder / "tables.safetensors")
         self._spectrogram = FeatureExtractor()
-        self._tokenizer = Tokenizer.from_file(str(model.folder / "tokenizer.json"))
+        self._tokenizer: Any = Tokenizer.from_file(str(model.folder / "tokenizer.json"))
         rules = json.loads((model.folder / "generation_config.json").read_bytes())
         self._languages = np.array(sorted(rules["lang_to_id"].values()))
         self._end = rules["eos_token_id"]  # all later tokens are special too

@@ -51,7 +51,7 @@ export function SearchBox({ isSearching }) {
   return html`
     <form id="search" role="search" onSubmit=${submit}>
       <input id="query" type="search" ref=${box} value=${asked.q} onInput=${type} maxlength="1000" autocomplete="off"
-        aria-label="What to look for" placeholder="Search for anything, or “words” said" title="Press / to type here" aria-keyshortcuts="/"
+        aria-label="What to look for" placeholder="Anything, or “words said”" title="Press / to type here" aria-keyshortcuts="/"
         autofocus=${isSearching && !asked.open && !asked.q} onKeyDown=${skipShortcut} />
       ${isOwner && html`<button type="button" class="primary" disabled=${Boolean(error) || (!hasQuery() && !seeksUnusual())}
         aria-disabled=${adding.isBusy} onClick=${adding.run}>Alert me</button>`}
