@@ -64,7 +64,7 @@ class Curve(NamedTuple):
 
     scores: np.ndarray
     boxes: list[Box | None]
-    quotes: Sequence[Quote] = ()
+    quotes: Sequence[Quote] | None = None  # None unless words were asked for
 
 
 def scan(
@@ -108,19 +108,19 @@ def scores_over_time(
         return {video: _curve_of_words(Path(video), own) for video, own in quotes.items()}
     readable = _readable([*map(Path, quotes)] if words else paths, pipeline, thorough)
     curves = {video: _curve(looks, pipeline, probe) for video, looks in readable}
-    return (
-        {video: _where_said(curve, quotes[video], HOLD_SECONDS) for video, curve in curves.items()} if words else curves
-    )
+    if not words:
+        return curves
+    return {video: _where_said(curve, quotes[video], HOLD_SECONDS) for video, curve in curves.items()}
 
 
 def segments_of(curves: dict[str, Curve]) -> list[Segment]:
     found = []
     for video, (scores, boxes, quotes) in curves.items():
         length = max(duration_seconds(Path(video)), (len(scores) - 1) * STEP_SECONDS + 0.01)
-        for start, end, peak in segments(scores) if scores.any() else ():
+        for start, end, peak in segments(scores) if quotes is None or scores.any() else ():
             box = boxes[start + int(scores[start:end].argmax())]
             span = start * STEP_SECONDS, min(end * STEP_SECONDS, length)
-            said = (quote for quote in quotes if quote.start < span[1])
+            said = (quote for quote in quotes or () if quote.start < span[1])
             quote = min(said, key=lambda quote: abs(quote.start - span[0]), default=None)
             found.append(Segment(video, *span, peak, peak >= MATCH, box, **quoting(quote)))
     return sorted(found, key=lambda segment: -segment.score)
