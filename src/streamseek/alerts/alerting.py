@@ -216,10 +216,10 @@ class Alerting:
 
 
 def _lacks_sound(layout: Layout, selection: Selection) -> bool:
-    healths = [view.stream.health for view in layout.views.values() if selection.holds(view)]
+    healths = [stream.health for stream in layout.streams(selection)]
     return bool(healths) and all(health.state is StreamState.LIVE and not health.sound for health in healths)
 
 
 def _reads_no_words(layout: Layout, selection: Selection) -> bool:
-    sources = [view.stream.spec.text_from for view in layout.views.values() if selection.holds(view)]
+    sources = [stream.spec.text_from for stream in layout.streams(selection)]
     return bool(sources) and not any(sources)

@@ -1,9 +1,6 @@
 """History as stored: a moment is one view showing one scene for a while."""
 
-import functools
-import itertools
 import json
-import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,11 +9,11 @@ import numpy as np
 
 from streamseek.common.arrays import unpacked
 from streamseek.common.errors import NotFound
+from streamseek.history.erasing import erase_rows
 from streamseek.store.database import Database
 
 COLUMNS = "id, stream, zone, started_at, ended_at, vector, parts"
 LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
-ERASED_AT_ONCE = 500
 
 
 class Moment(NamedTuple):
@@ -117,14 +114,8 @@ class MomentStore:
         return bool(self._database.read("SELECT 1 FROM moments WHERE stream = ? LIMIT 1", stream))
 
     def erase(self, stream: str | None, since: float, until: float) -> int:
-        """In every space, and a few at a time, so that alerts get their turn to be written."""
-        condition = "started_at BETWEEN ?1 AND ?2 AND ended_at >= ?3 AND (?4 ISNULL OR stream = ?4)"
-        rows = self._database.read(
-            f"SELECT id FROM moments WHERE {condition}", since - LONGEST_MOMENT_SECONDS, until, since, stream
-        )
-        for batch in itertools.batched(rows, ERASED_AT_ONCE, strict=False):
-            self._database.write_urgently(functools.partial(_delete, batch))
-        return len(rows)
+        """In every space."""
+        return erase_rows(self._database, "moments", LONGEST_MOMENT_SECONDS, stream, since, until)
 
     def neighbours(self, moment: Moment, later: bool) -> Iterator[list[Moment]]:
         """The same view's next or previous moments, nearest first, in growing batches."""
@@ -151,7 +142,3 @@ class MomentStore:
             f"SELECT {COLUMNS} FROM moments WHERE space = ?1 AND {condition}", self._space, *values
         )
         return [*map(Moment._make, rows)]
-
-
-def _delete(rows: Sequence[tuple[int]], writer: sqlite3.Connection) -> None:
-    writer.executemany("DELETE FROM moments WHERE id = ?", rows)

@@ -1,8 +1,6 @@
 """Words as stored, and their full-text index."""
 
 import contextlib
-import functools
-import itertools
 import json
 import math
 import sqlite3
@@ -11,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from streamseek.common.errors import Unavailable
-from streamseek.history.moments import ERASED_AT_ONCE, Scope
+from streamseek.history.erasing import erase_rows
+from streamseek.history.moments import Scope
 from streamseek.search.words.says import PREFIX, Phrase, Says
 from streamseek.search.words.transcript import Passage, Quote, quotes_in
 from streamseek.store.columns import box_from, box_to_text
@@ -83,15 +82,10 @@ class PassageStore:
         return bool(self._database.read("SELECT 1 FROM passages WHERE stream = ? LIMIT 1", stream))
 
     def erase(self, stream: str | None, since: float, until: float) -> int:
-        condition = "started_at BETWEEN ?1 AND ?2 AND ended_at >= ?3 AND (?4 ISNULL OR stream = ?4)"
-        values = since - LONGEST_PASSAGE_SECONDS, until, since, stream
-        rows = self._database.read(f"SELECT id FROM passages WHERE {condition}", *values)
-        for batch in itertools.batched(rows, ERASED_AT_ONCE, strict=False):
-            self._database.write_urgently(functools.partial(_delete, batch))
-        if rows:
+        if count := erase_rows(self._database, "passages", LONGEST_PASSAGE_SECONDS, stream, since, until):
             with contextlib.suppress(Unavailable):
                 list(self.compaction())
-        return len(rows)
+        return count
 
     def compaction(self) -> Iterator[int]:
         """The index holds deleted words until it is rewritten. This does so in steps, and gives each one's work."""
@@ -136,7 +130,3 @@ def _run_up_to(reader: sqlite3.Connection, id: int | None, most_terms: int) -> l
         source, text, terms, start, end, box, own_id, id = row
         run.append(Passage(source, text, terms, start, end, box_from(box), id=own_id))
     return run[::-1]
-
-
-def _delete(rows: Sequence[tuple[int]], writer: sqlite3.Connection) -> None:
-    writer.executemany("DELETE FROM passages WHERE id = ?", rows)

@@ -160,14 +160,9 @@ class Muxer:
         """Returns the bytes that are final: all so far for a fragmented file, and none for a plain one."""
         for buffered in packets:
             self._origin = buffered.decode_time - self._lead_seconds if self._origin is None else self._origin
-            packet = av.Packet(buffered.data)
             seconds = buffered.decode_time - self._origin
-            packet.stream = self._stream
-            packet.time_base = TICK
-            packet.is_keyframe = buffered.is_keyframe
-            packet.dts = round(seconds * TICKS_A_SECOND)
-            packet.pts = round((seconds + buffered.show_delay) * TICKS_A_SECOND)
-            self._container.mux_one(packet)
+            times = seconds, seconds + buffered.show_delay
+            self._container.mux_one(timed_packet(buffered.data, self._stream, buffered.is_keyframe, *times))
         if not self._streamed or not self._buffer.tell():
             return b""
         written = self._buffer.getvalue()
@@ -178,6 +173,17 @@ class Muxer:
     def close(self) -> bytes:
         self._container.close()
         return _for_apple(self._buffer.getvalue())
+
+
+def timed_packet(data: bytes, stream: av.stream.Stream, is_keyframe: bool, decode: float, show: float) -> av.Packet:
+    """Its times are in seconds."""
+    packet = av.Packet(data)
+    packet.stream = stream
+    packet.time_base = TICK
+    packet.is_keyframe = is_keyframe
+    packet.dts = round(decode * TICKS_A_SECOND)
+    packet.pts = round(show * TICKS_A_SECOND)
+    return packet
 
 
 def _for_apple(content: bytes) -> bytes:

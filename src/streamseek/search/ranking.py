@@ -65,7 +65,7 @@ def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Re
     results.warnings = question.warnings
     results.unknown_words = question.probe.unknown_words if question.probe else ()
     if question.says and results:
-        streams = dict.fromkeys(view.stream for view in layout.views.values() if question.selection.holds(view))
+        streams = layout.streams(question.selection)
         results.warnings += tuple(text_warnings(streams)) + (NO_WORDS,) * (not any(map(live.words.may_give, streams)))
     return results
 

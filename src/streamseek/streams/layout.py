@@ -75,6 +75,10 @@ class Layout:
         self.owners[list(self.views)] = [view.stream.row for view in views]
         self._masks = {Selection(): self.keys >= 0}
 
+    def streams(self, selection: Selection) -> list[Stream]:
+        """Those with a view in it."""
+        return list(dict.fromkeys(view.stream for view in self.views.values() if selection.holds(view)))
+
     def mask(self, selection: Selection) -> np.ndarray:
         if (mask := self._masks.get(selection)) is None:
             mask = np.zeros(len(self.keys), bool)

@@ -8,7 +8,7 @@ import numpy as np
 
 from streamseek.ingest.h264 import CodedFrame
 from streamseek.ingest.relay import Excerpt
-from streamseek.ingest.remux import TICK
+from streamseek.ingest.remux import timed_packet
 from streamseek.ingest.sound import PLAYED_CHANNELS, PLAYED_RATE, AacEncoder
 from streamseek.ingest.transport_stream import PACKET_BYTES
 
@@ -37,7 +37,7 @@ class SegmentMuxer:
             sound = output.add_stream_from_template(self._encoder.format.template, opaque=True)
             packets = [self._packet_of(frame, video) for frame in frames]
             for heard in self._encoder.encode(self._samples(excerpt, delay)):
-                packets.append(_packet(heard.data, sound, True, heard.seconds, heard.seconds))
+                packets.append(timed_packet(heard.data, sound, True, heard.seconds, heard.seconds))
             output.mux(sorted(packets, key=lambda packet: packet.dts or 0))
         return self._with_running_counters(content.getvalue())
 
@@ -59,7 +59,7 @@ class SegmentMuxer:
         decode_seconds = max(frame.decode_seconds, self._last.decode_seconds + 0.001)
         show_seconds = max(frame.show_seconds, decode_seconds)
         self._last = CodedFrame(b"", False, decode_seconds, max(show_seconds, self._last.show_seconds))
-        return _packet(frame.data, stream, frame.is_keyframe, decode_seconds, show_seconds)
+        return timed_packet(frame.data, stream, frame.is_keyframe, decode_seconds, show_seconds)
 
     def _with_running_counters(self, content: bytes) -> bytes:
         """A new muxer counts from 0, which a player would take for lost packets."""
@@ -71,13 +71,3 @@ class SegmentMuxer:
             packets[pids == pid, 3] = flags & 0xF0 | counts % 16
             self._counters[pid] = int(counts[-1])
         return packets.tobytes()
-
-
-def _packet(data: bytes, stream: av.stream.Stream, is_keyframe: bool, decode: float, show: float) -> av.Packet:
-    packet = av.Packet(data)
-    packet.stream = stream
-    packet.time_base = TICK
-    packet.is_keyframe = is_keyframe
-    packet.dts = round(decode / TICK)
-    packet.pts = round(show / TICK)
-    return packet
