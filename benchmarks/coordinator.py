@@ -82,6 +82,8 @@ class Recording:
             vector=self.vectors[rows],
             parts=self.parts[rows],
             words=np.full(size, None),
+            duration_seconds=np.zeros(size),
+            reused=np.zeros(size, bool),
         )
         return Report(now, [observations], health=health)
 

@@ -6,7 +6,8 @@ import av
 import numpy as np
 from support import eventually, ffmpeg
 
-from streamseek.ingest.decoder import Decoder, Effort
+from streamseek.ingest.decoder import Decoder
+from streamseek.ingest.effort import Effort
 
 
 def test_a_thrifty_decoder_skips_most_frames_but_not_the_cut(rabbit_then_car, tmp_path):

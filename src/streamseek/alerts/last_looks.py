@@ -11,7 +11,7 @@ from streamseek.looks.lighting import BLIND_SECONDS
 from streamseek.streams.consumer import Consumer
 from streamseek.streams.layout import View, rows_of
 
-LAST_LOOK = np.dtype([("frame", np.int64), ("blind_until", np.float64)])
+LAST_LOOK = np.dtype([("frame", np.int64), ("encoded_frame", np.int64), ("blind_until", np.float64)])
 
 
 class LastLook(NamedTuple):
@@ -39,6 +39,8 @@ class LastLooks(Consumer):
         rows = rows_of(views)
         self._rows = grown(self._rows, rows.max() + 1)
         self._rows["frame"][rows] = observations.frame
+        is_encoded = ~observations.reused
+        self._rows["encoded_frame"][rows[is_encoded]] = observations.frame[is_encoded]
         blind_until = self._rows["blind_until"][rows]
         blind_until = np.where(blind_until, blind_until, observations.seconds + BLIND_SECONDS)
         self._rows["blind_until"][rows] = blind_until * observations.blind

@@ -95,7 +95,8 @@ class Watcher:
         scores, sources = best_of_views(self._view_scores(snapshot, quotes), snapshot.layout.owners)
         looked_at = np.where(self._by_the_clock, now, snapshot.rows["looked_at"][sources])
         # A stream's condition is known at every check, so there each check stands for a frame.
-        frames = np.where(self._by_the_clock, next(self._checks), looks["frame"][sources])
+        # A look that only repeats the last one's vectors confirms nothing.
+        frames = np.where(self._by_the_clock, next(self._checks), looks["encoded_frame"][sources])
         allowed = np.array([watch.spec.allows(time.time()) if watch.spec.hours else True for watch in self._columns])
         blind = self._blind(snapshot, looks["blind_until"] > now)
         scenery = np.take_along_axis(self._scenery(snapshot), sources, axis=0)

@@ -36,6 +36,7 @@ class Observation:
     parts: np.ndarray | None = None  # with a picture's vector: its subjects and regions, as in `parts.part_type`
     words: str | None = None  # those of one `subject` follow on from each other
     duration_seconds: float = 0.0  # of words, from `seconds` on
+    reused: bool = False  # its vectors are the last look's, since its subjects were only followed
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Observations:
     parts: np.ndarray
     words: np.ndarray
     duration_seconds: np.ndarray
+    reused: np.ndarray
 
     @classmethod
     def of(cls, analyser: str, records: Sequence[Observation]) -> Self:

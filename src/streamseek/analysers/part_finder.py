@@ -10,6 +10,7 @@ from PIL import Image
 from streamseek.analysers.parts import BACKDROP, FINE_REGIONS, FIXED_REGION, REGIONS, SCENERY, part_type
 from streamseek.analysers.subjects.backdrop import Backdrop
 from streamseek.analysers.subjects.memory import PartMemory
+from streamseek.analysers.subjects.recognition import Recognition
 from streamseek.analysers.subjects.subject import Subject, area, overlap
 from streamseek.analysers.subjects.tracker import SubjectTracker
 from streamseek.ingest.pictures import WHOLE, Box, Source, from_within, model_picture, within
@@ -27,7 +28,7 @@ CROP_SECONDS = 2.0  # between crops of one subject
 
 @dataclass(frozen=True)
 class Plan:
-    """What to encode for one look: the view, and then perhaps a crop of one subject."""
+    """What to encode for one look: the view, and then perhaps a crop of one subject. Or nothing at all."""
 
     seconds: float
     view: Box
@@ -44,10 +45,11 @@ class Plan:
 class PartFinder:
     """Call `plan` and `parts` in the order of the looks. The encoding between them may run in any thread.
 
-    One that `remembers` has to finish each look before it plans the next.
+    One that `remembers` has to finish each look before it plans the next. One that `follows` plans no picture
+    while its subjects are recognised, and `followed` then stands in for `parts`.
     """
 
-    def __init__(self, space: Space, with_parts: bool = True, remembers: bool = True) -> None:
+    def __init__(self, space: Space, with_parts: bool = True, remembers: bool = True, follows: bool = False) -> None:
         self._space = space
         self._finds_parts = with_parts and space.finds_parts
         self._remembers = remembers
@@ -55,18 +57,24 @@ class PartFinder:
         self._memory = PartMemory(space.profile)
         self._backdrop: Backdrop | None = None
         self._cropped_at: dict[int, float] = {}  # by subject
+        self._recognition = Recognition() if follows else None
+        self._was_careful = False
 
     def plan(self, picture: Image.Image, view: Box, seconds: float, side: int, source: Source) -> Plan:
-        pixels = model_picture(picture, side)
         if not self._finds_parts:
-            return Plan(seconds, view, [pixels], [[]], [])
+            return Plan(seconds, view, [model_picture(picture, side)], [[]], [])
         subjects = self._tracker.update(picture, seconds)
         is_steady = self._tracker.is_steady
         is_careful = side == self._space.picture_side
         is_settled = seconds - self._tracker.steady_since >= SETTLED_SECONDS
+        if self._recognition:
+            if is_settled and self._was_careful >= is_careful and self._recognition.covers(subjects, seconds):
+                return Plan(seconds, view, [], [], subjects)
+            self._recognition.note(subjects, seconds, is_settled)
+            self._was_careful = is_careful
         # A glance is too coarse for regions.
         regions = (FINE_REGIONS if is_settled and self._tracker.has_flickered else REGIONS) if is_careful else []
-        pictures = [pixels]
+        pictures = [model_picture(picture, side)]
         boxes = [[*(subject.box for subject in subjects), *regions]]
         if cropped := self._to_crop(subjects, view, seconds, source):
             box = from_within(cropped.box, view)
@@ -99,6 +107,15 @@ class PartFinder:
         scenery = [self._backdrop.unchanged(self._tracker.pixels, subjects)] if self._backdrop else []
         return np.concatenate([parts, *scenery], dtype=parts.dtype)
 
+    def followed(self, plan: Plan, parts: np.ndarray) -> np.ndarray:
+        """The last look's parts, with its subjects where they are now."""
+        parts = parts.copy()
+        slots = [parts["subject"].tolist().index(subject.number) for subject in plan.subjects]
+        _note_behaviour(parts, slots, plan)
+        for slot, subject in zip(slots, plan.subjects):
+            parts["box"][slot] = from_within(subject.box, plan.view)
+        return parts
+
     def _described(self, plan: Plan, vectors: np.ndarray) -> np.ndarray:
         """From the vectors of the subjects, of the regions, and perhaps of the whole view."""
         count = len(plan.subjects)
@@ -110,10 +127,7 @@ class PartFinder:
         # What moves within a short shot may be any piece of its picture, so it counts no more than a region.
         subjects = [subject.number if plan.is_settled else FIXED_REGION for subject in plan.subjects]
         parts["subject"] = [*subjects, *regions, BACKDROP][: len(parts)]
-        parts["moves"][:count] = [subject.changed_at == plan.seconds for subject in plan.subjects]
-        parts["origin"][:count] = [subject.origin for subject in plan.subjects]
-        parts["stands_out"][:count] = [subject.stands_out for subject in plan.subjects]
-        parts["calm_seconds"][:count] = [plan.seconds - subject.disturbed_at for subject in plan.subjects]
+        _note_behaviour(parts, range(count), plan)
         parts["box"] = np.array([from_within(box, plan.view) for box in (*plan.boxes[0], WHOLE)])[: len(parts)]
         parts["vector"] = vectors
         # Worked out here to spare an engine that has many workers.
@@ -146,8 +160,19 @@ def encode_plans(encoder: ImageEncoder, plans: Sequence[Plan]) -> list[list[np.n
     """For each picture of each plan, its vector and then those of its boxes."""
     pictures = [picture for plan in plans for picture in plan.pictures]
     boxes = [own for plan in plans for own in plan.boxes]
+    if not pictures:
+        return [[] for _ in plans]
     rows = iter(cast(PoolingEncoder, encoder).encode_parts(pictures, boxes) if any(boxes) else encoder.encode(pictures))
     return [[np.atleast_2d(next(rows)) for _ in plan.pictures] for plan in plans]
+
+
+def _note_behaviour(parts: np.ndarray, slots: Sequence[int], plan: Plan) -> None:
+    for slot, subject in zip(slots, plan.subjects):
+        part = parts[slot]
+        part["moves"] = subject.changed_at == plan.seconds
+        part["origin"] = subject.origin
+        part["stands_out"] = subject.stands_out
+        part["calm_seconds"] = plan.seconds - subject.disturbed_at
 
 
 def _longer_side(box: Box, size: tuple[int, int]) -> float:

@@ -1,11 +1,30 @@
 """The picture encoder: what a view and its parts show, as vectors in the space of the queries."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from streamseek.analysers.base import Analyser, Look
 from streamseek.analysers.observation import Observation, Quality
 from streamseek.analysers.part_finder import PartFinder, Plan, encode_plans
 from streamseek.models.space import Space
+
+
+@dataclass
+class Watched:
+    """One view."""
+
+    finder: PartFinder
+    encoded: Observation | None = None  # the last that has vectors of its own
+
+    def observation(self, look: Look, plan: Plan, vectors: list[np.ndarray]) -> Observation:
+        if vectors:
+            self.encoded = look.observed(vector=vectors[0][0], parts=self.finder.parts(plan, vectors))
+            return self.encoded
+        assert self.encoded and self.encoded.parts is not None
+        parts = self.finder.followed(plan, self.encoded.parts)
+        return look.observed(vector=self.encoded.vector, parts=parts, quality=self.encoded.quality, reused=True)
 
 
 class PictureAnalyser(Analyser):
@@ -16,20 +35,17 @@ class PictureAnalyser(Analyser):
     def __init__(self, space: Space) -> None:
         super().__init__(space)
         self.encoder = space.image_encoder()
-        self._finders: dict[int, PartFinder] = {}  # by view
+        self._views: dict[int, Watched] = {}
 
     def analyse(self, looks: Sequence[Look]) -> list[Observation]:
-        finders = [self._finders.get(look.about.view) or PartFinder(self.space) for look in looks]
-        self._finders.update((look.about.view, finder) for look, finder in zip(looks, finders))
-        plans = [*map(self._plan, looks, finders)]
-        return [
-            look.observed(vector=encoded[0][0], parts=finder.parts(plan, encoded))
-            for look, finder, plan, encoded in zip(looks, finders, plans, encode_plans(self.encoder, plans))
-        ]
+        views = [self._views.get(look.about.view) or Watched(PartFinder(self.space, follows=True)) for look in looks]
+        self._views.update((look.about.view, view) for look, view in zip(looks, views))
+        plans = [self._plan(look, view.finder) for look, view in zip(looks, views)]
+        return [*map(Watched.observation, views, looks, plans, encode_plans(self.encoder, plans))]
 
     def forget(self, views: Iterable[int]) -> None:
         for view in views:
-            self._finders.pop(view, None)
+            self._views.pop(view, None)
 
     def _plan(self, look: Look, finder: PartFinder) -> Plan:
         glance = self.space.profile.glance

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import av
@@ -11,29 +10,16 @@ import av
 from streamseek.common.errors import TooLarge
 from streamseek.common.limits import MAX_PIXELS
 from streamseek.common.processors import lower_thread_priority, usable_cores
-from streamseek.ingest.surges import SurgeDetector
+from streamseek.ingest.bursts import BurstPlanner
+from streamseek.ingest.effort import Effort
 from streamseek.ingest.threads import start_thread
 
-EAGER_SECONDS = 0.1  # between bursts, each of which costs a cold start and a sketch
-FIXED_CAMERA_SECONDS = 0.2  # the same where there are no cuts to catch
-JITTER_SECONDS = 0.01  # so that a packet which is a little early does not cost a whole frame's wait
 LULL_SECONDS = 0.3  # without packets, after which what is waiting is decoded
-THRIFTY_SECONDS = 4.0  # at the most, for a stream whose keyframes are further apart than that
-AFTER_SURGE_SECONDS = 0.25  # long enough for a reordered frame to come out
 LATE_SECONDS = 0.5  # a decoder this far behind skips to the next keyframe
 DAMAGE_SECONDS = 5.0  # pictures built on a damaged one are held back until a keyframe, or for this long
 MAX_BACKLOG_BYTES = 64_000_000
 # Hundreds of decoders that all want to run would leave the encoder no time at all.
 TURNS = threading.Semaphore(2 * usable_cores())
-
-
-@dataclass
-class Effort:
-    """Shared with whoever divides the machine among streams."""
-
-    thrifty: bool = False  # decode keyframes, and the rest only when the packets hint at a change
-    fixed_camera: bool = False  # a fixed camera, which has no cuts to catch
-    eager_cores: float = 0.0  # what decoding every frame costs, or would
 
 
 class Waiting(NamedTuple):
@@ -54,7 +40,6 @@ class Decoder:
         self.frames = 0
         self.decoded_until = 0.0  # the arrival of the newest packet that was decoded, or could not be
         self.has_had_keyframe = False
-        self._owes_picture = True
         self._codec = stream.codec_context
         self._on_frame = on_frame
         self._effort = effort
@@ -65,16 +50,13 @@ class Decoder:
         self._codec.options = {"max_pixels": str(MAX_PIXELS), "skip_loop_filter": "noref"}
         self._lock = threading.Lock()
         self._wake = threading.Event()
-        self._surges = SurgeDetector()
+        self._planner = BurstPlanner(effort)
         self._backlog: list[Waiting] = []
         self._backlog_bytes = 0
         self._packets = 0
-        self._last_burst = 0.0
-        self._eager_until = 0.0
+        self._keyframes = 0
         self._damaged_until = 0.0
-        self._last_keyframe = 0.0
         self._started = time.monotonic()
-        self._seconds_a_packet = 0.0
         self._awaiting_keyframe = True
         self._skipped = False
         self._closed = False
@@ -86,8 +68,8 @@ class Decoder:
             raise self._failure
         keyframe = packet.is_keyframe
         size = packet.size
-        self._packets = self._packets + 1
-        surge = not keyframe and self._surges.is_surge(size)
+        self._packets += 1
+        self._keyframes += keyframe
         with self._lock:
             late = self._backlog and now - self._backlog[0].arrival > LATE_SECONDS
             if (keyframe and (late or self._effort.thrifty)) or self._backlog_bytes > MAX_BACKLOG_BYTES:
@@ -99,30 +81,17 @@ class Decoder:
                 self.decoded_until = self.decoded_until if self.has_had_keyframe else now
                 return
             self.has_had_keyframe = True
-            self._backlog.append(Waiting(packet, now, surge))
+            is_due, is_surge = self._planner.add(size, keyframe, len(self._backlog) + 1, now)
+            self._backlog.append(Waiting(packet, now, is_surge))
             self._backlog_bytes = self._backlog_bytes + size
             self._awaiting_keyframe = False
-        if self._is_due(keyframe, surge, now):
-            self._last_burst = now
+        if is_due:
             self._wake.set()
 
     def close(self) -> None:
         self._closed = True
         self._wake.set()
         self._thread.join()
-
-    def _is_due(self, keyframe: bool, surge: bool, now: float) -> bool:
-        waited = now - self._last_burst
-        if surge:
-            self._eager_until = now + AFTER_SURGE_SECONDS
-            return waited > EAGER_SECONDS / 2
-        if not self._effort.thrifty or now < self._eager_until or self._owes_picture:
-            return waited >= (FIXED_CAMERA_SECONDS - JITTER_SECONDS if self._effort.fixed_camera else EAGER_SECONDS)
-        if keyframe and now - self._last_keyframe >= LATE_SECONDS:  # in MJPEG every frame is one
-            self._last_keyframe = self._eager_until = now
-            self._owes_picture = bool(self._codec.has_b_frames)  # it comes out only some packets later
-            return True
-        return waited >= THRIFTY_SECONDS
 
     def _run(self) -> None:
         lower_thread_priority(4)
@@ -141,7 +110,7 @@ class Decoder:
             self._failure = error
 
     def _has_rest_of_burst(self) -> bool:
-        return bool(self._backlog) and (self._owes_picture or not self._effort.thrifty)
+        return bool(self._backlog) and (self._planner.owes_picture or not self._effort.thrifty)
 
     def _decode_backlog(self) -> None:
         with self._lock:
@@ -167,8 +136,8 @@ class Decoder:
                 break
         self._hand_over(newest, arrival)
         self.decoded_until = max(self.decoded_until, arrival)
-        if count > 1 or not self._effort.thrifty or self._surges.is_idle:  # a lone keyframe is no fair sample
-            self._account((time.thread_time() - started) / max(count, 1), count)
+        self._planner.reorders = bool(self._codec.has_b_frames)
+        self._account(time.thread_time() - started, count)
 
     def _decode(self, packet: av.Packet | None, arrival: float) -> av.VideoFrame | None:
         newest = None
@@ -186,9 +155,13 @@ class Decoder:
     def _hand_over(self, frame: av.VideoFrame | None, arrival: float) -> None:
         if frame is not None:
             self.frames += 1
-            self._owes_picture = False
+            self._planner.owes_picture = False
             self._on_frame(frame, arrival)
 
-    def _account(self, seconds_a_packet: float, count: int) -> None:
-        self._seconds_a_packet += min(count / 50, 1) * (seconds_a_packet - self._seconds_a_packet)
-        self._effort.eager_cores = self._seconds_a_packet * self._packets / (time.monotonic() - self._started + 1)
+    def _account(self, seconds: float, packets: int) -> None:
+        self._effort.decoding_seconds += seconds
+        planner = self._planner
+        # A lone keyframe is no fair sample, unless the stream has nothing else.
+        if packets > 1 or (packets and (not self._effort.thrifty or self._keyframes == self._packets)):
+            planner.seconds_a_packet += min(packets / 50, 1) * (seconds / packets - planner.seconds_a_packet)
+            self._effort.eager_cores = planner.seconds_a_packet * self._packets / (time.monotonic() - self._started + 1)

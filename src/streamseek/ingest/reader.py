@@ -14,8 +14,10 @@ import av
 from streamseek.common.errors import InvalidInput
 from streamseek.ingest.address import Source, SourceKind
 from streamseek.ingest.attempt import Attempt
+from streamseek.ingest.batching import Batcher
 from streamseek.ingest.connection import SILENCE_SECONDS, Connection, Part
-from streamseek.ingest.decoder import Decoder, Effort
+from streamseek.ingest.decoder import Decoder
+from streamseek.ingest.effort import Effort
 from streamseek.ingest.failures import (
     NO_KEYFRAME,
     NO_VIDEO_LEFT,
@@ -37,6 +39,7 @@ from streamseek.ingest.threads import start_thread
 PATIENT_SECONDS = 15.0  # the wait for a camera that may be slow to start
 LONGEST_RETRY_SECONDS = 30.0  # how late a camera that was gone for long may be found again
 KEYFRAME_SECONDS = 120.0  # the longest wait for a connection's first
+COUNT_SECONDS = 0.5  # between readings of a thread's processor time
 # Slightly fast, so that time lost to a stall is won back and playback stays at the live edge.
 LIVE_EDGE_SPEED = 1.05
 
@@ -199,6 +202,9 @@ class Reader:
         is_paced = playing.connection.paced
         is_live = not playing.connection.finite
         tick = float(part.stream.time_base or 0)
+        batcher = Batcher(random.random())
+        counted_seconds = time.thread_time()
+        counted_at = 0.0
         with contextlib.closing(decoder):
             for packet in part.packets:
                 if part.is_sound(packet):
@@ -208,7 +214,8 @@ class Reader:
                 if is_paced:
                     delay = playing.pacer.delay(timestamp, time.monotonic())
                     liveness.heard_at = time.monotonic() + delay
-                    time.sleep(delay)
+                    if delay:
+                        time.sleep(delay + batcher.slack(time.monotonic() + delay, self.effort.price))
                 if stopped.is_set():
                     return
                 now = time.monotonic()
@@ -219,6 +226,12 @@ class Reader:
                 decoder.add(packet, now)
                 if is_live and (barren := liveness.barren_seconds(decoder.decoded_until)) > UNDECODABLE_SECONDS:
                     _give_up_if_hopeless(playing, barren)
+                if now > counted_at + COUNT_SECONDS:
+                    self.effort.reading_seconds += time.thread_time() - counted_seconds
+                    counted_seconds = time.thread_time()
+                    counted_at = now
+                if not is_paced and (pause := batcher.pause(self.packet_buffer.seconds, now, self.effort.price)):
+                    time.sleep(pause)
 
     def _receive(self, playing: Playing, frame: av.VideoFrame, seconds: float) -> None:
         if playing is not self._playing:

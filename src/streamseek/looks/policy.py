@@ -97,11 +97,17 @@ class LookPolicy:
         return choice
 
     def finish(
-        self, row: int, vector: np.ndarray, now: float, cost_seconds: float, subjects_move: bool = False
+        self,
+        row: int,
+        vector: np.ndarray,
+        now: float,
+        cost_seconds: float,
+        subjects_move: bool = False,
+        reused: bool = False,
     ) -> None:
         config = self._config
         view = self._looks[row]
-        self.load.add(now, cost_seconds, careful=not view["glanced"])
+        self.load.add(now, cost_seconds, careful=not (view["glanced"] or reused))
         self._note_delay(view, now)
         view["busy"] = False
         view["cut_in_hand"] = 0

@@ -17,7 +17,7 @@ from streamseek.analysers.base import Look
 from streamseek.analysers.observation import LookId, Observation, Quality
 from streamseek.analysers.silence import SilenceTracker
 from streamseek.analysers.text.base import Programme
-from streamseek.ingest.decoder import Effort
+from streamseek.ingest.effort import Effort
 from streamseek.ingest.health import Sound, StreamHealth, StreamState
 from streamseek.ingest.packet_buffer import PacketBuffer
 from streamseek.ingest.pictures import WHOLE, Box, Scaler, Source, jpeg, upright_size

@@ -21,7 +21,7 @@ from streamseek.ingest.pictures import Box, smaller_jpeg
 from streamseek.ingest.relay import Excerpt
 from streamseek.ingest.remux import VideoSegment, segments
 from streamseek.ingest.threads import run_for_stream
-from streamseek.looks.decoding_budget import thrifty_streams
+from streamseek.looks.decoding_budget import next_price, thrifty_streams
 from streamseek.models.space import PoolingEncoder, Space
 from streamseek.recording.archive import Archive, ArchiveState, RecordingPlan
 from streamseek.recording.segment_files import Segment
@@ -53,7 +53,8 @@ class LocalWorker:
         self._cores = usable_cores()
         self._scheduler = LookScheduler(space.profile)
         self._unreported = Unreported()
-        self._upkeep_at = 0.0
+        self._upkeep_at = time.monotonic()
+        self._price = 0.0
         self._viewers = Viewers()
         self._archive = Archive(self._packet_buffer_to_record)
         self._lock = threading.Lock()
@@ -201,7 +202,7 @@ class LocalWorker:
         with self._lock:
             now = time.monotonic()
             feeds = list(self._feeds.values())
-            if now >= self._upkeep_at:
+            if now >= self._upkeep_at + HEALTH_SECONDS:
                 self._upkeep(feeds, now)
             for _ in range(KEPT_FRAMES):  # and no more, or an overloaded machine would never leave the lock
                 frames = [(feed, feed.unobserved.popleft()) for feed in feeds if feed.unobserved]
@@ -213,12 +214,15 @@ class LocalWorker:
         time.sleep(GATHER_SECONDS)
 
     def _upkeep(self, feeds: list[Feed], now: float) -> None:
-        self._upkeep_at = now + HEALTH_SECONDS
         costs = np.array([feed.effort.eager_cores for feed in feeds])
         load = self._scheduler.policy.load.share(now)
+        spent_seconds = sum(feed.effort.take_seconds() for feed in feeds)
+        self._price = next_price(self._price, spent_seconds, now - self._upkeep_at, self._cores, load)
+        self._upkeep_at = now
         fixed_cameras = self._scheduler.fixed_cameras(now)
         for feed, thrifty in zip(feeds, thrifty_streams(costs, self._cores, load).tolist()):
-            feed.effort.thrifty = thrifty
+            feed.effort.thrifty = thrifty or self._price > 0
+            feed.effort.price = self._price
             feed.effort.fixed_camera = feed.assignment.key in fixed_cameras
             self._is_live(feed)
         self._viewers.forget_idle()

@@ -71,7 +71,7 @@ class LookScheduler:
         """False if the view was dropped during its look."""
         del self._begun_at[view.row]
         assert seen.vector is not None and seen.parts is not None
-        self.policy.finish(view.row, seen.vector, now, cost_seconds, subjects_move=bool(seen.parts["moves"].any()))
+        self.policy.finish(view.row, seen.vector, now, cost_seconds, bool(seen.parts["moves"].any()), seen.reused)
         if self.views.get(view.key) is not view:
             self._rows.give_back(view.row)
             return False
