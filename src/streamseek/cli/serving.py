@@ -35,6 +35,9 @@ def serve(
     data_dir: Annotated[Path | None, typer.Option(help="Where streams, watches, alerts and history are kept.")] = None,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings, streams and watches.")] = None,
     media_dir: Annotated[Path | None, typer.Option(help="Files in here may be added over HTTP.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes that read and encode.  [default: up to one for 4 cores]")
+    ] = None,
     ray: Annotated[str | None, typer.Option(help="Use a Ray cluster: HOST:PORT, `auto` or `local`.")] = None,
     record: Annotated[bool, typer.Option("--record", help="Record the streams given here or in --config.")] = False,
     text_from: TextFromOption = None,
@@ -51,6 +54,7 @@ def serve(
         port=port,
         data_dir=data_dir,
         media_dir=media_dir,
+        workers=workers,
         ray=ray,
         **method.given(),
     )

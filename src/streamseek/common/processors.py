@@ -13,10 +13,17 @@ OWN_CGROUPS = Path("/proc/self/cgroup")
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 M_ARENA_MAX = -8
 
+_shares: list[int] = []
+
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min([cores, *map(math.ceil, _quotas())])
+    return min([cores, *_shares, *map(math.ceil, _quotas())])
+
+
+def limit_cores(share: int) -> None:
+    """For one process of several. Some modules ask as they load, so call it before those are imported."""
+    _shares.append(share)
 
 
 def _quotas() -> Iterator[float]:

@@ -3,10 +3,10 @@
 import difflib
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from streamseek.common.errors import InvalidInput
@@ -64,11 +64,18 @@ class Settings(Method, BaseSettings):
     recording_gigabytes: float = Field(20, gt=0)
     public_url: Annotated[str, AfterValidator(_checked_public_url)] | None = None
     max_streams: int = Field(1000, ge=1)
+    workers: int | None = Field(None, ge=1)
     ray: str | None = None
     mqtt: str | None = Field(None, repr=False)
     mqtt_topic: str = Field("streamseek", pattern=r"^[\w/-]+$")
     streams: tuple[StreamSpec, ...] = ()
     watches: tuple[WatchSpec, ...] = ()
+
+    @model_validator(mode="after")
+    def _one_kind_of_workers(self) -> Self:
+        if self.workers and self.ray:
+            raise InvalidInput("Set `workers` or `ray`, not both: Ray runs one worker on each node.")
+        return self
 
     def lasting_data_dir(self) -> Path:
         return self.data_dir or platformdirs.user_data_path("streamseek")

@@ -93,7 +93,7 @@ class Engine:
         self._closed = threading.Event()
         self._open_parts = ExitStack()
         try:
-            self._join_parts(self.settings, worker or worker_form(self.settings.ray))
+            self._join_parts(self.settings, worker or worker_form(self.settings))
             self._start_parts()
             if wait and self._loader.done.wait() and self._loader.failure:
                 raise self._loader.failure

@@ -40,7 +40,7 @@ class Status:
     oldest_look_seconds: float
     cut_delay_seconds: float  # from a cut to its look, lately
     worker_restarts: int
-    nodes: dict[str, int]  # the streams on each node of a cluster
+    nodes: dict[str, int]  # the streams on each worker process or Ray node, where there can be several
     deliveries_waiting: int
     deliveries: dict[str, dict[str, int]]  # attempts by channel, and by "sent", "failed" or "dropped"
     stored_bytes: int  # what counts towards `max_gigabytes`

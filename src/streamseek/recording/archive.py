@@ -36,6 +36,7 @@ class RecordingPlan:
     oldest_date: float  # that is kept
     max_bytes: float
     erasures: frozenset[Erasure]  # repeated, so that a node which was away catches up
+    keeps_folder: bool = True  # of the processes that write to one folder, only one counts and deletes
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Archive:
     def follow(self, plan: RecordingPlan) -> ArchiveState:
         self._date_offset = plan.date - time.monotonic()
         room = self._room = self._room or Room(plan.root)
-        is_new = not self._plan or plan.erasures != self._plan.erasures
+        is_new = not self._plan or (plan.erasures, plan.keeps_folder) != (self._plan.erasures, self._plan.keeps_folder)
         self._plan = plan
         if is_new:
             self._tasks[1].wake()
@@ -139,7 +140,7 @@ class Archive:
         return problem
 
     def _tidy(self) -> None:
-        if (plan := self._plan) and (room := self._room):
+        if (plan := self._plan) and plan.keeps_folder and (room := self._room):
             date = time.monotonic() + self._date_offset
             if pending := plan.erasures - self._erased:
                 self.write()  # or what a removed stream still holds would become a new file

@@ -1,12 +1,14 @@
-"""A worker as a Ray actor. This is the only module that imports Ray."""
+"""The nodes of a cluster as Ray actors. This is the only module that imports Ray."""
 
 import contextlib
+import functools
 import logging
 import math
 import os
 import socket
 import threading
 import time
+from collections.abc import Sequence
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,7 +16,8 @@ from urllib.parse import urlsplit
 from streamseek.common.errors import MissingExtra, StreamseekError, Unavailable
 from streamseek.models.published import prepare
 from streamseek.models.space import Space
-from streamseek.worker.interface import Assignment, Report, WorkerLost
+from streamseek.worker.interface import Report, WorkerLost
+from streamseek.worker.nodes import Node, Reply
 from streamseek.worker.process import ProcessWorker
 
 # Without the second, Ray prints a stack trace on SIGTERM.
@@ -29,8 +32,6 @@ except ImportError:
 ANSWER_SECONDS = 5.0  # a node that is silent for longer loses its streams
 HEAD_SECONDS = 0.1  # for which a survey holds up the reports
 LOCAL_STORE_BYTES = 200_000_000  # Ray's own default is a large share of the machine's memory
-
-log = logging.getLogger(__name__)
 
 
 def connect(address: str) -> None:
@@ -52,45 +53,53 @@ def connect(address: str) -> None:
         raise Unavailable(f"Cannot join the Ray cluster at {address}: {str(error).splitlines()[0]}") from None
 
 
-class Head:
-    """Asked on a thread, because Ray waits a minute for a head that has died."""
+class RayPool:
+    """Ray starts the actors, carries the calls and tells which nodes are alive."""
 
-    def __init__(self) -> None:
-        self._asker = ThreadPool(1)
+    on_demand = False
+    slack = 0.0
+
+    def __init__(self, space: Space, address: str) -> None:
+        connect(address)
+        self._space = space
+        self._asker = ThreadPool(1)  # because Ray waits a minute for a head that has died
         self._heard_at = time.monotonic()
         self._answer: AsyncResult[list[dict[str, Any]]] | None = None
+        self._alive: dict[str, tuple[str, float]] = {}  # the address and the cores of each node that offers any
 
     @property
-    def is_silent(self) -> bool:
-        return bool(self._answer) and time.monotonic() - self._heard_at > ANSWER_SECONDS
+    def problem(self) -> str | None:
+        is_silent = self._answer and time.monotonic() - self._heard_at > ANSWER_SECONDS
+        return "The cluster's head does not answer." if is_silent else None
 
-    def live_nodes(self) -> dict[str, tuple[str, float]] | None:
-        """The address and the cores of each node that offers any. None until the head has answered."""
+    def names(self) -> list[str] | None:
         answer = self._answer = self._answer or self._asker.apply_async(ray.nodes)
         answer.wait(HEAD_SECONDS)
         if not answer.ready():
             return None
         self._answer = None
         self._heard_at = time.monotonic()
-        return {
+        self._alive = {
             node["NodeID"]: (node["NodeManagerAddress"], cores)
             for node in answer.get()
             if node["Alive"] and (cores := node["Resources"].get("CPU"))
         }
+        return list(self._alive)
 
-    def leave(self) -> None:
+    def start(self, name: str) -> ActorNode:
+        return ActorNode(self._space, name, *self._alive[name])
+
+    def confirm_start(self) -> None:
+        """Nodes may join later, and may first have to download the model."""
+
+    def wait_for_any(self, nodes: Sequence[ActorNode], seconds: float) -> ActorNode | None:
+        waiting = {node.next_report: node for node in nodes}
+        ready, _ = ray.wait(list(waiting), timeout=seconds)
+        return waiting[ready[0]] if ready else None
+
+    def close(self) -> None:
         self._asker.terminate()
         ray.shutdown()
-
-
-def wait_for_any(nodes: list[Node], seconds: float) -> Node | None:
-    """The node with a report to take that has waited longest."""
-    waiting = {node.next_report: node for node in sorted(nodes, key=lambda node: node.heard_at)}
-    if not waiting:
-        time.sleep(seconds)
-        return None
-    ready, _ = ray.wait(list(waiting), timeout=seconds)
-    return waiting[ready[0]] if ready else None
 
 
 class Host:
@@ -115,19 +124,10 @@ class Host:
                 self._changes += 1
 
 
-class Node:
-    """The engine's end of one node's actor."""
-
+class ActorNode(Node):
     def __init__(self, space: Space, name: str, address: str, cores: float) -> None:
-        self.name = name
-        self.is_ready = False
-        self.heard_at = time.monotonic()
-        self.title = f"{address} {name[:8]}"
-        self.streams: dict[int, int] = {}  # the number of views of each
-        self._cores = cores
-        self._views = 0
+        super().__init__(name, f"{address} {name[:8]}", cores)
         self._changes = 0
-        self._has_answered = False
         on_node = NodeAffinitySchedulingStrategy(name, soft=False)
         # It reserves one CPU and no GPU, for which Ray would give it one thread and may hide the GPUs.
         variables = {"OMP_NUM_THREADS": str(math.ceil(cores)), "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1"}
@@ -137,55 +137,29 @@ class Node:
             .options(num_cpus=min(cores, 1), max_concurrency=32, scheduling_strategy=on_node, runtime_env=whole_node)
             .remote(space)
         )
-        self.next_report = self.start_call("report", 0)
+        self.next_report = self._actor.call.remote("report", 0)
 
     @property
     def is_silent(self) -> bool:
         late = self.is_ready and time.monotonic() - self.heard_at > ANSWER_SECONDS
         return late and not ray.wait([self.next_report], timeout=0)[0]
 
-    def load(self, more_views: int = 0) -> float:
-        return (self._views + more_views) / self._cores
-
-    def assign(self, assignment: Assignment) -> None:
-        self._change("assign", assignment, assignment.key, len(assignment.views))
-
-    def release(self, key: int) -> None:
-        self._change("release", key, key, 0)
-
     def take_report(self, wait_seconds: float) -> Report:
         try:
             report = self._result(self.next_report)
         except Unavailable as error:
-            if not self._has_answered:
-                log.error("A node could not start its worker: %s", error)
             raise error if isinstance(error, WorkerLost) else WorkerLost(str(error)) from None
-        self.is_ready = True
-        self.heard_at = time.monotonic()
-        self.next_report = self.start_call("report", wait_seconds)
-        self._has_answered = True
+        self.next_report = self._actor.call.remote("report", wait_seconds)
         return report
 
-    def call(self, method: str, *arguments: Any) -> Any:
-        return self._result(self.start_call(method, *arguments))
-
-    def start_call(self, method: str, *arguments: Any) -> Any:
-        return self._actor.call.remote(method, *arguments)
-
-    def result_or(self, call: Any, otherwise: Any) -> Any:
-        try:
-            return self._result(call)
-        except Unavailable:
-            return otherwise
+    def start_call(self, method: str, *arguments: Any) -> Reply:
+        return functools.partial(self._result, self._actor.call.remote(method, *arguments))
 
     def close(self) -> None:
         with contextlib.suppress(RayError):
             ray.kill(self._actor)
 
-    def _change(self, method: str, argument: Any, key: int, views: int) -> None:
-        """Not waited for: if the node is gone, its next report says so."""
-        self._views += views - self.streams.pop(key, 0)
-        self.streams |= {key: views} if views else {}
+    def _change(self, method: str, argument: Any) -> None:
         self._actor.change.remote(self._changes, method, argument)
         self._changes += 1
 

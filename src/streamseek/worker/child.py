@@ -1,4 +1,4 @@
-"""The far end of `ProcessWorker`. It ends when its standard input does, however the parent went."""
+"""The far end of `ChildProcess`. It ends when its standard input does, however the parent went."""
 
 import contextlib
 import faulthandler
@@ -13,13 +13,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from streamseek.common.errors import StreamseekError, Unavailable
+from streamseek.common.processors import limit_cores, return_free_memory
+
 TIDY_SECONDS = 15.0  # shorter frees memory sooner, and pauses the worker more often
 
 
 def _tidy() -> None:
     """A closed connection is a reference cycle that holds megabytes, which Python's collector would leave for long."""
-    from streamseek.common.processors import return_free_memory
-
     gc.freeze()
     while True:
         time.sleep(TIDY_SECONDS)
@@ -34,7 +35,8 @@ def main() -> None:
     faulthandler.enable(open(sys.argv[1], "w"), all_threads=False)  # noqa: PTH123, SIM115
     with contextlib.suppress(OSError):  # both ends have it open, and the parent may exit before it tidies up
         Path(sys.argv[1]).unlink()
-    from streamseek.common.errors import StreamseekError, Unavailable
+    if share := sys.argv[2]:
+        limit_cores(int(share))
     from streamseek.worker.local import LocalWorker
 
     # Whatever a library prints must not land among the replies.

@@ -123,9 +123,12 @@ class Supervisor:
             self._worker = worker
             self.problem = problem
         self._tried.set()
+        nodes: dict[str, int] = {}
         while (report := worker.report(REPORT_SECONDS)) and not self._closed.is_set():
             listener.take(report)
             self.problem = report.problem
+            self.restarts += len(nodes.keys() - report.nodes.keys())
+            nodes = report.nodes
             if report.crashed is not None:
                 self._blame(report.crashed, listener)
             for key in [key for key, until in self._set_aside.items() if until < time.monotonic()]:
