@@ -1,24 +1,73 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import importlib
 import logging
 import os
 import signal
 import sys
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from streamseek.cli import airtime, alerts, backup, doctor, files, live, past, research, serving, streams, watches
 from streamseek.common.errors import StreamseekError
 from streamseek.common.masking import masked_text
 from streamseek.common.text import TIME_FORMAT
 
+# In the order of the help. Each is a function of that name in its module, or the module's `app`.
+COMMANDS = {
+    "demo": "serving",
+    "serve": "serving",
+    "search": "live",
+    "follow": "live",
+    "topics": "live",
+    "airtime": "airtime",
+    "recordings": "past",
+    "export": "past",
+    "erase": "past",
+    "scan": "files",
+    "classify": "files",
+    "calibrate": "research",
+    "train": "research",
+    "evaluate": "research",
+    "reproduce": "research",
+    "backup": "backup",
+    "doctor": "doctor",
+    "streams": "streams",
+    "watch": "watches",
+    "alerts": "alerts",
+}
 
-class DiscreetGroup(TyperGroup):
-    """A usage error quotes the argument at fault, which may be an address with a password."""
+
+class LazyCommands(Mapping[str, Any]):
+    """Building them all takes longer than a server's answer."""
+
+    def __getitem__(self, name: str) -> Any:
+        module = importlib.import_module(f"streamseek.cli.{COMMANDS[name]}")
+        holder = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
+        if hasattr(module, "app"):
+            holder.add_typer(module.app, name=name)
+        else:
+            holder.command()(getattr(module, name))
+        return typer.main.get_group(holder).commands[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(COMMANDS)
+
+    def __len__(self) -> int:
+        return len(COMMANDS)
+
+
+class MainGroup(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings | {"commands": LazyCommands()})
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(self.commands)
 
     def invoke(self, ctx: Any) -> Any:
+        """A usage error quotes the argument at fault, which may be an address with a password."""
         try:
             return super().invoke(ctx)
         except typer.TyperException as error:
@@ -30,36 +79,13 @@ class DiscreetGroup(TyperGroup):
 
 
 app = typer.Typer(
-    cls=DiscreetGroup,
+    cls=MainGroup,
     help="Search live video streams by what they show right now.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (
-    serving.demo,
-    serving.serve,
-    live.search,
-    live.follow,
-    live.topics,
-    airtime.airtime,
-    past.recordings,
-    past.export,
-    past.erase,
-    files.scan,
-    files.classify,
-    research.calibrate,
-    research.train,
-    research.evaluate,
-    research.reproduce,
-    backup.backup,
-    doctor.doctor,
-):
-    app.command()(command)
-app.add_typer(streams.app, name="streams")
-app.add_typer(watches.app, name="watch")
-app.add_typer(alerts.app, name="alerts")
 
 
 def _print_version(asked: bool) -> None:

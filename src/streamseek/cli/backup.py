@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call, is_local
+from streamseek.cli.client import DEFAULT_SERVER, ServerOption, call
+from streamseek.cli.transport import is_local
 from streamseek.common.errors import InvalidInput, Unavailable
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +16,8 @@ def read_pass(port: int) -> str | None:
 
 @contextlib.contextmanager
 def issued_pass(port: int) -> Iterator[str]:
+    import secrets  # slow to load, and every command reads a pass
+
     path = _path(port)
     secret = secrets.token_urlsafe(32)
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
