@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import httpx
@@ -13,9 +12,11 @@ from support.server import COMMAND, Server, refusal, run
 from streamseek.cli.client import link
 
 
-def test_help_loads_no_heavy_library():
-    script = "import sys, streamseek.cli; assert not {'numpy', 'av', 'pydantic', 'httpx', 'rich'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True)
+@pytest.mark.parametrize("words", [["--help"], ["search", "a dog"], ["streams", "list"]])
+def test_a_command_loads_no_heavy_library(words):
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "STREAMSEEK_SERVER": f"127.0.0.1:{free_port()}"}
+    loaded = {line.split()[-1] for line in run(*words, env=environment).stderr.splitlines()}
+    assert loaded & {"typer", "numpy", "av", "pydantic", "httpx", "rich"} == {"typer"}
 
 
 def test_search(server):

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from streamseek.cli.validation import validate_lazily
 from streamseek.common.errors import StreamseekError
 from streamseek.common.masking import masked_text
 from streamseek.common.text import TIME_FORMAT
@@ -50,7 +51,10 @@ class LazyCommands(Mapping[str, Any]):
             holder.add_typer(module.app, name=name)
         else:
             holder.command()(getattr(module, name))
-        return typer.main.get_group(holder).commands[name]
+        command = typer.main.get_group(holder).commands[name]
+        for each in (command, *getattr(command, "commands", {}).values()):
+            validate_lazily(each)
+        return command
 
     def __iter__(self) -> Iterator[str]:
         return iter(COMMANDS)
@@ -62,6 +66,7 @@ class LazyCommands(Mapping[str, Any]):
 class MainGroup(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings | {"commands": LazyCommands()})
+        validate_lazily(self)
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(self.commands)
