@@ -65,7 +65,8 @@ class LazyCommands(Mapping[str, Any]):
 
 class MainGroup(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": LazyCommands()})
+        settings["commands"] = LazyCommands()
+        super().__init__(**settings)
         validate_lazily(self)
 
     def list_commands(self, ctx: Any) -> list[str]:

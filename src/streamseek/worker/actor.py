@@ -137,7 +137,7 @@ class ActorNode(Node):
             .options(num_cpus=min(cores, 1), max_concurrency=32, scheduling_strategy=on_node, runtime_env=whole_node)
             .remote(space)
         )
-        self.next_report = self._actor.call.remote("report", 0)
+        self.next_report = self._send("report", 0)
 
     @property
     def is_silent(self) -> bool:
@@ -149,11 +149,11 @@ class ActorNode(Node):
             report = self._result(self.next_report)
         except Unavailable as error:
             raise error if isinstance(error, WorkerLost) else WorkerLost(str(error)) from None
-        self.next_report = self._actor.call.remote("report", wait_seconds)
+        self.next_report = self._send("report", wait_seconds)
         return report
 
     def start_call(self, method: str, *arguments: Any) -> Reply:
-        return functools.partial(self._result, self._actor.call.remote(method, *arguments))
+        return functools.partial(self._result, self._send(method, *arguments))
 
     def close(self) -> None:
         with contextlib.suppress(RayError):
@@ -162,6 +162,9 @@ class ActorNode(Node):
     def _change(self, method: str, argument: Any) -> None:
         self._actor.change.remote(self._changes, method, argument)
         self._changes += 1
+
+    def _send(self, method: str, *arguments: Any) -> Any:
+        return self._actor.call.remote(method, *arguments)
 
     def _result(self, call: Any) -> Any:
         try:
