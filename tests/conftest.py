@@ -107,7 +107,7 @@ def small_disk(tmp_path):
 
 @pytest.fixture(scope="module")
 def shared_engine(space):
-    with Engine() as engine:
+    with Engine(workers=1) as engine:
         yield engine
 
 

@@ -8,8 +8,11 @@ from support.vectors import scenes_of
 from support.visitor import MAN
 
 from streamseek import Query
+from streamseek.analysers.base import Look
+from streamseek.analysers.observation import Observation, Quality
 from streamseek.analysers.part_finder import PartFinder, encode_plans
 from streamseek.analysers.parts import BACKDROP, is_subject
+from streamseek.analysers.picture import PictureAnalyser
 from streamseek.config.settings import Method
 from streamseek.ingest.pictures import WHOLE, Source, crop
 from streamseek.search.pipeline import Pipeline
@@ -73,3 +76,18 @@ def test_a_glance_keeps_the_scenery_until_that_changes(watch, space):
 def test_someone_at_the_side_of_a_photograph_is_found_however_long_it_is_shown(watch, score):
     for vector, parts, _ in watch([meadow_with((400, 600), 1480, 440)] * 3, every_seconds=6):
         assert score("a person", vector, parts) >= MATCH
+
+
+def test_a_recognised_subject_is_followed_without_new_vectors_until_it_changes_or_they_grow_old(space):
+    analyser = PictureAnalyser(space)
+
+    def look(seconds, frame):
+        about = Observation(0, 0, 0, seconds, WHOLE, Quality.GLANCE)
+        source = Source(frame.size, lambda box: crop(frame, box))
+        return analyser.analyse([Look(frame.resize((672, 378)), about, source)])[0]
+
+    look(0, MEADOW)
+    walk = [look(6 + step, meadow_with((200, 300), 600 + 100 * step)) for step in range(6)]
+    assert [each.reused for each in walk] == [False, False, True, True, False, True]
+    assert [each.parts["box"][0, 0] for each in walk] == pytest.approx((600 + 100 * np.arange(6)) / 1920, abs=0.02)
+    assert not look(11.5, meadow_with((400, 150), 1100, 850)).reused

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from streamseek.engine.status import STALE_SECONDS
-from streamseek.looks.decoding_budget import thrifty_streams
+from streamseek.looks.decoding_budget import next_price, thrifty_streams
 from streamseek.looks.policy import LookPolicy
 from streamseek.models.profile import SIGLIP_PROFILE
 
@@ -186,6 +186,31 @@ def test_the_dearest_streams_turn_thrifty_first_and_only_under_pressure():
         [False, True, False, False],
         [True] * 4,
     ]
+
+
+def test_the_price_of_decoding_settles_where_it_fits_its_share_and_falls_back_to_nothing():
+    def settled(demand_cores, price=0.0):
+        for _ in range(400):
+            price = next_price(price, 0.25 * demand_cores / (1 + price) ** 0.5, 0.25, cores=2, encoder_load=1)
+        return price, demand_cores / (1 + price) ** 0.5
+
+    assert settled(0.4) == settled(0.4, price=100) == (0, 0.4)
+    assert settled(1)[1] == pytest.approx(settled(4)[1]) and settled(4)[1] < 0.7
+
+
+def test_views_that_nobody_asks_about_give_way_under_load_and_do_not_starve():
+    policy = LookPolicy(WITHOUT_GLANCES)
+    rows = np.arange(12)
+    times = [[] for _ in rows]
+    for tick in range(900):
+        now = tick * TICK
+        policy.observe(rows, np.stack([scene(100 * row + int(now / 3 + row / 12)) for row in rows]), np.full(12, now))
+        policy.put_last(rows[4:].tolist())
+        if tick % 5 == 0 and (choice := policy.choose(now)):
+            policy.finish(choice.row, np.ones(1), now, 0.5)
+            times[choice.row].append(now)
+    assert min(map(len, times[:4])) > 2 * max(map(len, times[4:]))
+    assert max(np.diff([0, *own, 90]).max() for own in times) < STALE_SECONDS
 
 
 def test_movement_past_a_fixed_camera_gets_glances_once_the_encoder_is_busy():

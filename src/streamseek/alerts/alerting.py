@@ -100,6 +100,11 @@ class Alerting:
             PeriodicTask("bookkeeping", self._keep_books, 0.25),
         )
 
+    def selections(self) -> list[Selection]:
+        """Of the running watches that judge what the encoder sees."""
+        running = (*self.watcher.watches, *self._subject_watcher.watches)
+        return [watch.selection for watch in running if watch.probe or watch.spec.kind == "unusual"]
+
     def resume(self) -> None:
         """Take up what the last run left, before the tasks start."""
         with contextlib.suppress(Unavailable):

@@ -45,6 +45,7 @@ from streamseek.history.timeline import Timelines
 from streamseek.ingest.health import StreamState
 from streamseek.ingest.pictures import Picture, with_box
 from streamseek.models.space import Space
+from streamseek.search.attention import Attention
 from streamseek.search.channel.channel import Channel
 from streamseek.search.examples import ImageInput
 from streamseek.search.following import DEFAULT_SENSITIVITY
@@ -446,7 +447,8 @@ class Engine:
         self._streams = Streams(settings, registry, supervisor, Records(database, "stream"))
         self._frames = Frames(registry, supervisor)
         self._reports = Reports(registry, self._streams)
-        self._live = LiveScores(registry, pipeline, LiveWords(registry, clock))
+        attention = Attention(registry, supervisor)
+        self._live = LiveScores(registry, pipeline, LiveWords(registry, clock), attention)
         self._questions = Questions(
             pipeline, self._live, self._frames, supervisor, database, self._loader.require_ready
         )
@@ -469,6 +471,7 @@ class Engine:
             history=self._history,
             media=AlertMedia(media_store, supervisor, self._upkeep.retention),
         )
+        attention.standing = self._alerting.selections
         self._housekeeping = Housekeeping(
             database=database,
             media=media_store,
@@ -479,11 +482,12 @@ class Engine:
             recordings=self._recordings,
             playback=self._playback,
         )
-        for part in (self._upkeep, self._history, self._recordings, self._alerting, self._questions):
+        for part in (self._upkeep, self._history, self._recordings, self._alerting, self._questions, attention):
             self._open_parts.callback(part.close)
 
     def _start_parts(self) -> None:
         tasks = (*self._alerting.tasks, *self._history.tasks, self._recordings.task, self._upkeep.task)
+        tasks += (self._live.attention.task,)
         self._monitor = Monitor(
             loader=self._loader,
             supervisor=self._supervisor,

@@ -18,6 +18,7 @@ class PolicyConfig:
     event_urgency: float = 6.0
     spare_time_urgency: float = 3.0  # which is enough while the encoder is busy for under 40% of the time
     highest_bar: float = 12.0  # what a look needs when the encoder is flat out. Higher keeps more room for cuts
+    unasked_weight: float = 0.25  # of the urgency of a view that nobody asks about, when the encoder is flat out
 
     # What counts as a change in a sketch. Lower notices more, and wastes more looks on noise.
     least_change: float = 0.0015  # the share of an uncut view that may be a distant subject

@@ -14,7 +14,7 @@ from streamseek.common.arrays import grown
 from streamseek.looks.config import DEFAULT_POLICY, PolicyConfig
 from streamseek.looks.load import EncoderLoad
 from streamseek.looks.motion import Motion
-from streamseek.looks.reasons import REASONS, Situation
+from streamseek.looks.reasons import REASONS, Situation, revisit_is_due
 from streamseek.models.profile import ModelProfile
 
 LONGEST_AGE_SECONDS = 1000.0  # what a view that was never looked at counts as
@@ -37,6 +37,7 @@ LOOKS = np.dtype(
         ("same_frame", bool),  # the last two were at one frame, so the second confirms nothing
         ("unsettled", bool),  # the last look found a large change, which the next should confirm
         ("subjects_move", bool),  # or a moving subject, which hardly moves the view's vector
+        ("unasked", bool),  # searches, followers or watches are open, and none of them covers it
     ],
     align=True,
 )
@@ -76,6 +77,10 @@ class LookPolicy:
             self._looks["active"][row] = False
             self._vectors.pop(row, None)
 
+    def put_last(self, rows: list[int]) -> None:
+        self._looks["unasked"] = False
+        self._looks["unasked"][rows] = True
+
     def choose(self, now: float, only_cuts: bool = False) -> Choice | None:
         """The view to look at now, if any is worth it. Report the outcome to `finish`."""
         looks = self._looks
@@ -88,7 +93,7 @@ class LookPolicy:
         if not is_ready.any():
             return None
         situation = Situation(self._config, now, looks, motion, age_seconds, self.fixed_cameras(now), self._uncut(now))
-        urgency = np.where(is_ready, sum(reason(situation) for reason in REASONS), -1)
+        urgency = np.where(is_ready, self._urgency(situation), -1)
         row = int(urgency.argmax())
         if urgency[row] < self._bar(now):
             return None
@@ -133,6 +138,12 @@ class LookPolicy:
     def cut_likelihoods(self) -> np.ndarray:
         """For each row, how likely it is that the scene changed since its last finished look."""
         return np.maximum(self._motion.views["cut_likelihood"], self._looks["cut_in_hand"]) * self._looks["active"]
+
+    def _urgency(self, views: Situation) -> np.ndarray:
+        """A view that nobody asks about counts for less as the encoder gets busy, but is revisited like any other."""
+        discount = (1 - self._config.unasked_weight) * min(self.load.share(views.now), 1) ** 2
+        weights = 1 - discount * self._looks["unasked"]
+        return np.maximum(weights * sum(reason(views) for reason in REASONS), revisit_is_due(views))
 
     def _uncut(self, now: float) -> np.ndarray:
         """In edited video, looks are better spent on cuts than on following subjects."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,14 +21,26 @@ class PendingCuts(NamedTuple):
     delay_seconds: np.ndarray | float  # from a cut to its look, lately
 
 
+class EarlierScene:
+    def __init__(self, scene: Scenes) -> None:
+        self._scene = scene
+        self._matches: WeakKeyDictionary[Probes, np.ndarray] = WeakKeyDictionary()
+
+    def matches(self, probes: Probes) -> np.ndarray:
+        """For each query. An overloaded engine asks this at every search."""
+        if probes not in self._matches:
+            self._matches[probes] = probes.scores(self._scene)[0] >= MATCH
+        return self._matches[probes]
+
+
 class EarlierScenes:
     """What numbered rows showed before their last few cuts. A subject that outlasted those will outlast the next."""
 
     def __init__(self) -> None:
-        self._scenes: defaultdict[int, deque[Scenes]] = defaultdict(lambda: deque(maxlen=SCENES_KEPT))
+        self._scenes: defaultdict[int, deque[EarlierScene]] = defaultdict(lambda: deque(maxlen=SCENES_KEPT))
 
     def add(self, row: int, scene: Scenes) -> None:
-        self._scenes[row].append(scene)
+        self._scenes[row].append(EarlierScene(scene))
 
     def forget(self, row: int) -> None:
         self._scenes.pop(row, None)
@@ -42,8 +55,6 @@ class EarlierScenes:
         is_late = (cuts.likelihoods > 0) & (cuts.delay_seconds > PROMPT_SECONDS)
         for row in np.flatnonzero(is_held.any(axis=1) & is_late).tolist():
             if scenes := self._scenes.get(row):
-                matches = [probes.scores(scene)[0] >= MATCH for scene in scenes]
-                has_matched = np.any(matches, axis=0)
-                is_held[row] &= has_matched
+                is_held[row] &= np.any([scene.matches(probes) for scene in scenes], axis=0)
         floor = np.where(is_held, np.float32(MATCH), np.minimum(scores, 0))
         return scores - (scores - floor) * (CUT_DISCOUNT * cuts.likelihoods[:, None])

@@ -9,6 +9,7 @@ from streamseek.analysers.observation import Observations, Quality
 from streamseek.common.arrays import grown
 from streamseek.common.errors import Unavailable
 from streamseek.ingest.pictures import Box
+from streamseek.search.attention import Attention
 from streamseek.search.cuts import PendingCuts
 from streamseek.search.pipeline import Pipeline
 from streamseek.search.queries.probes import Matches, Probes, probes_of
@@ -54,8 +55,9 @@ class Answer:
 
 
 class LiveScores(Consumer):
-    def __init__(self, registry: Registry, pipeline: Pipeline, words: LiveWords) -> None:
+    def __init__(self, registry: Registry, pipeline: Pipeline, words: LiveWords, attention: Attention) -> None:
         self.words = words
+        self.attention = attention
         self._registry = registry
         self._index = pipeline.index()
         self._surprise = Surprise(pipeline.space.profile)
@@ -81,6 +83,7 @@ class LiveScores(Consumer):
 
     def answer(self, question: Question) -> Answer:
         probes = probes_of(question.probe) if question.probe else None
+        self.attention.note(question.selection)
         with self._registry.lock:
             snapshot = self.snapshot(probes)
             quotes = self.words.quotes(question.says) if question.says else {}

@@ -71,6 +71,7 @@ def rank_by_query(live: LiveScores, question: Question, limit: int | None) -> Re
 
 
 def rank_by_surprise(live: LiveScores, selection: Selection, limit: int | None) -> Results:
+    live.attention.note(selection)
     snapshot = live.snapshot()
     return _ranked(Answer(snapshot, snapshot.surprise, snapshot.surprise, {}), selection, limit)
 

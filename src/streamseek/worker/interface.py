@@ -117,6 +117,10 @@ class Worker(Protocol):
         """A row for a picture that is in no stream, and one for each of these boxes, in a space that pools them."""
 
     @routed(Routing.ALL)
+    def put_last(self, views: frozenset[int]) -> None:
+        """While the encoder is busy, these views give way to the others, in place of those last named."""
+
+    @routed(Routing.ALL)
     def follow_recording_plan(self, plan: RecordingPlan) -> dict[str, ArchiveState]:
         """Gives the state of each archive, by a name for its worker."""
 

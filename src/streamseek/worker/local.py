@@ -137,6 +137,10 @@ class LocalWorker:
             return self._encoder.encode([picture])
         return cast(PoolingEncoder, self._encoder).encode_parts([picture], [boxes])[0]
 
+    def put_last(self, views: frozenset[int]) -> None:
+        with self._lock:
+            self._scheduler.put_last(views)
+
     def follow_recording_plan(self, plan: RecordingPlan) -> dict[str, ArchiveState]:
         return {self._name: self._archive.follow(plan)}
 
@@ -215,7 +219,8 @@ class LocalWorker:
 
     def _upkeep(self, feeds: list[Feed], now: float) -> None:
         costs = np.array([feed.effort.eager_cores for feed in feeds])
-        load = self._scheduler.policy.load.share(now)
+        # A look that is starved of time adds to the load only when it ends.
+        load = max(self._scheduler.policy.load.share(now), self._scheduler.longest_wait(now) - 1)
         spent_seconds = sum(feed.effort.take_seconds() for feed in feeds)
         self._price = next_price(self._price, spent_seconds, now - self._upkeep_at, self._cores, load)
         self._upkeep_at = now

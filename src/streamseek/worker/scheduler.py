@@ -77,6 +77,9 @@ class LookScheduler:
             return False
         return True
 
+    def put_last(self, keys: frozenset[int]) -> None:
+        self.policy.put_last([view.row for key, view in self.views.items() if key in keys])
+
     def fixed_cameras(self, now: float) -> set[int]:
         is_fixed = self.policy.fixed_cameras(now).tolist()
         return {key for key, view in self.views.items() if is_fixed[view.row]}
