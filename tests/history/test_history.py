@@ -11,7 +11,9 @@ from streamseek.common.arrays import packed, unit
 from streamseek.common.times import date_of
 from streamseek.history.changes import Change, SceneChanges
 from streamseek.history.index import Scope
+from streamseek.history.missing_evidence import add_missing_evidence
 from streamseek.history.moments import Draft, MomentStore, vectors_of
+from streamseek.history.scenes import scenes_of
 from streamseek.history.search import MomentSearch
 from streamseek.models.profile import CONCEPT_WORDS_PROFILE, SIGLIP_PROFILE
 from streamseek.search.queries.calibration import Calibration
@@ -61,6 +63,29 @@ def test_moments_merge_into_segments_within_the_scope(database):
     assert spans == [(0, 8), (8, 9), (9, 12), (50, 51)]
     assert matching(history, since=6, until=10, streams={"a"}) == [("a", 6, 8), ("a", 9, 10)]
     assert MomentSearch(MomentStore(database, "another space"), CALIBRATION).search(PROBE, Scope(), 20) == []
+
+
+def test_long_segments_keep_their_ends_and_score_few_of_their_moments(database, monkeypatch):
+    monkeypatch.setattr("streamseek.history.growing.EXACT_NEIGHBOURS", 0)
+    lengths = {"a": 7, "b": 90, "c": 433}
+    rows = [(name, at, at + 1, WANTED if at < lengths[name] else OTHER) for at in range(600) for name in lengths]
+    history = history_of(database, rows)
+    scored = []
+    scores = history.scores
+    monkeypatch.setattr(history, "select", lambda *_: history.store.after(0, 3))
+    monkeypatch.setattr(history, "scores", lambda probes, moments: scored.extend(moments) or scores(probes, moments))
+    assert matching(history) == [(name, 0, length) for name, length in lengths.items()] and len(scored) < 150
+
+
+def test_evidence_that_is_added_later_changes_no_score(database):
+    profile = SIGLIP_PROFILE
+    vectors = profile.calibration.vectors("views")[:5]
+    store = history_of(database, [("a", n, n + 1, vector) for n, vector in enumerate(vectors)]).store
+    before = scenes_of(store.after(0, 5), profile)
+    assert add_missing_evidence(store, profile) and not add_missing_evidence(store, profile)
+    after = scenes_of(store.after(0, 5), profile)
+    assert np.allclose(after.evidence["fit"], before.evidence["fit"]) and (after.kinds == before.kinds).all()
+    assert (np.sort(after.evidence["nearest"]) == np.sort(before.evidence["nearest"])).all()
 
 
 def changes_of(looks):

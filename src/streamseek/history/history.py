@@ -15,6 +15,7 @@ from streamseek.common.times import DAY_SECONDS, When, span_of
 from streamseek.config.settings import Settings
 from streamseek.history.airtime import Airtime, totals_of
 from streamseek.history.mentions import Mention
+from streamseek.history.missing_evidence import add_missing_evidence
 from streamseek.history.moments import Moment, MomentStore, Scope
 from streamseek.history.passages import PassageStore
 from streamseek.history.past_segment import PastResults, PastSegment
@@ -38,6 +39,7 @@ from streamseek.worker.supervisor import Supervisor
 SAVE_SECONDS = 0.5  # what a crash can lose
 SAVE_WORDS_SECONDS = 2.0  # and of words, which come in many small pieces
 INDEX_SECONDS = 5.0  # a search indexes whatever is newer
+EVIDENCE_SECONDS = 1.0
 
 
 class History:
@@ -68,6 +70,7 @@ class History:
             PeriodicTask("history index", self._index, INDEX_SECONDS),
             PeriodicTask("word recorder", self._passages.save, SAVE_WORDS_SECONDS),
             PeriodicTask("word index", self._compact_words, DAY_SECONDS),
+            PeriodicTask("history evidence", lambda: add_missing_evidence(self._store, self.profile), EVIDENCE_SECONDS),
         )
 
     def search(self, question: Question, since: When, until: When, limit: int) -> PastResults:

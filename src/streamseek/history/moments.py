@@ -1,7 +1,7 @@
 """History as stored: a moment is one view showing one scene for a while."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from streamseek.store.database import Database
 
 COLUMNS = "id, stream, zone, started_at, ended_at, vector, parts"
 LONGEST_MOMENT_SECONDS = 600.0  # and so how far before `since` a search has to look
+
+type Neighbour = tuple[int, float, float]  # a moment's id, start and end
 
 
 class Moment(NamedTuple):
@@ -62,18 +64,18 @@ class MomentStore:
     """Sees the moments of one space. Those of another stay in the file, for when it is used again."""
 
     def __init__(self, database: Database, space_id: str) -> None:
-        self._database = database
-        self._space = space_id
+        self.database = database
+        self.space = space_id
 
     def save(self, drafts: Sequence[Draft]) -> None:
         ids = []
-        with self._database.writing() as writer:
+        with self.database.writing() as writer:
             writer.executemany(
                 "UPDATE moments SET ended_at = ?, vector = ?, parts = ? WHERE id = ?",
                 [(draft.ended_at, draft.vector, draft.parts, draft.id) for draft in drafts if draft.id],
             )
             for draft in (new := [draft for draft in drafts if not draft.id]):
-                values = self._space, draft.stream, draft.zone, draft.started_at, draft.ended_at, draft.vector
+                values = self.space, draft.stream, draft.zone, draft.started_at, draft.ended_at, draft.vector
                 added = writer.execute("INSERT INTO moments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", (*values, draft.parts))
                 ids.append(added.lastrowid)
                 if draft.picture:
@@ -83,10 +85,28 @@ class MomentStore:
             draft.picture = None
 
     def first_id(self) -> int:
-        return self._database.read("SELECT coalesce(min(id), 1e18) FROM moments")[0][0]
+        return self.database.read("SELECT coalesce(min(id), 1e18) FROM moments")[0][0]
 
     def after(self, id: int, count: int) -> list[Moment]:
         return self._select("id > ? ORDER BY id LIMIT ?", id, count)
+
+    def between(self, after: int, last: int) -> list[Moment]:
+        return self._select("id > ? AND id <= ? ORDER BY id", after, last)
+
+    def extent(self, after: int, last: int, count: int) -> tuple[int, int]:
+        """Of the first `count` with ids in between: how many there are, and the last one's id."""
+        ids = "SELECT id FROM moments WHERE space = ? AND id > ? AND id <= ? ORDER BY id LIMIT ?"
+        return self.database.read(f"SELECT count(*), max(id) FROM ({ids})", self.space, after, last, count)[0]
+
+    def without_parts(self, count: int) -> list[Moment]:
+        return self._select("parts ISNULL ORDER BY id DESC LIMIT ?", count)
+
+    def add_parts(self, parts: dict[int, bytes]) -> None:
+        """By the id of a moment that has none."""
+        with self.database.writing() as writer:
+            writer.executemany(
+                "UPDATE moments SET parts = ? WHERE id = ? AND parts ISNULL", zip(parts.values(), parts, strict=True)
+            )
 
     def with_ids(self, ids: Sequence[int]) -> list[Moment]:
         return self._select("id IN (SELECT value FROM json_each(?)) ORDER BY id", json.dumps(ids))
@@ -105,40 +125,39 @@ class MomentStore:
         """Of all that went on in between, in any space, the first to begin first."""
         condition = "stream = ? AND started_at BETWEEN ? AND ? AND ended_at >= ? ORDER BY started_at"
         values = stream, since - LONGEST_MOMENT_SECONDS, until, since
-        return [id for (id,) in self._database.read(f"SELECT id FROM moments WHERE {condition}", *values)]
+        return [id for (id,) in self.database.read(f"SELECT id FROM moments WHERE {condition}", *values)]
 
     def streams(self) -> list[str]:
-        return [stream for (stream,) in self._database.read("SELECT DISTINCT stream FROM moments")]
+        return [stream for (stream,) in self.database.read("SELECT DISTINCT stream FROM moments")]
 
     def has(self, stream: str) -> bool:
-        return bool(self._database.read("SELECT 1 FROM moments WHERE stream = ? LIMIT 1", stream))
+        return bool(self.database.read("SELECT 1 FROM moments WHERE stream = ? LIMIT 1", stream))
 
     def erase(self, stream: str | None, since: float, until: float) -> int:
         """In every space."""
-        return erase_rows(self._database, "moments", LONGEST_MOMENT_SECONDS, stream, since, until)
+        return erase_rows(self.database, "moments", LONGEST_MOMENT_SECONDS, stream, since, until)
 
-    def neighbours(self, moment: Moment, later: bool) -> Iterator[list[Moment]]:
-        """The same view's next or previous moments, nearest first, in growing batches."""
-        count = 4
-        order = "id > ? ORDER BY id" if later else "id < ? ORDER BY id DESC"
-        while batch := self._select(
-            f"stream = ? AND zone = ? AND {order} LIMIT ?", moment.stream, moment.zone, moment.id, count
-        ):
-            yield batch
-            moment = batch[-1]
-            count = min(4 * count, 256)
+    def neighbours(self, view: Moment, last: Neighbour, later: bool, count: int) -> list[Neighbour]:
+        """Those after or before `last` in the same view, nearest first. In any space, which spares reading rows."""
+        beyond, order = (">", "") if later else ("<", "DESC")
+        return self.database.read(
+            "SELECT id, started_at, ended_at FROM moments WHERE stream = ?1 AND zone = ?2 AND id != ?3 "
+            f"AND (started_at, ended_at, id) {beyond} (?4, ?5, ?3) "
+            f"ORDER BY started_at {order}, ended_at {order}, id {order} LIMIT ?6",
+            *(view.stream, view.zone, *last, count),
+        )
 
     def with_pictures(self, ids: Sequence[int]) -> set[int]:
         statement = "SELECT moment FROM moment_pictures WHERE moment IN (SELECT value FROM json_each(?))"
-        return {id for (id,) in self._database.read(statement, json.dumps(ids))}
+        return {id for (id,) in self.database.read(statement, json.dumps(ids))}
 
     def picture(self, id: int) -> bytes:
-        if not (rows := self._database.read("SELECT content FROM moment_pictures WHERE moment = ?", id)):
+        if not (rows := self.database.read("SELECT content FROM moment_pictures WHERE moment = ?", id)):
             raise NotFound("No picture is stored for that moment.")
         return rows[0][0]
 
     def _select(self, condition: str, *values: Any) -> list[Moment]:
-        rows = self._database.read(
-            f"SELECT {COLUMNS} FROM moments WHERE space = ?1 AND {condition}", self._space, *values
+        rows = self.database.read(
+            f"SELECT {COLUMNS} FROM moments WHERE space = ?1 AND {condition}", self.space, *values
         )
         return [*map(Moment._make, rows)]

@@ -1,25 +1,23 @@
 """Past moments that show a query, merged into segments."""
 
-import itertools
-from collections.abc import Iterator
+import functools
 from dataclasses import replace
 
 import numpy as np
 
+from streamseek.history.growing import Growth
 from streamseek.history.index import MomentIndex
 from streamseek.history.moments import LONGEST_MOMENT_SECONDS, Moment, MomentStore, Scope
 from streamseek.history.past_segment import PastSegment
 from streamseek.history.scenes import scenes_of
 from streamseek.history.timeline import SCORED_MOMENTS, Timeline, timeline_of
 from streamseek.search.queries.calibration import Calibration
-from streamseek.search.queries.probes import MATCH, Probe, Probes, probes_of
+from streamseek.search.queries.probes import Probe, Probes, probes_of
 from streamseek.search.queries.scenes import box_in
-from streamseek.search.segments import edge_of, end_of
 
 SHORTLIST = 1000  # moments that are scored exactly. More misses fewer, and takes longer
 BATCH = 250  # of those at a time
 JOINING_SECONDS = 1.0  # moments further apart are separate segments
-MOST_NEIGHBOURS = 500  # by which a segment grows on each side. This bounds a search's time
 
 
 class MomentSearch:
@@ -34,26 +32,8 @@ class MomentSearch:
         shortlisted: dict[int, Moment] = {}
         for directions in self._directions(probe):
             shortlisted |= {moment.id: moment for moment in self.select(directions, count, scope)}
-        moments = list(shortlisted.values())
-        probes = probes_of(probe)
-        scores = self.scores(probes, moments)
-        found = []
-        spans = dict[str, list[tuple[float, float]]]()
-        for at in np.argsort(-scores, kind="stable"):
-            peak = moments[at]
-            score = float(scores[at])
-            taken = spans.setdefault(peak.stream, [])
-            if any(_overlap(peak, *span) for span in taken):
-                continue
-            sides = (self._run(peak, later, probes, score, scope, taken) for later in (False, True))
-            run = [peak, *itertools.chain(*sides)]
-            start = min(moment.started_at for moment in run)
-            end = max(moment.ended_at for moment in run)
-            taken.append((max(start, scope.since), min(end, scope.until)))
-            found.append(PastSegment(peak.stream, peak.zone or None, *taken[-1], score, score >= MATCH, peak.id))
-            if len(found) == limit:
-                break
-        return found
+        growth = Growth(self.store, functools.partial(self.scores, probes_of(probe)), scope, JOINING_SECONDS)
+        return growth.segments(list(shortlisted.values()), limit)
 
     def timelines(self, probe: Probe | None, streams: list[str], scope: Scope, steps: int) -> list[Timeline]:
         """Without a probe, all that is stored scores 0."""
@@ -100,34 +80,3 @@ class MomentSearch:
     def _directions(self, probe: Probe) -> list[list[np.ndarray]]:
         """For each of its alternatives."""
         return [[self._calibration.search_direction(each.term) for each in together] for together in probe.alternatives]
-
-    def _run(
-        self, peak: Moment, later: bool, probes: Probes, score: float, scope: Scope, taken: list[tuple[float, float]]
-    ) -> Iterator[Moment]:
-        """The moments on one side of a peak for which the view went on showing the query."""
-        # A miss is not widened much: nearly everything scores as well as a poor peak.
-        last = peak
-        dip: list[Moment] = []
-        left = MOST_NEIGHBOURS if score >= MATCH else 4
-        for batch in self.store.neighbours(peak, later):
-            for moment, own in zip(batch, self.scores(probes, batch)):
-                gap = moment.started_at - last.ended_at if later else last.started_at - moment.ended_at
-                outside = moment.ended_at < scope.since or moment.started_at > scope.until
-                if (
-                    own < edge_of(score)
-                    or abs(gap) > JOINING_SECONDS
-                    or outside
-                    or any(_overlap(moment, *span) for span in taken)
-                ):
-                    return
-                dip.append(last := moment)
-                if own >= end_of(score):
-                    yield from dip
-                    dip.clear()
-            if (left := left - len(batch)) <= 0:
-                return
-
-
-def _overlap(moment: Moment, start: float, end: float) -> bool:
-    """Moments that only touch the span do not count, unless they have no length."""
-    return (moment.started_at < end and start < moment.ended_at) or start <= moment.started_at == moment.ended_at <= end

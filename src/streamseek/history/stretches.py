@@ -67,7 +67,8 @@ class Stretches:
     def _shown(self, probe: Probe, said: dict[str, list[Mention]] | None, scope: Scope) -> Iterator[PastSegment]:
         store = self._moments.store
         ids: dict[str, list[int]] = {}
-        for stream in sorted((scope.streams or store.streams()) if said is None else said):
+        streams = (store.streams() if scope.streams is None else scope.streams) if said is None else said
+        for stream in sorted(each for each in streams if scope.streams is None or each in scope.streams):
             spans = [(scope.since, scope.until)] if said is None else [(each.start, each.end) for each in said[stream]]
             ids[stream] = list(dict.fromkeys(id for span in spans for id in store.ids_of_stream(stream, *span)))
             if sum(map(len, ids.values())) > MAX_SCORED_MOMENTS:
@@ -75,9 +76,8 @@ class Stretches:
                     f"That is more than {MAX_SCORED_MOMENTS:,} moments. Choose a shorter time or fewer streams."
                 )
         for stream, own in ids.items():
-            if scope.streams is None or stream in scope.streams:
-                pieces = self._pieces(probe, own, None if said is None else said[stream], scope)
-                yield from _joined(_stretches_of(stream, sorted(pieces, key=lambda piece: piece[:3])))
+            pieces = self._pieces(probe, own, None if said is None else said[stream], scope)
+            yield from _joined(_stretches_of(stream, sorted(pieces, key=lambda piece: piece[:3])))
 
     def _pieces(self, probe: Probe, ids: list[int], mentions: list[Mention] | None, scope: Scope) -> Iterator[Piece]:
         for batch in itertools.batched(ids, READ_AT_ONCE, strict=False):

@@ -20,6 +20,7 @@ from streamseek.store.salvage import is_damage, looks_damaged, salvage
 JOURNAL_BYTES = 2_000_000
 JOURNAL_SHARE = 0.01
 PROBE_BYTES = 256_000  # a write this large shows that the disk has room again
+IDLE_READERS = 4  # connections that are kept, since opening one takes longer than most reads
 DAMAGED = "The store is damaged. Restart streamseek to repair it."
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,9 @@ class Database:
         self._journal_bytes = int(min(JOURNAL_BYTES, JOURNAL_SHARE * max_bytes))
         self._reserve = Reserve(folder / "streamseek.reserve", 2 * self._journal_bytes)
         self._write_lock = threading.Lock()
+        self._readers: list[sqlite3.Connection] = []
+        self._readers_lock = threading.Lock()
+        self._is_closed = False
         self._folder_lock = FileLock(folder / "lock", blocking=False, thread_local=False)
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -104,10 +108,14 @@ class Database:
             yield reader
 
     def read(self, statement: str, *values: Any) -> list[Any]:
-        with self.reading() as reader:
+        with self.explained(), self._kept_reader() as reader:
             return reader.execute(statement, values).fetchall()
 
     def close(self) -> None:
+        with self._readers_lock:
+            self._is_closed = True
+            while self._readers:
+                self._readers.pop().close()
         with self._write_lock:
             self._writer.close()
         self._folder_lock.release()
@@ -127,6 +135,20 @@ class Database:
             else:
                 raise
             raise Unavailable(self.problem) from None
+
+    @contextlib.contextmanager
+    def _kept_reader(self) -> Iterator[sqlite3.Connection]:
+        """One that has failed is not kept."""
+        with self._readers_lock:
+            idle = self._readers.pop() if self._readers else None
+        with contextlib.ExitStack() as closing:
+            reader = idle or sqlite3.connect(self.path, check_same_thread=False)
+            closing.callback(reader.close)
+            yield reader
+            with self._readers_lock:
+                if not self._is_closed and len(self._readers) < IDLE_READERS:
+                    self._readers.append(reader)
+                    closing.pop_all()
 
     def _note(self, problem: str) -> None:
         if not self.problem or (problem == DAMAGED != self.problem):

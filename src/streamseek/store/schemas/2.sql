@@ -126,9 +126,29 @@ CREATE TABLE moments (
     vector BLOB NOT NULL, -- an int8 for each coordinate x: 127 * sign(x) * sqrt(|x|)
     parts BLOB -- its subjects and regions, laid out in history/stored_parts.py
 );
-CREATE INDEX moments_by_view ON moments (stream, zone);
+CREATE INDEX moments_by_view ON moments (stream, zone, started_at, ended_at);
 CREATE INDEX moments_by_start ON moments (started_at);
 CREATE INDEX moments_by_stream ON moments (stream, started_at, ended_at);
+CREATE INDEX moments_without_parts ON moments (space) WHERE parts ISNULL;
+
+-- History's index, so that a start need not make it again. A block holds its space's moments in a range of ids, and
+-- goes as soon as one of those is deleted or renamed. Whatever is missing here is made from the moments.
+CREATE TABLE index_blocks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    space TEXT NOT NULL,
+    after_id INTEGER NOT NULL,
+    last_id INTEGER NOT NULL,
+    content BLOB, -- laid out in history/saved_blocks.py. NULL while it is being made
+    UNIQUE (space, last_id)
+);
+CREATE TRIGGER moment_deleted AFTER DELETE ON moments BEGIN
+    DELETE FROM index_blocks WHERE after_id < old.id AND id =
+        (SELECT id FROM index_blocks WHERE space = old.space AND last_id >= old.id ORDER BY last_id LIMIT 1);
+END;
+CREATE TRIGGER moment_renamed AFTER UPDATE OF stream ON moments BEGIN
+    DELETE FROM index_blocks WHERE after_id < old.id AND id =
+        (SELECT id FROM index_blocks WHERE space = old.space AND last_id >= old.id ORDER BY last_id LIMIT 1);
+END;
 
 CREATE TABLE moment_pictures (
     moment INTEGER PRIMARY KEY REFERENCES moments (id) ON DELETE CASCADE,
