@@ -65,16 +65,14 @@ def test_moments_merge_into_segments_within_the_scope(database):
     assert MomentSearch(MomentStore(database, "another space"), CALIBRATION).search(PROBE, Scope(), 20) == []
 
 
-def test_long_segments_keep_their_ends_and_score_few_of_their_moments(database, monkeypatch):
-    monkeypatch.setattr("streamseek.history.growing.EXACT_NEIGHBOURS", 0)
+def test_long_segments_are_whole_until_a_search_has_grown_enough(database, monkeypatch):
     lengths = {"a": 7, "b": 90, "c": 433}
-    rows = [(name, at, at + 1, WANTED if at < lengths[name] else OTHER) for at in range(600) for name in lengths]
+    rows = [(name, at, at + 1, WANTED if at < lengths[name] else OTHER) for at in range(500) for name in lengths]
     history = history_of(database, rows)
-    scored = []
-    scores = history.scores
     monkeypatch.setattr(history, "select", lambda *_: history.store.after(0, 3))
-    monkeypatch.setattr(history, "scores", lambda probes, moments: scored.extend(moments) or scores(probes, moments))
-    assert matching(history) == [(name, 0, length) for name, length in lengths.items()] and len(scored) < 150
+    assert matching(history) == [(name, 0, length) for name, length in lengths.items()]
+    monkeypatch.setattr("streamseek.history.growing.FURTHER_BATCHES", 4)
+    assert matching(history) == [("a", 0, 7), ("b", 0, 77), ("c", 0, 77)]
 
 
 def test_evidence_that_is_added_later_changes_no_score(database):

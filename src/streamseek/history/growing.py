@@ -12,15 +12,14 @@ from streamseek.history.past_segment import PastSegment
 from streamseek.search.queries.probes import MATCH
 from streamseek.search.segments import edge_of, end_of
 
-FIRST_NEIGHBOURS = 4  # and all that a miss grows by, since nearly everything scores as well as a poor peak
-MOST_NEIGHBOURS = 600  # by which a segment grows on each side
-# A search scores so many neighbours one by one. Further on, it takes steps that grow by a third, and may miss a break.
-EXACT_NEIGHBOURS = 600
-LADDER = np.unique(np.geomspace(1, MOST_NEIGHBOURS, 24).astype(int)).tolist()
-GROWN_AT_ONCE = 20  # segments, which bounds the memory
+# Neighbours are scored in batches. A miss gets only the first, since nearly everything scores as well as a poor peak.
+FIRST_BATCHES = (4, 12)
+FURTHER_BATCH = 30
+FURTHER_BATCHES = 40  # for all of a search's segments together, which are then cut short. This bounds its time
+GROWN_AT_ONCE = 20  # segments
 
 type Span = tuple[float, float]
-type Side = Generator[list[int], np.ndarray, Span]  # yields ids, is sent their scores, and returns its last moment's
+type Side = Generator[list[int], list[float], Span]  # yields ids, is sent their scores, and returns its last moment's
 
 
 class Growth:
@@ -34,7 +33,7 @@ class Growth:
         self._scope = scope
         self._longest_gap = longest_gap
         self._taken: dict[str, list[Span]] = defaultdict(list)
-        self._exact_left = EXACT_NEIGHBOURS
+        self._further = itertools.repeat(FURTHER_BATCH, FURTHER_BATCHES)
 
     def segments(self, moments: list[Moment], limit: int) -> list[PastSegment]:
         """Around the best of these, best first. Those of one stream never overlap."""
@@ -46,6 +45,7 @@ class Growth:
         while front := self._free(moments, front, waiting, min(limit - len(found), GROWN_AT_ONCE)):
             # A segment may take in its stream's lesser peaks, so those wait.
             peaks = list({moments[at].stream: at for at in reversed(front)}.values())
+            peaks.sort(key=front.index)
             front = [at for at in front if at not in peaks]
             sides = [self._side(moments[at], float(scores[at]), later) for at in peaks for later in (False, True)]
             reached = self._together(sides)
@@ -73,7 +73,7 @@ class Growth:
             for side in sides:
                 try:
                     if side in asked:  # a moment that has gone meanwhile ends it
-                        asked[side] = side.send(np.array([scores.get(id, -1) for id in asked.pop(side)]))
+                        asked[side] = side.send([scores.get(id, -1) for id in asked.pop(side)])
                     elif side not in reached:
                         asked[side] = next(side)
                 except StopIteration as end:
@@ -85,28 +85,16 @@ class Growth:
 
     def _side(self, peak: Moment, score: float, later: bool) -> Side:
         last = reached = peak.id, peak.started_at, peak.ended_at
-        left = MOST_NEIGHBOURS if score >= MATCH else FIRST_NEIGHBOURS
-        batch = FIRST_NEIGHBOURS
-        while left:
-            is_exact = batch == FIRST_NEIGHBOURS or batch <= self._exact_left
-            count = min(batch, left) if is_exact else left
+        for count in itertools.chain(FIRST_BATCHES, self._further) if score >= MATCH else FIRST_BATCHES[:1]:
             ahead = self._unbroken(peak.stream, last, self._store.neighbours(peak, last, later, count), later)
-            if not ahead:
-                break
-            left = left if len(ahead) == count else len(ahead)
-            places = range(len(ahead)) if is_exact else _ladder(len(ahead))
-            self._exact_left -= len(places)
-            scores = yield [ahead[place][0] for place in places]
-            passed = 0
-            for place, own in zip(places, scores.tolist()):
+            scores = (yield [id for id, _, _ in ahead]) if ahead else []
+            for last, own in zip(ahead, scores):
                 if own < edge_of(score):
-                    left = place  # the end lies in what the last step left out
-                    break
-                last = ahead[place]
-                reached = last if own >= end_of(score) else reached
-                passed = place + 1
-            left -= passed
-            batch *= 3
+                    return reached[1:]
+                if own >= end_of(score):
+                    reached = last
+            if len(ahead) < count:
+                break
         return reached[1:]
 
     def _unbroken(self, stream: str, last: Neighbour, ahead: list[Neighbour], later: bool) -> list[Neighbour]:
@@ -118,11 +106,6 @@ class Growth:
         if taken := self._taken[stream]:
             stops |= _overlap(starts, ends, *np.array(taken).T[..., None]).any(axis=0)
         return ahead[: stops.argmax()] if stops.any() else ahead
-
-
-def _ladder(count: int) -> list[int]:
-    """Places among so many, ever further apart, and the last."""
-    return [distance - 1 for distance in LADDER if distance < count] + [count - 1]
 
 
 def _overlap(started: Any, ended: Any, start: Any, end: Any) -> Any:
