@@ -25,9 +25,7 @@ with tempfile.TemporaryDirectory() as folder:
             "door", "rtsp://user:password@127.0.0.1:1/door", tags=["home"], zones={"step": (0, 0.5, 1, 1)}
         )
         engine.add_watch("rabbit", "a cartoon rabbit", sensitivity=0.8, webhook="http://127.0.0.1:1/hook")
-        while not engine.alerts(watch="rabbit"):
-            time.sleep(0.1)
-        time.sleep(2)
+        time.sleep(3)
         engine.judge("rabbit", True, stream="meadow")
         engine.add_watch("alike", like="meadow", hours="22:00-06:00", tags=["home"])
     back_up(Path(folder), Path(folder, "whole"))
