@@ -51,7 +51,7 @@ class SavedBlocks:
             with contextlib.suppress(safetensors.SafetensorError, KeyError, ValueError, IndexError):
                 arrays = safetensors.numpy.load(content)
                 numbers = self._views.of([*map(tuple, json.loads(arrays["names"].tobytes()))])
-                block = IndexBlock(*(arrays[name] for name in ARRAYS), is_full=True)
+                block = IndexBlock(**{name: arrays[name] for name in ARRAYS}, is_full=True)
                 return replace(block, views=numbers[block.views])
         return None
 
