@@ -191,7 +191,7 @@ def test_the_dearest_streams_turn_thrifty_first_and_only_under_pressure():
 def test_the_price_of_decoding_settles_where_it_fits_its_share_and_falls_back_to_nothing():
     def settled(demand_cores, price=0.0):
         for _ in range(400):
-            price = next_price(price, 0.25 * demand_cores / (1 + price) ** 0.5, 0.25, cores=2, encoder_load=1)
+            price = next_price(price, 0.25 * demand_cores / (1 + price) ** 0.5, 0.25, cores=2, backlog_seconds=1)
         return price, demand_cores / (1 + price) ** 0.5
 
     assert settled(0.4) == settled(0.4, price=100) == (0, 0.4)

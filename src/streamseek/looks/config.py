@@ -11,9 +11,12 @@ class PolicyConfig:
     steady_seconds: float = 4.0  # while it moves but means the same
     revisit_seconds: float = 8.0  # while it is still
     overdue_seconds: float = 20.0  # a view that has waited this long is as pressing as a cut
+    lost_seconds: float = 3.0  # and so is a camera whose subjects have moved on for this long
 
     # Urgencies, where 1 is a routine look that is due. The higher goes first.
     cut_urgency: float = 80.0
+    old_cut_urgency: float = 20.0
+    fresh_cut_seconds: float = 3.0  # how soon a cut that waits becomes an old one
     follow_up_urgency: float = 12.0  # of the careful look after a glance
     event_urgency: float = 6.0
     spare_time_urgency: float = 3.0  # which is enough while the encoder is busy for under 40% of the time

@@ -12,7 +12,8 @@ LONG_STEP_SECONDS = 0.4  # sketches further apart differ more, so they have a us
 MOTION = np.dtype(
     [
         ("seen_at", np.float64),
-        ("cut_at", np.float64),
+        ("cut_at", np.float64),  # the first since the last look
+        ("last_cut_at", np.float64),
         ("uncut_since", np.float64),
         ("event_at", np.float64),  # when it last moved far more than usual
         ("moved_at", np.float64),
@@ -74,6 +75,7 @@ class Motion:
         likelihood = np.maximum(change.cut_likelihood(step, usual), dissolves)
         so_far = views["cut_likelihood"]
         np.copyto(views["cut_at"], seconds, where=so_far < self._config.likely_cut)
+        np.copyto(views["last_cut_at"], seconds, where=likelihood >= np.minimum(so_far, self._config.sure_cut))
         np.copyto(views["uncut_since"], seconds, where=likelihood >= self._config.sure_cut)
         np.maximum(so_far, likelihood, out=so_far)
         views["usual_step"][by_gap] = change.updated_usual_step(step, usual)

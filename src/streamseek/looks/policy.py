@@ -53,6 +53,7 @@ class LookPolicy:
 
     def __init__(self, profile: ModelProfile, config: PolicyConfig = DEFAULT_POLICY) -> None:
         self.cut_delay_seconds = 0.0  # from a cut being seen to its look being done, lately
+        self.backlog_seconds = 0.0  # that the encoder would need for the looks that are pressing
         self.load = EncoderLoad()
         self._profile = profile
         self._config = config
@@ -91,9 +92,12 @@ class LookPolicy:
         if only_cuts:
             is_ready &= motion["cut_likelihood"] >= self._config.likely_cut
         if not is_ready.any():
+            self.backlog_seconds *= only_cuts
             return None
         situation = Situation(self._config, now, looks, motion, age_seconds, self.fixed_cameras(now), self._uncut(now))
         urgency = np.where(is_ready, self._urgency(situation), -1)
+        if not only_cuts:
+            self.backlog_seconds = np.count_nonzero(is_ready & situation.is_pressing) * self.load.usual_cost
         row = int(urgency.argmax())
         if urgency[row] < self._bar(now):
             return None
@@ -164,8 +168,7 @@ class LookPolicy:
         config = self._config
         if not self._profile.glance:
             return False
-        is_cut = views.motion["cut_likelihood"] >= config.likely_cut
-        is_pressing = is_ready & (is_cut | (views.routine_age_seconds > config.overdue_seconds))
+        is_pressing = is_ready & views.is_pressing
         if is_pressing[row] and is_pressing.sum() * self.load.careful_cost > config.queue_seconds:
             return True
         power = config.careful_power if views.is_uncut[row] else config.edited_careful_power

@@ -39,9 +39,21 @@ class Situation:
     def routine_age_seconds(self) -> np.ndarray:
         return self.age_seconds / np.where(self.fixed_camera, self.config.patience, 1)
 
+    @cached_property
+    def is_pressing(self) -> np.ndarray:
+        """Its answers are likely to be wrong until it gets a look."""
+        config = self.config
+        is_cut = self.motion["cut_likelihood"] >= config.likely_cut
+        has_lost_subjects = self.is_uncut & self.looks["subjects_move"] & (self.age_seconds > config.lost_seconds)
+        return is_cut | has_lost_subjects | (self.routine_age_seconds > config.overdue_seconds)
+
 
 def scene_was_cut(views: Situation) -> np.ndarray:
-    return views.config.cut_urgency * views.motion["cut_likelihood"]
+    """When there is no time for all, the newest goes first: more of its shot is still to come."""
+    config = views.config
+    freshness = np.exp((views.motion["last_cut_at"] - views.now) / config.fresh_cut_seconds)
+    urgency = config.old_cut_urgency + freshness * (config.cut_urgency - config.old_cut_urgency)
+    return urgency * views.motion["cut_likelihood"]
 
 
 def glance_needs_follow_up(views: Situation) -> np.ndarray:

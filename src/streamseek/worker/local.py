@@ -219,10 +219,11 @@ class LocalWorker:
 
     def _upkeep(self, feeds: list[Feed], now: float) -> None:
         costs = np.array([feed.effort.eager_cores for feed in feeds])
-        # A look that is starved of time adds to the load only when it ends.
-        load = max(self._scheduler.policy.load.share(now), self._scheduler.longest_wait(now) - 1)
+        load = self._scheduler.policy.load.share(now)
+        # A look that is starved of time is measured only when it ends.
+        backlog_seconds = max(self._scheduler.policy.backlog_seconds, self._scheduler.longest_wait(now) - 1)
         spent_seconds = sum(feed.effort.take_seconds() for feed in feeds)
-        self._price = next_price(self._price, spent_seconds, now - self._upkeep_at, self._cores, load)
+        self._price = next_price(self._price, spent_seconds, now - self._upkeep_at, self._cores, backlog_seconds)
         self._upkeep_at = now
         fixed_cameras = self._scheduler.fixed_cameras(now)
         for feed, thrifty in zip(feeds, thrifty_streams(costs, self._cores, load).tolist()):
