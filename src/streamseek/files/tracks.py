@@ -3,10 +3,9 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
-import av
 import numpy as np
 from rich.console import Console
 from rich.progress import track
@@ -16,10 +15,9 @@ from streamseek.analysers.parts import part_type
 from streamseek.common.cache import cached_array
 from streamseek.common.errors import InvalidInput
 from streamseek.files.looks import FileLook, as_rows, looks_in
+from streamseek.files.plans import Planner, sampled
 from streamseek.ingest.files import Unreadable, read_frames
-from streamseek.ingest.pictures import WHOLE, Scaler, Source, upright_size
 from streamseek.looks.sketch import Sketcher
-from streamseek.looks.skimming import Skimmer
 from streamseek.models.profile import GlanceProfile
 from streamseek.models.progress_bar import prepare_with_bar
 from streamseek.models.space import ImageEncoder, Space
@@ -27,12 +25,13 @@ from streamseek.search.memory.base import STEP_SECONDS
 
 SKETCHES_A_STEP = 5
 EDITION = 2  # of the cache. Raise it when the same file would give another track
+SKIMMED = " skimmed 2"  # the same, where only skimming has changed
 
 
 class Embedder:
     """Turns files into tracks: arrays whose row k is the first frame at or after k steps.
 
-    With `skim`, a frame much like the last one embedded reuses its vector, for about a third of the work.
+    With `skim`, a frame much like the last one embedded reuses its vector, for a third of the work or less.
     With a `glance`, the vectors are those of glances.
     """
 
@@ -41,7 +40,7 @@ class Embedder:
         self._skim = skim
         self._side = glance.side if glance else space.picture_side
         self._kind = (
-            space.id + " skimmed" * skim + " glanced" * bool(glance) + f" on {space.device}" * (space.device != "cpu")
+            space.id + SKIMMED * skim + " glanced" * bool(glance) + f" on {space.device}" * (space.device != "cpu")
         )
 
     def track(self, video: Path) -> np.ndarray:
@@ -78,7 +77,9 @@ class Embedder:
     def _looks(self, video: Path, with_parts: bool) -> Iterator[FileLook]:
         encoder = self._encoder
         finder = PartFinder(self._space, with_parts, remembers=False)
-        batches = itertools.batched(self._plans(video, finder), encoder.batch_size, strict=False)
+        planner = Planner(finder, self._space.picture_side, self._side)
+        plans = planner.skimmed(video) if self._skim else planner.thorough(video)
+        batches = itertools.batched(plans, encoder.batch_size, strict=False)
 
         def encode(batch: tuple[tuple[Plan, int], ...]) -> Iterable[tuple[tuple[Plan, int], list[np.ndarray]]]:
             return zip(batch, encode_plans(encoder, [plan for plan, _ in batch]))
@@ -88,33 +89,14 @@ class Embedder:
                 for (plan, steps), encoded in batch:
                     yield FileLook(steps, encoded[0][0], finder.parts(plan, encoded))
 
-    def _plans(self, video: Path, finder: PartFinder) -> Iterator[tuple[Plan, int]]:
-        """Each with the number of steps that it stands for."""
-        scaler = Scaler()
-        sketcher = Sketcher()
-        skimmer = Skimmer()
-        side = self._space.picture_side
-        plan = None
-        first_step = step = 0
-        for frame, steps in _sampled(video, STEP_SECONDS):
-            if not self._skim or skimmer.wants(sketcher.sketches(frame, ())[0]):
-                if plan:
-                    yield plan, step - first_step
-                first_step = step
-                source = Source(upright_size(frame), partial(scaler.region, frame, side))
-                plan = finder.plan(scaler.region(frame, side), WHOLE, step * STEP_SECONDS, self._side, source)
-            step += steps
-        if plan:
-            yield plan, step - first_step
-
 
 def sketch_track(video: Path) -> np.ndarray:
     """The sketches that a live worker would make of this video, several to a step."""
 
     def sketch(video: Path) -> np.ndarray:
         sketcher = Sketcher()
-        samples = _sampled(video, STEP_SECONDS / SKETCHES_A_STEP)
-        return np.stack([row for frame, count in samples for row in sketcher.sketches(frame, ()) * count])
+        samples = sampled(read_frames(video), STEP_SECONDS / SKETCHES_A_STEP)
+        return np.stack([row for frame, _, count in samples for row in sketcher.sketches(frame, ()) * count])
 
     return cached_for(video, "sketches", sketch)
 
@@ -122,15 +104,6 @@ def sketch_track(video: Path) -> np.ndarray:
 def with_progress[Item](items: Sequence[Item], description: str) -> Iterable[Item]:
     console = Console(stderr=True)
     return track(items, description, console=console, transient=True) if console.is_terminal else items
-
-
-def _sampled(video: Path, every_seconds: float) -> Iterator[tuple[av.VideoFrame, int]]:
-    """Each frame to use, and how many samples it stands for."""
-    taken = 0
-    for seconds, frame in read_frames(video):
-        if (count := int(seconds / every_seconds + 1e-3) + 1 - taken) > 0:
-            taken += count
-            yield frame, count
 
 
 def _each_readable(

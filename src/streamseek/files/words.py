@@ -12,10 +12,9 @@ import numpy as np
 
 from streamseek.analysers.registry import text_analyser_kinds
 from streamseek.analysers.text.base import Programme, TextAnalyser, Words
-from streamseek.common.errors import InvalidInput
 from streamseek.config.choices import SpeechModel
 from streamseek.files.tracks import cached_for
-from streamseek.ingest.files import connect_file, read_frames, unreadable
+from streamseek.ingest.files import FAILURES, connect_file, read_frames, report_damage
 from streamseek.ingest.packet_buffer import PacketBuffer
 from streamseek.ingest.pictures import Scaler
 from streamseek.search.words.transcript import Transcript
@@ -71,6 +70,5 @@ def played_into(packets: PacketBuffer, video: Path) -> Iterator[tuple[float, av.
                     timestamp = None if packet.dts is None else float(packet.dts * packet.time_base)
                     packets.record(packet, timestamp, packets.seconds)
                     yield packets.seconds, None
-    except (av.FFmpegError, OSError, InvalidInput) as error:
-        if not packets.seconds:
-            raise unreadable(video, error) from None
+    except FAILURES as error:
+        report_damage(video, error, packets.seconds or None)

@@ -2,11 +2,10 @@
 
 import contextlib
 import functools
-import itertools
 import logging
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import av
@@ -15,6 +14,7 @@ from av.container import InputContainer
 from streamseek.common.errors import InvalidInput
 from streamseek.ingest.connection import SELF_CONTAINED, Connection, Labelled, connection_to, demuxed
 from streamseek.ingest.failures import NO_VIDEO_FILE, describe, is_not_video
+from streamseek.ingest.groups import Group, decoded, groups_of
 from streamseek.ingest.hardware import accelerator
 from streamseek.ingest.pacing import LONGEST_FRAME_SECONDS
 from streamseek.ingest.transport_stream import TELLING_BYTES, is_transport_stream, split_at_programmes
@@ -27,16 +27,16 @@ STILL_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".h
 M2TS_BYTES = 192
 PAST_ANY_HOLE = {"resync_size": str(2**31 - 1)}  # FFmpeg otherwise gives up after 64 kB without a packet
 REORDER_SECONDS = 0.5  # a longer step back is a new start, and not frames out of order
+FAILURES = (av.FFmpegError, OSError, InvalidInput)  # of reading
+
+# Gives back each group of a stream, and whether to pass over it.
+Sieve = Callable[[av.VideoStream, Iterator[Group]], Iterator[tuple[Group, bool]]]
 
 log = logging.getLogger(__name__)
 
 
 class Unreadable(InvalidInput):
     """One file gives no video."""
-
-
-def unreadable(path: Path, error: Exception) -> Unreadable:
-    return Unreadable(f"{path}: {NO_VIDEO_FILE if is_not_video(error) else describe(error)}")
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -82,44 +82,61 @@ def connect_file(path: Path, confined: bool = False, hardware_decoder: str | Non
 
 def read_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
     """Each frame with its seconds of playing since the first. Damage is passed over, as a player would."""
+    return ((seconds, frame) for seconds, frame in sift_frames(path, _keep_all) if frame)
+
+
+def sift_frames(path: Path, sieve: Sieve) -> Iterator[tuple[float, av.VideoFrame | None]]:
+    """As `read_frames`, with None for each frame of the groups that the sieve passes over."""
     seconds = 0.0
     before = None
     count = 0
     try:
-        for frame, usual_step, longest_step in _frames(path):
-            step = usual_step if frame.time is None or before is None else frame.time - before
+        for time, frame, usual_step, longest_step in _frames(path, sieve):
+            step = usual_step if time is None or before is None else time - before
             is_splice = not -REORDER_SECONDS <= step <= longest_step
             if count:
                 seconds += usual_step if is_splice else max(step, 0)
-            before = before if step < 0 and not is_splice else frame.time
+            before = before if step < 0 and not is_splice else time
             count = count + 1
             yield seconds, frame
-    except (av.FFmpegError, OSError, InvalidInput) as error:
-        if not count:
-            raise unreadable(path, error) from None
-        log.warning("%s is damaged, and was read only up to %.0f s.", path, seconds)
+    except FAILURES as error:
+        report_damage(path, error, seconds if count else None)
     if not count:
         raise Unreadable(f"{path}: No picture in it could be decoded.")
 
 
-def _frames(path: Path) -> Iterator[tuple[av.VideoFrame, float, float]]:
-    """With the usual step between timestamps, and the longest that is a true pause."""
-    connection = connect_file(path)
-    try:
+def report_damage(path: Path, error: Exception, seconds_read: float | None) -> None:
+    """It is an error only if nothing was read."""
+    if seconds_read is None:
+        raise Unreadable(f"{path}: {NO_VIDEO_FILE if is_not_video(error) else describe(error)}") from None
+    log.warning("%s is damaged, and was read only up to %.0f s.", path, seconds_read)
+
+
+def _keep_all(_: av.VideoStream, groups: Iterator[Group]) -> Iterator[tuple[Group, bool]]:
+    return ((group, False) for group in groups)
+
+
+def _frames(path: Path, sieve: Sieve) -> Iterator[tuple[float | None, av.VideoFrame | None, float, float]]:
+    """Each after its time, with the usual step between timestamps, and the longest that is a true pause."""
+    failures: list[Exception] = []
+
+    def up_to_failure(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
+        """The packets that were read ahead of it are still decoded."""
+        try:
+            yield from packets
+        except FAILURES as error:
+            failures.append(error)
+
+    with contextlib.closing(connect_file(path)) as connection:
         for part in connection.parts:
             stream = part.stream
-            packets = part.video_packets()
             usual_step = 1 / float(stream.guessed_rate or 25)
             may_jump = stream.container.format.flags & av.format.Flags.ts_discont.value
             longest_step = LONGEST_FRAME_SECONDS if may_jump else math.inf
-            for packet in itertools.chain(packets, [None]):  # None brings out the frames that it still holds
-                try:
-                    frames = stream.decode(packet)
-                except av.FFmpegError:
-                    continue
-                yield from ((frame, usual_step, longest_step) for frame in frames)
-    finally:
-        connection.close()
+            groups = sieve(stream, groups_of(up_to_failure(part.video_packets()), stream.time_base))
+            yield from ((time, frame, usual_step, longest_step) for time, frame in decoded(stream, groups))
+            if failures:
+                raise failures[0]
 
 
 def _transport_stream_in(path: Path) -> Iterator[Labelled] | None:
