@@ -5,6 +5,7 @@ bit rate even a large one adds none.
 """
 
 import bisect
+import itertools
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -28,20 +29,23 @@ def mark_still(
 ) -> Iterator[tuple[Group, bool]]:
     """Each group, and whether it may be passed over. Only a view at rest is scouted, so other video costs no more."""
     passed_seconds = 0.0
-    for group, pictures in _scouted(stream, groups, is_at_rest):
-        may_pass = bool(pictures) and is_at_rest() and passed_seconds < MOST_PASSED_SECONDS
+    scouted = itertools.chain(_scouted(stream, groups, is_at_rest), [(None, [])])
+    for (group, pictures), (_, following) in itertools.pairwise(scouted):
+        # A decoder fills in damage from the picture before, so it needs the group before a damaged one.
+        may_pass = bool(pictures and following) and is_at_rest() and passed_seconds < MOST_PASSED_SECONDS
         is_still = may_pass and not any(map(stillness.has_changed, pictures))
         if is_still:
             stillness.excuse(pictures[-1])
         passed_seconds = passed_seconds + len(pictures) * STEP_SECONDS if is_still else 0
-        yield group, is_still
+        yield cast(Group, group), is_still
 
 
 def _scouted(
     stream: av.VideoStream, groups: Iterator[Group], is_wanted: Callable[[], bool]
 ) -> Iterator[tuple[Group, list[np.ndarray]]]:
     cores = usable_cores()
-    scout = Scout(stream.codec_context.name, stream.codec_context.extradata, stream.width, stream.height)
+    codec = stream.codec_context
+    scout = Scout(codec.name, codec.extradata, codec.width, codec.height)
     ahead = deque[tuple[Group, Future[list[np.ndarray]] | None]]()
 
     def oldest() -> tuple[Group, list[np.ndarray]]:

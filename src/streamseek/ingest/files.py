@@ -17,6 +17,7 @@ from streamseek.ingest.failures import NO_VIDEO_FILE, describe, is_not_video
 from streamseek.ingest.groups import Group, decoded, groups_of
 from streamseek.ingest.hardware import accelerator
 from streamseek.ingest.pacing import LONGEST_FRAME_SECONDS
+from streamseek.ingest.playing_clock import PlayingClock
 from streamseek.ingest.transport_stream import TELLING_BYTES, is_transport_stream, split_at_programmes
 
 VIDEO_SUFFIXES = {
@@ -26,7 +27,6 @@ VIDEO_SUFFIXES = {
 STILL_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".heic", ".avif", ".ico", ".svg"}
 M2TS_BYTES = 192
 PAST_ANY_HOLE = {"resync_size": str(2**31 - 1)}  # FFmpeg otherwise gives up after 64 kB without a packet
-REORDER_SECONDS = 0.5  # a longer step back is a new start, and not frames out of order
 FAILURES = (av.FFmpegError, OSError, InvalidInput)  # of reading
 
 # Gives back each group of a stream, and whether to pass over it.
@@ -87,21 +87,13 @@ def read_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
 
 def sift_frames(path: Path, sieve: Sieve) -> Iterator[tuple[float, av.VideoFrame | None]]:
     """As `read_frames`, with None for each frame of the groups that the sieve passes over."""
-    seconds = 0.0
-    before = None
-    count = 0
+    clock = PlayingClock()
     try:
         for time, frame, usual_step, longest_step in _frames(path, sieve):
-            step = usual_step if time is None or before is None else time - before
-            is_splice = not -REORDER_SECONDS <= step <= longest_step
-            if count:
-                seconds += usual_step if is_splice else max(step, 0)
-            before = before if step < 0 and not is_splice else time
-            count = count + 1
-            yield seconds, frame
+            yield clock.advance(time, usual_step, longest_step), frame
     except FAILURES as error:
-        report_damage(path, error, seconds if count else None)
-    if not count:
+        report_damage(path, error, clock.seconds)
+    if clock.seconds is None:
         raise Unreadable(f"{path}: No picture in it could be decoded.")
 
 

@@ -1,0 +1,64 @@
+import itertools
+import logging
+
+import av
+import pytest
+from support import CLIPS, ffmpeg, still
+
+from streamseek.analysers.part_finder import PartFinder
+from streamseek.files.plans import Planner
+from streamseek.files.words import played_into
+from streamseek.ingest.files import read_frames
+from streamseek.ingest.packet_buffer import PacketBuffer
+from streamseek.models.siglip import Siglip
+
+H264 = "-c:v libx264 -preset veryfast -sc_threshold 0"
+ENCODINGS = {
+    "constant.mp4": f"{H264} -g 20 -bf 0 -b:v 200k -maxrate 200k -bufsize 200k -nal-hrd cbr",
+    "long.mkv": f"{H264} -g 100",
+    "open.ts": f"{H264} -g 20 -x264-params open-gop=1:b-adapt=0",
+    "open.mp4": "-c:v libx265 -preset ultrafast -g 20 -x265-params log-level=none",
+}
+
+
+def quiet_camera(path, encoding):
+    """For 32 s. A figure a twelfth of the view high shows for 0.6 s between two keyframes, and a clock ticks."""
+    scene = f"[0]scale=256:144,{still(32, fps=10)},noise=c0s=4:c0f=t,drawbox=8:4:8:8:white:fill:enable='lt(mod(t,2),1)'"
+    visit = "color=red:6x12[figure];[scene][figure]overlay='100+20*(t-25)':60:enable='between(t,24.8,25.35)'"
+    ffmpeg(
+        "-i", CLIPS["rabbit"], "-filter_complex", f"{scene}[scene];{visit}", "-an", "-t", 32, *encoding.split(), path
+    )
+    return path
+
+
+def skimmed(video):
+    """The start, the end and the number of subjects of each look."""
+    plans = list(Planner(PartFinder(Siglip(), remembers=False), 224, 224).skimmed(video))
+    edges = itertools.accumulate((steps / 2 for _, steps in plans), initial=0)
+    return [(*span, len(plan.subjects)) for span, (plan, _) in zip(itertools.pairwise(edges), plans)]
+
+
+@pytest.mark.parametrize("name", ENCODINGS)
+def test_a_quiet_camera_gets_few_looks_and_a_brief_visitor_gets_one(tmp_path, name):
+    looks = skimmed(quiet_camera(tmp_path / name, ENCODINGS[name]))
+    assert [look for look in looks if look[2]] == [(25, 25.5, 1)]
+    assert len(looks) <= 4 and looks[-1][1] == 32
+
+
+def test_times_hold_through_a_lost_keyframe_and_a_splice(tmp_path):
+    content = quiet_camera(tmp_path / "one.ts", f"{H264} -g 20").read_bytes()
+    with av.open(tmp_path / "one.ts") as container:
+        lost = [packet.pos for packet in container.demux() if packet.is_keyframe][8]
+    (joined := tmp_path / "joined.ts").write_bytes(content[:lost] + bytes(1880) + content[lost + 1880 :] + content)
+    assert [seconds for seconds, _ in read_frames(joined)][-1] == pytest.approx(63.9)
+    looks = skimmed(joined)
+    assert [start for start, _, subjects in looks if subjects] == [25, 57] and looks[-1][1] == 64
+
+
+def test_reading_words_tells_of_damage(tmp_path, caplog):
+    ffmpeg("-i", CLIPS["car"], "-t", 2, "-s", "32x32", video := tmp_path / "cut.y4m")
+    before, _, after = video.read_bytes().rpartition(b"FRAME")
+    video.write_bytes(before + b"WRONG" + after)
+    with caplog.at_level(logging.WARNING):
+        assert list(played_into(PacketBuffer(), video))
+    assert "is damaged" in caplog.text
