@@ -6,7 +6,9 @@ import pytest
 from support import CLIPS, ffmpeg, still
 
 from streamseek.analysers.part_finder import PartFinder
+from streamseek.analysers.parts import FINE_REGIONS, is_subject
 from streamseek.files.plans import Planner
+from streamseek.files.tracks import Embedder
 from streamseek.files.words import played_into
 from streamseek.ingest.files import read_frames
 from streamseek.ingest.packet_buffer import PacketBuffer
@@ -21,10 +23,10 @@ ENCODINGS = {
 }
 
 
-def quiet_camera(path, encoding):
+def quiet_camera(path, encoding, size="6x12", until=25.35):
     """For 32 s. A figure a twelfth of the view high shows for 0.6 s between two keyframes, and a clock ticks."""
     scene = f"[0]scale=256:144,{still(32, fps=10)},noise=c0s=4:c0f=t,drawbox=8:4:8:8:white:fill:enable='lt(mod(t,2),1)'"
-    visit = "color=red:6x12[figure];[scene][figure]overlay='100+20*(t-25)':60:enable='between(t,24.8,25.35)'"
+    visit = f"color=red:{size}[figure];[scene][figure]overlay='100+20*(t-25)':60:enable='between(t,24.8,{until})'"
     ffmpeg(
         "-i", CLIPS["rabbit"], "-filter_complex", f"{scene}[scene];{visit}", "-an", "-t", 32, *encoding.split(), path
     )
@@ -53,6 +55,13 @@ def test_times_hold_through_a_lost_keyframe_and_a_splice(tmp_path):
     assert [seconds for seconds, _ in read_frames(joined)][-1] == pytest.approx(63.9)
     looks = skimmed(joined)
     assert [start for start, _, subjects in looks if subjects] == [25, 57] and looks[-1][1] == 64
+
+
+def test_a_large_visitor_gets_glances_which_keep_the_scenery(space, tmp_path):
+    video = quiet_camera(tmp_path / "visit.mp4", f"{H264} -g 20", "24x48", until=26.35)
+    ((_, looks),) = Embedder(space, skim=True).each_readable([video], [])
+    regions = [(~is_subject(look.parts)).sum() for look in looks if is_subject(look.parts).any()]
+    assert len(regions) == 3 and 0 < min(regions) < len(FINE_REGIONS)
 
 
 def test_reading_words_tells_of_damage(tmp_path, caplog):

@@ -9,6 +9,7 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from streamseek.analysers.part_finder import PartFinder, Plan
+from streamseek.files.glances import Glances
 from streamseek.files.scouting import mark_still
 from streamseek.files.stillness import Stillness, thumbnail
 from streamseek.ingest.files import read_frames, sift_frames
@@ -39,7 +40,7 @@ class Planner:
         for frame, step, steps in sampled(read_frames(video), STEP_SECONDS):
             yield self._plan(frame, step * STEP_SECONDS), steps
 
-    def skimmed(self, video: Path) -> Iterator[tuple[Plan, int]]:
+    def skimmed(self, video: Path, glances: Glances | None = None) -> Iterator[tuple[Plan, int]]:
         sieve = partial(mark_still, stillness=self._stillness, is_at_rest=lambda: self._skimmer.is_at_rest)
         held = None
         first_step = end = 0
@@ -51,7 +52,7 @@ class Planner:
                 if held:
                     yield held, step - first_step
                     first_step = step
-                held = plan
+                held = glances.cheapened(plan) if glances and self._skimmer.has_rested else plan
         if held:
             yield held, end - first_step
 

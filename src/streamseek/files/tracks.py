@@ -14,6 +14,7 @@ from streamseek.analysers.part_finder import PartFinder, Plan, encode_plans
 from streamseek.analysers.parts import part_type
 from streamseek.common.cache import cached_array
 from streamseek.common.errors import InvalidInput
+from streamseek.files.glances import Glances
 from streamseek.files.looks import FileLook, as_rows, looks_in
 from streamseek.files.plans import Planner, sampled
 from streamseek.ingest.files import Unreadable, read_frames
@@ -25,7 +26,7 @@ from streamseek.search.memory.base import STEP_SECONDS
 
 SKETCHES_A_STEP = 5
 EDITION = 2  # of the cache. Raise it when the same file would give another track
-SKIMMED = " skimmed 2"  # the same, where only skimming has changed
+SKIMMED = " skimmed 3"  # the same, where only skimming has changed
 
 
 class Embedder:
@@ -78,7 +79,9 @@ class Embedder:
         encoder = self._encoder
         finder = PartFinder(self._space, with_parts, remembers=False)
         planner = Planner(finder, self._space.picture_side, self._side)
-        plans = planner.skimmed(video) if self._skim else planner.thorough(video)
+        glance = self._space.profile.glance
+        glances = Glances(glance.side) if glance and self._skim else None
+        plans = planner.skimmed(video, glances) if self._skim else planner.thorough(video)
         batches = itertools.batched(plans, encoder.batch_size, strict=False)
 
         def encode(batch: tuple[tuple[Plan, int], ...]) -> Iterable[tuple[tuple[Plan, int], list[np.ndarray]]]:
@@ -87,7 +90,8 @@ class Embedder:
         with ThreadPoolExecutor(encoder.threads) as pool:
             for batch in pool.map(encode, batches, buffersize=2 * encoder.threads):
                 for (plan, steps), encoded in batch:
-                    yield FileLook(steps, encoded[0][0], finder.parts(plan, encoded))
+                    parts = finder.parts(plan, encoded)
+                    yield FileLook(steps, encoded[0][0], glances.with_scenery(plan, parts) if glances else parts)
 
 
 def sketch_track(video: Path) -> np.ndarray:

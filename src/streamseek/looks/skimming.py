@@ -13,6 +13,7 @@ STILL_SAMPLES = 16  # the same for a still picture, where only a slow change can
 RESTING_SAMPLES = 600  # and for a camera that has been looked at since it came to rest
 UNCUT_SAMPLES = 24  # after so many without a cut, the video is taken for a camera's
 REST_SAMPLES = 4  # and after so many without movement, it is at rest
+QUIET_SAMPLES = 40  # which a shot in edited video seldom is for so long
 
 NEWCOMER_SECONDS = 2.0  # for which a subject gets a look at every sample, since it may not stay
 EARNED_LOOKS = 0.5  # of those, for each sample at rest, so that busy video costs no more
@@ -28,6 +29,7 @@ class Skimmer:
 
     def __init__(self) -> None:
         self.has_moved = False  # since the last look
+        self.has_rested = False  # for long, since the last cut
         self._latest: np.ndarray | None = None
         self._taken = np.zeros((1, 0))
         self._usual_step = np.zeros((1, 2))
@@ -53,6 +55,7 @@ class Skimmer:
         self._skipped += 1
         self._uncut_samples += 1
         self._still_samples += 1
+        self.has_rested |= self._still_samples >= QUIET_SAMPLES
         self._earned_looks = min(self._earned_looks + EARNED_LOOKS * self.is_at_rest, MOST_EARNED_LOOKS)
 
     def observe(self, sketch: np.ndarray) -> None:
@@ -71,6 +74,7 @@ class Skimmer:
         self.has_moved = change.changed_share(self._taken[:, kept], sketch[:, kept])[0] >= DEFAULT_POLICY.small_change
         if self._is_cut:
             self._uncut_samples = 0
+            self.has_rested = False
         if self._is_cut or self.has_moved:
             self._still_samples = 0
 
