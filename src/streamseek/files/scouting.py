@@ -94,6 +94,6 @@ class Scout(threading.local):
 def _samples_in(group: Group) -> set[int]:
     """The timestamps of the frames that are on show at the keyframe, and at each step after it."""
     shown = group.timestamps
-    step = max(round(STEP_SECONDS / group.time_base), 1)
+    step = max(round(STEP_SECONDS / group.tick_seconds), 1)
     moments = range(cast(int, group.packets[0].pts), cast(int, group.end), step)
     return {shown[bisect.bisect_right(shown, moment) - 1] for moment in moments}

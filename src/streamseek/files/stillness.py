@@ -27,7 +27,7 @@ class Stillness:
 
     def __init__(self) -> None:
         self._reference = np.zeros((3, 0, 0), np.uint8)
-        self._unrest = np.zeros((0, 0), np.float32)
+        self._unrest: np.ndarray = np.zeros((0, 0), np.float32)
 
     def has_changed(self, picture: np.ndarray) -> bool:
         if picture.shape != self._reference.shape:

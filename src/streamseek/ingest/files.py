@@ -125,7 +125,7 @@ def _frames(path: Path, sieve: Sieve) -> Iterator[tuple[float | None, av.VideoFr
             usual_step = 1 / float(stream.guessed_rate or 25)
             may_jump = stream.container.format.flags & av.format.Flags.ts_discont.value
             longest_step = LONGEST_FRAME_SECONDS if may_jump else math.inf
-            groups = sieve(stream, groups_of(up_to_failure(part.video_packets()), stream.time_base))
+            groups = sieve(stream, groups_of(up_to_failure(part.video_packets()), float(stream.time_base)))
             yield from ((time, frame, usual_step, longest_step) for time, frame in decoded(stream, groups))
             if failures:
                 raise failures[0]

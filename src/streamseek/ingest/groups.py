@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 
 import av
@@ -16,7 +15,7 @@ LONGEST_STEP_SECONDS = 2.0  # between two frames. A longer one may be a splice
 @dataclass(frozen=True)
 class Group:
     packets: list[av.Packet]  # in the order of decoding
-    time_base: Fraction
+    tick_seconds: float
     end: int | None = None  # the timestamp of the keyframe that follows
 
     @cached_property
@@ -29,7 +28,7 @@ class Group:
         """Whether decoding can start here and again after it, and its times are known without decoding."""
         if self.end is None or not self.packets[0].is_keyframe or len(self.timestamps) < len(self.packets):
             return False
-        longest = float(LONGEST_STEP_SECONDS / self.time_base)
+        longest = LONGEST_STEP_SECONDS / self.tick_seconds
         shown = [*self.timestamps, self.end]
         decoded = [dts for packet in self.packets if (dts := packet.dts) is not None]
         steps = (later - earlier for times in (shown, decoded) for earlier, later in itertools.pairwise(times))
@@ -38,19 +37,19 @@ class Group:
         return not is_special and all(0 < step <= longest for step in steps)
 
 
-def groups_of(packets: Iterator[av.Packet], time_base: Fraction) -> Iterator[Group]:
+def groups_of(packets: Iterator[av.Packet], tick_seconds: float) -> Iterator[Group]:
     own: list[av.Packet] = []
     size = 0
     for packet in packets:
         is_start = packet.is_keyframe and len(own) >= FEWEST_PACKETS
         if is_start or size > MOST_BYTES:
-            yield Group(own, time_base, packet.pts if is_start else None)
+            yield Group(own, tick_seconds, packet.pts if is_start else None)
             own = []
             size = 0
         own.append(packet)
         size += packet.size
     if own:
-        yield Group(own, time_base)
+        yield Group(own, tick_seconds)
 
 
 def decoded(
@@ -70,8 +69,7 @@ def decoded(
             if not is_resuming:
                 yield from ((frame.time, frame) for frame in _decode(stream, [None]))
                 stream.codec_context.flush_buffers()
-            tick = float(group.time_base)
-            yield from ((timestamp * tick, None) for timestamp in group.timestamps)
+            yield from ((timestamp * group.tick_seconds, None) for timestamp in group.timestamps)
         is_resuming = is_passed
     yield from ((frame.time, frame) for frame in _decode(stream, [None]))
 
