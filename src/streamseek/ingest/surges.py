@@ -1,7 +1,9 @@
 """Packet sizes as a free sign of change: a frame that differs from the one before takes many bytes."""
 
 OVER_USUAL = 1.75  # times the usual large packet is a surge. Lower catches more cuts, and decodes more for nothing
-PEAK_SHARE = 0.7  # of the recent peak in that size, and the rest is the mean's. The peak suits B-frames, which are small
+PEAK_SHARE = (
+    0.7  # of the recent peak in that size, and the rest is the mean's. The peak suits B-frames, which are small
+)
 OVER_MEAN = 6.0  # this many times the mean is a surge too
 FLOOR_BYTES = 200  # on top of either, since a still picture's packets are tiny and uneven
 PEAK_DECAY = 0.95  # at each packet. Lower notices a second cut sooner

@@ -13,6 +13,10 @@ CUT_FLOORS = np.array([15.0, 0.2], np.float32)
 CUT_ONSET = 0.9  # of that, where a cut's likelihood starts to rise. Lower finds softer cuts, and false ones
 RISING_WEIGHT = 0.35  # of a larger step in the usual one. Higher gets used to shake sooner
 FALLING_WEIGHT = 0.2  # and of a smaller one. Higher is sooner ready for a cut after shake
+PALETTE_LEVELS = 6  # of each channel
+# From where a new palette, and a new pattern, start to speak for a cut, to where they leave no doubt.
+PALETTE_RANGE = (0.15, 0.35)
+PATTERN_RANGE = (0.35, 0.6)
 
 
 def changed_share(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -32,8 +36,23 @@ def cut_likelihood(step: np.ndarray, usual_step: np.ndarray, floors: np.ndarray 
     return np.clip(excess - CUT_ONSET, 0, 1)
 
 
+def palette_cut_likelihood(before: np.ndarray, after: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """Over seconds, a moving camera takes steps as large as a cut's. But its scene keeps its colours."""
+    likelihoods = np.interp(step[:, 1], PATTERN_RANGE, (0, 1))
+    for row in np.flatnonzero(likelihoods).tolist():
+        shared = np.sqrt(_palette(before[row]) * _palette(after[row])).sum()  # Bhattacharyya's coefficient
+        likelihoods[row] *= np.interp(1 - shared, PALETTE_RANGE, (0, 1))
+    return likelihoods
+
+
 def updated_usual_step(step: np.ndarray, usual_step: np.ndarray) -> np.ndarray:
     """Quick to rise and slow to fall, since shake comes in bursts. Capped, so that one cut does not hide the next."""
     return usual_step + np.where(step > usual_step, RISING_WEIGHT, FALLING_WEIGHT) * (
         np.minimum(step, 2 * usual_step + CUT_FLOORS) - usual_step
     )
+
+
+def _palette(sketch: np.ndarray) -> np.ndarray:
+    """The share of its cells that have each colour."""
+    levels = (sketch.reshape(-1, 3) * (PALETTE_LEVELS / 256)).astype(int)
+    return np.bincount(levels @ PALETTE_LEVELS ** np.arange(3), minlength=PALETTE_LEVELS**3) / len(levels)

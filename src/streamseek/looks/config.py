@@ -14,7 +14,7 @@ class PolicyConfig:
     lost_seconds: float = 3.0  # and so is a camera whose subjects have moved on for this long
 
     # Urgencies, where 1 is a routine look that is due. The higher goes first.
-    cut_urgency: float = 80.0
+    cut_urgency: float = 160.0
     old_cut_urgency: float = 20.0
     fresh_cut_seconds: float = 3.0  # how soon a cut that waits becomes an old one
     follow_up_urgency: float = 12.0  # of the careful look after a glance

@@ -52,7 +52,9 @@ class Motion:
         before = self._latest[rows]
         dissolves = self._dissolves.likelihoods(rows, sketches, seconds, is_new, views["usual_step"][:, 0])
         gap_seconds = seconds - views["seen_at"]
-        self._note_cuts(views, change.step_size(before, sketches), dissolves, seconds, gap_seconds)
+        step = change.step_size(before, sketches)
+        other_signs = np.maximum(dissolves, change.palette_cut_likelihood(before, sketches, step))
+        self._note_cuts(views, step, other_signs, seconds, gap_seconds)
         self._note_movement(views, change.changed_share(before, sketches), seconds, gap_seconds)
         views["drift"] = change.changed_share(self._looked[rows], sketches)
         views["seen_at"] = seconds
@@ -67,12 +69,12 @@ class Motion:
         self._looked[row] = self._latest[row]
 
     def _note_cuts(
-        self, views: np.ndarray, step: np.ndarray, dissolves: np.ndarray, seconds: np.ndarray, gap_seconds: np.ndarray
+        self, views: np.ndarray, step: np.ndarray, other_signs: np.ndarray, seconds: np.ndarray, gap_seconds: np.ndarray
     ) -> None:
         by_gap = np.arange(len(views)), 1 * (gap_seconds > LONG_STEP_SECONDS)
         usual_steps = views["usual_step"]
         usual = np.maximum(usual_steps[by_gap], usual_steps[:, 0])
-        likelihood = np.maximum(change.cut_likelihood(step, usual), dissolves)
+        likelihood = np.maximum(change.cut_likelihood(step, usual), other_signs)
         so_far = views["cut_likelihood"]
         np.copyto(views["cut_at"], seconds, where=so_far < self._config.likely_cut)
         np.copyto(views["last_cut_at"], seconds, where=likelihood >= np.minimum(so_far, self._config.sure_cut))

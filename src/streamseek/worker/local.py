@@ -60,7 +60,6 @@ class LocalWorker:
         self._lock = threading.Lock()
         self._choice = threading.Condition(self._lock)
         self._cut = threading.Condition(self._lock)
-        self._reads_text = False  # any stream, with a model
         self._new_frame = threading.Event()
         self._news = threading.Event()
         self._feeds: dict[int, Feed] = {}
@@ -212,8 +211,7 @@ class LocalWorker:
                 frames = [(feed, feed.unobserved.popleft()) for feed in feeds if feed.unobserved]
                 if self._scheduler.observe(pair for pair in frames if self._is_live(pair[0])):
                     self._news.set()
-            if self._reads_text:
-                self._cut.notify()
+            self._cut.notify()
             self._choice.notify()
         time.sleep(GATHER_SECONDS)
 
@@ -232,10 +230,6 @@ class LocalWorker:
             feed.effort.fixed_camera = feed.assignment.key in fixed_cameras
             self._is_live(feed)
         self._viewers.forget_idle()
-        reading = {name for feed in feeds for name in feed.assignment.text_from}
-        self._reads_text = self._encoder.batch_size == 1 and any(
-            lane.kind.niceness and lane.kind.name in reading for lane in self._text_lanes
-        )
 
     def _is_live(self, feed: Feed) -> bool:
         key = feed.assignment.key
@@ -254,13 +248,13 @@ class LocalWorker:
             analyser.forget(views)
 
     def _look_at_cuts(self) -> None:
-        """Reading words slows the other looks, and a cut must not wait behind those."""
+        """A cut must not wait behind careful looks, which are slower still while words are read."""
         self._look(only_cuts=True)
 
     def _look(self, only_cuts: bool = False) -> None:
         with self._lock:
             started = time.monotonic()
-            most = 0 if only_cuts and not self._reads_text else self._encoder.batch_size
+            most = 0 if only_cuts and self._encoder.batch_size > 1 else self._encoder.batch_size
             if not (scheduled := self._scheduler.begin(most, started, only_cuts)):
                 if not self._closed.is_set():
                     (self._cut if only_cuts else self._choice).wait()
