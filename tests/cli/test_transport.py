@@ -52,7 +52,7 @@ def basic(pair):
     return f"Basic {base64.b64encode(pair).decode()}"
 
 
-def test_a_request_and_its_failures():
+def test_a_request_and_its_failures(monkeypatch):
     with echo() as (_, address):
         asked = {"q": "é&", "tag": ["a", "b"], "erase": True}
         assert call(f"http://me:a%40b@{address}/seek/", "GET", "streams", name="a/b", params=asked) == {
@@ -63,6 +63,9 @@ def test_a_request_and_its_failures():
             list(download(address, "short", {}))
         with pytest.raises(StreamseekError, match="needs a token"):
             call(address, "POST", "examples", content=bytes(20_000_000))
+        monkeypatch.setenv("STREAMSEEK_SERVER_TOKEN", "“secret”")
+        with pytest.raises(StreamseekError, match="curly quote"):
+            call(address, "GET", "status")
 
 
 def test_https_is_verified_and_goes_through_a_proxy(monkeypatch, tmp_path):

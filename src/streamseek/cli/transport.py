@@ -39,6 +39,8 @@ def reply_to(
     """The reply of an API route, if it is a success. A failure while it is read gets a clear error too."""
     # Not STREAMSEEK_TOKEN: a server started from the same shell would take that as its own, and keep an old one alive.
     token = os.environ.get("STREAMSEEK_SERVER_TOKEN")
+    if token and not (token.isascii() and token.strip().isprintable()):
+        raise StreamseekError("STREAMSEEK_SERVER_TOKEN has a character that no token has, such as a curly quote.")
     try:
         address = urlsplit(address_of(server))
         bearer = token or (read_pass(address.port or 80) if is_local(server) else None)

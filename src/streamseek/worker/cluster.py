@@ -33,7 +33,7 @@ class ClusterWorker(RemoteWorker):
         self._nodes: dict[str, Node] = {}
         self._assignments: dict[int, Assignment] = {}
         self._homes: dict[int, Node] = {}  # by view
-        self._away: set[int] = set()  # streams taken from a node that have not been heard from since
+        self._away: set[int] = set()  # streams taken from a node that have had no look since
         self._untold: set[int] = set()  # and those of them that the engine has yet to hear about
         self._offered: Sequence[str] = ()
         self._failed_at: dict[str, float] = {}  # by node, of its last start
@@ -74,7 +74,10 @@ class ClusterWorker(RemoteWorker):
         report = self._report_of(node, wait_seconds) if node else Report(time.monotonic())
         with self._lock:
             health = {key: own for key, own in report.health.items() if self._homes.get(key) is node}
-            self._away -= {key for key, own in health.items() if own.state is not StreamState.CONNECTING}
+            # A stream is away until it can be searched again, or has a trouble of its own.
+            self._away -= {key for each in report.observations for key in each.stream.tolist()}
+            self._away -= {key for key, own in health.items() if own.error or own.state is StreamState.ENDED}
+            health |= {key: MOVING for key in self._away & health.keys() if health[key].state is StreamState.CONNECTING}
             health = dict.fromkeys(self._untold, MOVING) | health
             self._untold = set()
             nodes = {each.title: len(each.streams) for each in self._nodes.values() if each.is_ready}
