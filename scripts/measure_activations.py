@@ -10,14 +10,19 @@ import av
 import numpy as np
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 from sentencepiece import SentencePieceProcessor
 
 from streamseek.ingest.pictures import Scaler, model_picture
 from streamseek.models import concepts, siglip
 from streamseek.models.networks import siglip as towers
 from streamseek.models.networks.concepts import concept_bank
-from streamseek.models.networks.convert import CONCEPT_ACTIVATIONS, SIGLIP_ACTIVATIONS
+from streamseek.models.networks.convert import (
+    CONCEPT_ACTIVATIONS,
+    GLANCE_ACTIVATIONS,
+    SIGLIP_ACTIVATIONS,
+    glance_weights,
+)
 from streamseek.models.networks.graph import Graph
 from streamseek.models.pooling import token_masks
 from streamseek.models.runtime import Network, patches
@@ -70,7 +75,17 @@ def measure(tower, weights, samples):
 def middle_picture(path):
     with av.open(path) as video:
         frames = list(video.decode(video=0))
-    return model_picture(Scaler().region(frames[len(frames) // 2], 224), 224)
+    return Scaler().region(frames[len(frames) // 2], 224)
+
+
+def measure_glance(weights, pictures):
+    side = siglip.Siglip.profile.glance.side
+    fixed = {
+        "positions": load_file(siglip.GLANCE)["positions"].astype(np.float32),
+        "masks": token_masks([], side // 16),
+    }
+    images = [{"patches": patches(model_picture(picture, side)), **fixed} for picture in pictures]
+    save_file(dict(measure(towers.image_tower, glance_weights(weights), images)), GLANCE_ACTIVATIONS)
 
 
 def main(folder):
@@ -81,10 +96,11 @@ def main(folder):
     table = weights(towers.TOKENS)
     pictures = [middle_picture(path) for path in sorted(folder.glob("*.mp4"))[:CLIPS]]
     fixed = {"positions": weights(towers.POSITIONS), "masks": token_masks([], 14)}
-    images = [{"patches": patches(picture), **fixed} for picture in pictures]
+    images = [{"patches": patches(model_picture(picture, 224)), **fixed} for picture in pictures]
     texts = [{"tokens": table[siglip.tokens(tokenizer, text)][None]} for text in TEXTS]
     layers = [*measure(towers.image_tower, weights, images), *measure(towers.text_tower, weights, texts)]
     save_file(dict(layers), SIGLIP_ACTIVATIONS)
+    measure_glance(weights, pictures)
 
     bank = concepts.BANK
     weights = safe_open(hf_hub_download(bank.repo, bank.files[0], revision=bank.revision), "np").get_tensor

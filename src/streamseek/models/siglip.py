@@ -22,7 +22,7 @@ MODEL = Model(
     revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     files=("model.safetensors", "tokenizer.model"),
     converter="streamseek.models.networks.convert:siglip",
-    edition=2,
+    edition=3,
 )
 GLANCE = Path(__file__).with_name("siglip_glance.safetensors")
 TEXT_LENGTH = 64
@@ -33,14 +33,14 @@ PADDING_TOKEN = 0
 class SiglipImages(OneByOne):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self._network = Network(folder / "image.onnx")
-        glance = load_file(GLANCE)
+        with safe_open(GLANCE, "np") as tables:
+            positions, offset = (tables.get_tensor(name).astype(np.float32) for name in ("positions", "offset"))
         with safe_open(folder / "tables.safetensors", "np") as tables:
-            careful = tables.get_tensor("positions"), np.zeros_like(glance["offset"])
+            careful = Network(folder / "image.onnx"), tables.get_tensor("positions"), np.zeros_like(offset)
         assert SIGLIP_PROFILE.glance
         self._by_side = {
             Siglip.picture_side: careful,
-            SIGLIP_PROFILE.glance.side: (glance["positions"], glance["offset"]),
+            SIGLIP_PROFILE.glance.side: (Network(folder / "glance.onnx"), positions, offset),
         }
 
     def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
@@ -49,9 +49,9 @@ class SiglipImages(OneByOne):
     def encode_parts(self, pictures: Sequence[np.ndarray], boxes: Sequence[list[Box]]) -> list[np.ndarray]:
         found = []
         for picture, own in zip(pictures, boxes):
-            positions, offset = self._by_side[len(picture)]
+            network, positions, offset = self._by_side[len(picture)]
             masks = token_masks(own, math.isqrt(len(positions)))
-            (vectors,) = self._network.run(patches=patches(picture), positions=positions, masks=masks)
+            (vectors,) = network.run(patches=patches(picture), positions=positions, masks=masks)
             found.append(unit(unit(vectors) + offset))
         return found
 

@@ -16,7 +16,9 @@ from streamseek.models.networks.graph import BlockwiseGraph, EvenGraph, Graph
 from streamseek.models.networks.processor import exact_weight_limit
 from streamseek.models.networks.transformer import Weights
 from streamseek.models.networks.whisper import TOKENS, Whisper
+from streamseek.models.siglip import GLANCE
 
+GLANCE_ACTIVATIONS = Path(__file__).with_name("glance_activations.safetensors")
 SIGLIP_ACTIVATIONS = Path(__file__).with_name("siglip_activations.safetensors")
 CONCEPT_ACTIVATIONS = Path(__file__).with_name("concept_activations.safetensors")
 
@@ -27,6 +29,8 @@ def siglip(downloads: Path, folder: Path, weight_limit: int | None = None) -> No
     with safe_open(downloads / "model.safetensors", "np") as checkpoint:
         weights = checkpoint.get_tensor
         _save(Graph(activations, limit), siglip_towers.image_tower, weights, folder / "image.onnx")
+        glance_graph = Graph(load_file(GLANCE_ACTIVATIONS), limit)
+        _save(glance_graph, siglip_towers.image_tower, glance_weights(weights), folder / "glance.onnx")
         _save(Graph(activations, limit), siglip_towers.text_tower, weights, folder / "text.onnx")
         tables = {
             "positions": weights(siglip_towers.POSITIONS),
@@ -34,6 +38,21 @@ def siglip(downloads: Path, folder: Path, weight_limit: int | None = None) -> No
         }
     save_file(tables, folder / "tables.safetensors")
     shutil.copyfile(downloads / "tokenizer.model", folder / "tokenizer.model")
+
+
+def glance_weights(published: Weights) -> Weights:
+    """With the change of low rank that each linear layer has learnt for a smaller picture."""
+    changes = {name: table.astype(np.float32) for name, table in load_file(GLANCE).items()}
+
+    def weights(name: str) -> np.ndarray:
+        layer, _, part = name.rpartition(".")
+        if f"{layer}.up" not in changes:
+            return published(name)
+        return published(name) + (
+            changes[name] if part == "bias" else changes[f"{layer}.up"] @ changes[f"{layer}.down"]
+        )
+
+    return weights
 
 
 def concept_bank(downloads: Path, folder: Path) -> None:
