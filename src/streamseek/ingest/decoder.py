@@ -53,6 +53,7 @@ class Decoder:
         self._planner = BurstPlanner(effort)
         self._backlog: list[Waiting] = []
         self._backlog_bytes = 0
+        self._due_packets = 0  # how many of those have been asked for
         self._packets = 0
         self._keyframes = 0
         self._damaged_until = 0.0
@@ -85,6 +86,9 @@ class Decoder:
             self._backlog.append(Waiting(packet, now, is_surge))
             self._backlog_bytes = self._backlog_bytes + size
             self._awaiting_keyframe = False
+            # A keyframe stands in for a burst that it has made needless.
+            if is_due := is_due or (keyframe and self._due_packets > 0):
+                self._due_packets = len(self._backlog)
         if is_due:
             self._wake.set()
 
@@ -114,10 +118,13 @@ class Decoder:
 
     def _decode_backlog(self) -> None:
         with self._lock:
-            backlog = self._backlog
+            # Or a thrifty decoder that has had to wait would decode all that came meanwhile, and fall further behind.
+            count = len(self._backlog) if self._closed or self._has_rest_of_burst() else self._due_packets
+            backlog = self._backlog[:count]
             skipped = self._skipped
-            self._backlog = []
-            self._backlog_bytes = 0
+            del self._backlog[:count]
+            self._backlog_bytes -= sum(waiting.packet.size for waiting in backlog)
+            self._due_packets = 0
             self._skipped = False
         if skipped:
             self._codec.flush_buffers()
