@@ -10,7 +10,7 @@ THRIFTY_COST = 0.3  # of the cost of decoding every frame
 # The share that reading and decoding together may take before they get a price, by the encoder's backlog in seconds.
 BACKLOGS = (0.0, 0.3, 2.0)
 PRICED_SHARES = (0.6, 0.4, 0.18)
-HIGHEST_PRICE = 2000.0  # at which little but every other keyframe is decoded
+HIGHEST_PRICE = 150.0  # higher would save little more, and leave the encoder only old frames
 PRICE_SECONDS = 1.0  # in which twice the budget raises the price by a factor of e. Shorter makes it swing
 
 
