@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import load_file
 from sentencepiece import SentencePieceProcessor
 
 from streamseek.common.arrays import unit
