@@ -486,8 +486,8 @@ class Engine:
             self._open_parts.callback(part.close)
 
     def _start_parts(self) -> None:
-        tasks = (*self._alerting.tasks, *self._history.tasks, self._recordings.task, self._upkeep.task)
-        tasks += (self._live.attention.task,)
+        tasks = [*self._alerting.tasks, *self._history.tasks]
+        tasks += [self._recordings.task, self._upkeep.task, self._live.attention.task]
         self._monitor = Monitor(
             loader=self._loader,
             supervisor=self._supervisor,
