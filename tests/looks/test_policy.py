@@ -199,17 +199,18 @@ def test_the_price_of_decoding_settles_where_it_fits_its_share_and_falls_back_to
 
 
 def test_views_that_nobody_asks_about_give_way_under_load_and_do_not_starve():
+    """Six views are cut every 3 s, and there is time for half of those cuts."""
     policy = LookPolicy(WITHOUT_GLANCES)
-    rows = np.arange(12)
+    rows = np.arange(6)
     times = [[] for _ in rows]
-    for tick in range(900):
-        now = tick * TICK
-        policy.observe(rows, np.stack([scene(100 * row + int(now / 3 + row / 12)) for row in rows]), np.full(12, now))
-        policy.put_last(rows[4:].tolist())
-        if tick % 5 == 0 and (choice := policy.choose(now)):
-            policy.finish(choice.row, np.ones(1), now, 0.5)
+    for now in np.arange(0, 90, 0.5):
+        policy.observe(rows, np.stack([scene(100 * row + int(now / 3 + row / 6)) for row in rows]), np.full(6, now))
+        policy.put_last([2, 3, 4, 5])
+        if now % 1 == 0 and (choice := policy.choose(now)):
+            policy.finish(choice.row, np.ones(1), now, 1)
             times[choice.row].append(now)
-    assert min(map(len, times[:4])) > 2 * max(map(len, times[4:]))
+    counts = [*map(len, times)]
+    assert min(counts[:2]) >= 0.9 * 30 and np.mean(counts[2:]) < 0.4 * 30
     assert max(np.diff([0, *own, 90]).max() for own in times) < STALE_SECONDS
 
 

@@ -58,6 +58,7 @@ class RayPool:
 
     on_demand = False
     slack = 0.0
+    restart_seconds = 2.0  # Ray goes on listing a node for a moment after its death
 
     def __init__(self, space: Space, address: str) -> None:
         connect(address)

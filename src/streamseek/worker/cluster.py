@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import math
 import threading
 import time
 from collections import defaultdict
@@ -36,7 +35,7 @@ class ClusterWorker(RemoteWorker):
         self._away: set[int] = set()  # streams taken from a node that have had no look since
         self._untold: set[int] = set()  # and those of them that the engine has yet to hear about
         self._offered: Sequence[str] = ()
-        self._failed_at: dict[str, float] = {}  # by node, of its last start
+        self._resting_until: dict[str, float] = {}  # by node
         self._last_holder: Node | None = None
         self._closed = False
         try:
@@ -154,7 +153,7 @@ class ClusterWorker(RemoteWorker):
             has_room = self._pool.on_demand and any(node.load(more_views) <= 1 for node in self._nodes.values())
             if has_room or self._closed:
                 return
-            if name not in self._nodes and time.monotonic() - self._failed_at.get(name, -math.inf) > REST_SECONDS:
+            if name not in self._nodes and time.monotonic() >= self._resting_until.get(name, 0):
                 try:
                     self._nodes[name] = self._pool.start(name)
                 except OSError as error:
@@ -164,7 +163,7 @@ class ClusterWorker(RemoteWorker):
 
     def _note_failed_start(self, name: str, cause: str) -> None:
         log.error("A worker could not start: %s", cause)
-        self._failed_at[name] = time.monotonic()
+        self._resting_until[name] = time.monotonic() + REST_SECONDS
 
     def _ready_nodes(self) -> list[Node]:
         return [node for node in list(self._nodes.values()) if node.is_ready]
@@ -187,6 +186,7 @@ class ClusterWorker(RemoteWorker):
             raise WorkerLost(cause)
         if node.is_ready:
             log.error("%s It had %s, for which another takes over.", cause, counted(len(node.streams), "stream"))
+            self._resting_until[node.name] = time.monotonic() + self._pool.restart_seconds
         else:
             self._note_failed_start(node.name, cause)
         node.is_ready = False

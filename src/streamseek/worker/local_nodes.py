@@ -21,6 +21,7 @@ ABOUT_THE_FOLDER = ("recorded_segments", "recorded_tracks")  # every process wou
 
 class LocalPool:
     problem = None
+    restart_seconds = 0.0
     slack = 8.0  # a move interrupts a stream, and a process with so few more is as quick as the others
 
     def __init__(self, space: Space, shares: Sequence[int], on_demand: bool) -> None:

@@ -65,6 +65,7 @@ class NodePool[Kind: Node](Protocol):
 
     on_demand: bool  # a node is started only once the others have a view for each core
     slack: float  # in views a core: a smaller difference between two nodes moves no stream
+    restart_seconds: float  # before a node that was lost is started again
 
     @property
     def problem(self) -> str | None: ...
