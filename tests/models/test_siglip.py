@@ -89,8 +89,8 @@ def test_an_interrupted_preparation_leaves_nothing_half_made(space, tmp_path, mo
     assert "Converting" in steps[-1].step
 
 
-def test_a_glance_is_near_the_careful_look(space, frames, reference):
-    glances = space.image_encoder().encode(
-        [model_picture(frame.to_image(), space.profile.glance.side) for frame in frames]
-    )
-    assert np.vecdot(glances, reference[0]).mean() >= 0.9
+@pytest.mark.parametrize(("kind", "least_cosine"), [("side", 0.9), ("hurried_side", 0.88)])
+def test_a_glance_is_near_the_careful_look(space, frames, reference, kind, least_cosine):
+    side = getattr(space.profile.glance, kind)
+    glances = space.image_encoder().encode([model_picture(frame.to_image(), side) for frame in frames])
+    assert np.vecdot(glances, reference[0]).mean() >= least_cosine

@@ -19,6 +19,7 @@ class Look:
     picture: Image.Image  # of the view, upright and in RGB, with up to three times the model's resolution
     about: Observation  # where and when it is, with nothing found yet
     source: Source  # the whole frame, for a closer look
+    is_hurried: bool = False  # many cuts are waiting, so speed counts for more than it does in other glances
 
     def observed(self, **found: Any) -> Observation:
         """An observation of this look. Give a `vector` or `words`, and any other field that differs."""

@@ -49,5 +49,7 @@ class PictureAnalyser(Analyser):
 
     def _plan(self, look: Look, finder: PartFinder) -> Plan:
         glance = self.space.profile.glance
-        side = glance.side if glance and look.about.quality is Quality.GLANCE else self.space.picture_side
+        side = self.space.picture_side
+        if glance and look.about.quality is Quality.GLANCE:
+            side = glance.hurried_side if look.is_hurried else glance.side
         return finder.plan(look.picture, look.about.box, look.about.seconds, side, look.source)

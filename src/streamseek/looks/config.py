@@ -38,6 +38,7 @@ class PolicyConfig:
 
     # Glances. More of them keep more views fresh, at some cost in accuracy.
     queue_seconds: float = 0.1  # cuts that would take the encoder longer than this get glances
+    hurry_seconds: float = 1.5  # and from this backlog, smaller ones
 
     # A fixed camera gets glances and fewer looks, once the encoder has other work.
     idle_load: float = 0.1  # below this share of the encoder, it is treated like any other view

@@ -46,6 +46,7 @@ LOOKS = np.dtype(
 class Choice(NamedTuple):
     row: int
     glance: bool
+    hurried: bool = False
 
 
 class LookPolicy:
@@ -101,7 +102,9 @@ class LookPolicy:
         row = int(urgency.argmax())
         if urgency[row] < self._bar(now):
             return None
-        choice = Choice(row, self._should_glance(situation, row, is_ready))
+        is_cut = motion["cut_likelihood"][row] >= self._config.likely_cut
+        is_hurried = bool(is_cut and self.backlog_seconds > self._config.hurry_seconds)
+        choice = Choice(row, self._should_glance(situation, row, is_ready), is_hurried)
         self._begin(choice, now)
         return choice
 

@@ -25,6 +25,7 @@ class GlanceProfile:
     """A look at a smaller picture, which is faster and less exact."""
 
     side: int  # in pixels
+    hurried_side: int  # the same while cuts come faster than glances can
     distance: float  # between a glance and a careful look at one picture. That much is not taken for a change
     spread: float  # how much that distance varies from picture to picture
     cost: float  # of a careful look's time. A replay charges this; live, the time is measured
@@ -98,7 +99,7 @@ SIGLIP_CALIBRATION = Path(__file__).with_name("siglip_profile.npz")
 SIGLIP_PROFILE = ModelProfile(
     cut_distance=0.2,
     match_cosine=0.115,
-    glance=GlanceProfile(side=144, distance=0.07, spread=0.025, cost=0.45),
+    glance=GlanceProfile(side=144, hurried_side=128, distance=0.07, spread=0.025, cost=0.45),
     calibration=CalibrationProfile(SIGLIP_CALIBRATION.read_bytes()),
 )
 OTHER_SIGLIP_PROFILE = ModelProfile(cut_distance=0.2, match_cosine=0.115)

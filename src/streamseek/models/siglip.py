@@ -24,6 +24,7 @@ MODEL = Model(
     edition=3,
 )
 GLANCE = Path(__file__).with_name("siglip_glance.safetensors")
+PATCH_SIDE = 16
 TEXT_LENGTH = 64
 END_TOKEN = 1
 PADDING_TOKEN = 0
@@ -36,10 +37,13 @@ class SiglipImages(OneByOne):
             positions, offset = (tables.get_tensor(name).astype(np.float32) for name in ("positions", "offset"))
         with safe_open(folder / "tables.safetensors", "np") as tables:
             careful = Network(folder / "image.onnx"), tables.get_tensor("positions"), np.zeros_like(offset)
-        assert SIGLIP_PROFILE.glance
+        glance = SIGLIP_PROFILE.glance
+        assert glance
+        network = Network(folder / "glance.onnx")
         self._by_side = {
             Siglip.picture_side: careful,
-            SIGLIP_PROFILE.glance.side: (Network(folder / "glance.onnx"), positions, offset),
+            glance.side: (network, positions, offset),
+            glance.hurried_side: (network, _thinned(positions, glance.hurried_side // PATCH_SIDE), offset),
         }
 
     def encode(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
@@ -76,6 +80,13 @@ def tokens(tokenizer: SentencePieceProcessor, text: str) -> list[int]:
     """The model was trained on lower-case text padded to a fixed length."""
     words = tokenizer.encode(" ".join(text.lower().split()))[: TEXT_LENGTH - 1]
     return [*words, END_TOKEN] + [PADDING_TOKEN] * (TEXT_LENGTH - 1 - len(words))
+
+
+def _thinned(positions: np.ndarray, grid: int) -> np.ndarray:
+    """For a smaller grid. The model takes the nearest rows far better than a blend of them."""
+    side = math.isqrt(len(positions))
+    kept = np.linspace(0, side - 1, grid).round().astype(int)
+    return positions.reshape(side, side, -1)[np.ix_(kept, kept)].reshape(grid * grid, -1)
 
 
 class Siglip(Space):

@@ -118,7 +118,7 @@ class Feed:
         with self._lock:
             return self._for_text.fitted(frame.decoded, longest_side)
 
-    def look_at(self, frame: SketchedFrame, view: int, quality: Quality, side: int) -> Look:
+    def look_at(self, frame: SketchedFrame, view: int, quality: Quality, is_hurried: bool, side: int) -> Look:
         """With enough pixels for a model of that `side`. A JPEG is kept a while, for history and alerts."""
         box = self.assignment.zones.get(view, WHOLE)
         with self._lock:
@@ -131,7 +131,7 @@ class Feed:
             with self._lock:
                 return self._for_crops.region(frame.decoded, side, part)
 
-        return Look(picture, about, Source(upright_size(frame.decoded), closer))
+        return Look(picture, about, Source(upright_size(frame.decoded), closer), is_hurried)
 
     def look_picture(self, look: LookId) -> bytes | None:
         kept = self._look_pictures.get(look)

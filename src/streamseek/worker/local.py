@@ -60,6 +60,7 @@ class LocalWorker:
         self._lock = threading.Lock()
         self._choice = threading.Condition(self._lock)
         self._cut = threading.Condition(self._lock)
+        self._reads_text = False  # any stream, with a model
         self._new_frame = threading.Event()
         self._news = threading.Event()
         self._feeds: dict[int, Feed] = {}
@@ -230,6 +231,8 @@ class LocalWorker:
             feed.effort.fixed_camera = feed.assignment.key in fixed_cameras
             self._is_live(feed)
         self._viewers.forget_idle()
+        reading = {name for feed in feeds for name in feed.assignment.text_from}
+        self._reads_text = any(lane.kind.niceness and lane.kind.name in reading for lane in self._text_lanes)
 
     def _is_live(self, feed: Feed) -> bool:
         key = feed.assignment.key
@@ -254,14 +257,16 @@ class LocalWorker:
     def _look(self, only_cuts: bool = False) -> None:
         with self._lock:
             started = time.monotonic()
-            most = 0 if only_cuts and self._encoder.batch_size > 1 else self._encoder.batch_size
+            # More glances than cores would only slow each other.
+            is_full = self._scheduler.glances_in_progress >= self._encoder.threads and not self._reads_text
+            most = 0 if is_full or (only_cuts and self._encoder.batch_size > 1) else self._encoder.batch_size
             if not (scheduled := self._scheduler.begin(most, started, only_cuts)):
                 if not self._closed.is_set():
                     (self._cut if only_cuts else self._choice).wait()
                 return
             self._choice.notify()  # there may be work for another thread too
         side = self._space.picture_side
-        looks = [view.feed.look_at(frame, view.key, quality, side) for view, frame, quality in scheduled]
+        looks = [own.view.feed.look_at(own.frame, own.view.key, own.quality, own.is_hurried, side) for own in scheduled]
         found = {name: analyser.analyse(looks) for name, analyser in self._analysers.items()}
         with self._lock:
             self._finish(scheduled, found, started)

@@ -26,6 +26,7 @@ class ScheduledLook(NamedTuple):
     view: ScheduledView
     frame: SketchedFrame
     quality: Quality
+    is_hurried: bool
 
 
 class LookScheduler:
@@ -37,6 +38,11 @@ class LookScheduler:
         self._by_row: dict[int, ScheduledView] = {}
         self._rows = RowPool()
         self._begun_at: dict[int, float] = {}  # by row, for the looks in progress
+        self._glancing: set[int] = set()  # and the rows among those that get a glance
+
+    @property
+    def glances_in_progress(self) -> int:
+        return len(self._glancing)
 
     def observe(self, frames: Iterable[tuple[Feed, SketchedFrame]]) -> bool:
         """At most one of each feed. True if any of their views may have been cut."""
@@ -64,12 +70,15 @@ class LookScheduler:
         while len(looks) < most and (choice := self.policy.choose(now, only_cuts)):
             view = self._by_row[choice.row]
             self._begun_at[choice.row] = now
-            looks.append(ScheduledLook(view, view.frame, Quality.GLANCE if choice.glance else Quality.CAREFUL))
+            self._glancing |= {choice.row} if choice.glance else set()
+            quality = Quality.GLANCE if choice.glance else Quality.CAREFUL
+            looks.append(ScheduledLook(view, view.frame, quality, choice.hurried))
         return looks
 
     def finish(self, view: ScheduledView, seen: Observation, now: float, cost_seconds: float) -> bool:
         """False if the view was dropped during its look."""
         del self._begun_at[view.row]
+        self._glancing.discard(view.row)
         assert seen.vector is not None and seen.parts is not None
         self.policy.finish(view.row, seen.vector, now, cost_seconds, bool(seen.parts["moves"].any()), seen.reused)
         if self.views.get(view.key) is not view:
