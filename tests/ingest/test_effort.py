@@ -43,7 +43,7 @@ def test_no_price_leaves_a_stream_without_pictures(price, spacing):
     assert np.diff([*due, 1000]).max() / 25 <= LONGEST_SECONDS + 0.1
 
 
-def read(arrivals, price, phase=0.3):
+def read(arrivals, price, phase=0.3, delays=None):
     """How late each packet is read, and how often the thread has to be woken."""
     batcher = Batcher(phase)
     now = 0.0
@@ -51,7 +51,7 @@ def read(arrivals, price, phase=0.3):
     wakes = 0
     for number, arrival in enumerate(arrivals):
         wakes += arrival > now
-        now = max(now, arrival)
+        now = max(now, arrival) + (0 if delays is None else delays[number])
         lateness.append(now - arrival)
         pause = batcher.pause(number / 25, now, price)
         wakes += pause > 0
@@ -72,3 +72,9 @@ def test_batches_never_fall_behind_a_source_that_drifts_stalls_or_starts_with_a_
     arrivals[1000:1100] = arrivals[1100]
     lateness, _ = read(arrivals, HIGHEST_PRICE, phase)
     assert lateness.max() == pytest.approx(0, abs=3 * batching.LONGEST_SECONDS)
+
+
+def test_a_reader_that_is_kept_waiting_for_a_core_does_not_take_that_for_the_live_edge():
+    delays = np.random.default_rng(0).exponential(0.03, 6000)
+    lateness, _ = read(np.arange(6000) / 25, HIGHEST_PRICE, delays=delays)
+    assert lateness[-1000:].mean() < 3 * batching.LONGEST_SECONDS

@@ -9,6 +9,7 @@ MARGIN_SECONDS = 0.07  # a packet this fresh is taken for the last that has come
 RECORD_SECONDS = 0.015  # a packet that is sooner than any before by this much is part of a burst
 PROBE_SECONDS = 0.15  # for which every packet is read as it comes, to learn how soon they do
 PROBE_SPACING_SECONDS = 3.0  # shorter suits a source whose timestamps run slow
+DRIFT_SECONDS = 0.02  # by which packets may come later from probe to probe. More lets a starved reader fall behind
 
 
 class Batcher:
@@ -19,7 +20,7 @@ class Batcher:
 
     def __init__(self, phase: float) -> None:
         self._phase = phase
-        self._least_lag = math.inf  # of the clock behind the timestamps, since the last probe began
+        self._least_lag = math.inf  # of the clock behind the timestamps
         self._probe_at = -math.inf
 
     def pause(self, video_seconds: float, now: float, price: float) -> float:
@@ -28,7 +29,7 @@ class Batcher:
             return 0.0
         if now > self._probe_at + PROBE_SPACING_SECONDS:
             self._probe_at = now
-            self._least_lag = math.inf
+            self._least_lag += DRIFT_SECONDS
         lag = now - video_seconds
         waited = lag - self._least_lag
         self._least_lag = min(self._least_lag, lag)
