@@ -52,7 +52,7 @@ def measure(name, path, cut_seconds, within=4):
             (each.size, each.is_keyframe, float(each.pts * each.time_base)) for each in video.demux() if each.size
         ]
     detector = SurgeDetector()
-    surges = np.flatnonzero([not is_keyframe and detector.is_surge(size) for size, is_keyframe, _ in packets])
+    surges = np.flatnonzero([not is_keyframe and detector.excess(size) > 1 for size, is_keyframe, _ in packets])
     _, keyframes, seconds = map(np.array, zip(*packets))
     seconds -= seconds.min() - 0.5 / FPS
     cuts = np.array([np.argmax(seconds >= each) for each in cut_seconds if each < seconds.max() - 1])

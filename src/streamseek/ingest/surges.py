@@ -1,9 +1,7 @@
 """Packet sizes as a free sign of change: a frame that differs from the one before takes many bytes."""
 
 OVER_USUAL = 1.75  # times the usual large packet is a surge. Lower catches more cuts, and decodes more for nothing
-PEAK_SHARE = (
-    0.7  # of the recent peak in that size, and the rest is the mean's. The peak suits B-frames, which are small
-)
+PEAK_SHARE = 0.7  # of the recent peak in that size, against the mean. The peak suits B-frames, which are small
 OVER_MEAN = 6.0  # this many times the mean is a surge too
 FLOOR_BYTES = 200  # on top of either, since a still picture's packets are tiny and uneven
 PEAK_DECAY = 0.95  # at each packet. Lower notices a second cut sooner
@@ -17,9 +15,6 @@ class SurgeDetector:
     def __init__(self) -> None:
         self._peak = 0.0
         self._mean = 0.0
-
-    def is_surge(self, size: int) -> bool:
-        return self.excess(size) > 1
 
     def excess(self, size: int) -> float:
         """Take the next packet's size. How many times it is the least that would be a surge."""

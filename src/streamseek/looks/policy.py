@@ -93,7 +93,8 @@ class LookPolicy:
         if only_cuts:
             is_ready &= motion["cut_likelihood"] >= self._config.likely_cut
         if not is_ready.any():
-            self.backlog_seconds *= only_cuts
+            if not only_cuts:
+                self.backlog_seconds = 0.0
             return None
         situation = Situation(self._config, now, looks, motion, age_seconds, self.fixed_cameras(now), self._uncut(now))
         urgency = np.where(is_ready, self._urgency(situation), -1)
@@ -102,8 +103,7 @@ class LookPolicy:
         row = int(urgency.argmax())
         if urgency[row] < self._bar(now):
             return None
-        is_cut = motion["cut_likelihood"][row] >= self._config.likely_cut
-        is_hurried = bool(is_cut and self.backlog_seconds > self._config.hurry_seconds)
+        is_hurried = bool(situation.is_cut[row] and self.backlog_seconds > self._config.hurry_seconds)
         choice = Choice(row, self._should_glance(situation, row, is_ready), is_hurried)
         self._begin(choice, now)
         return choice

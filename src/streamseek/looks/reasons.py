@@ -40,12 +40,15 @@ class Situation:
         return self.age_seconds / np.where(self.fixed_camera, self.config.patience, 1)
 
     @cached_property
+    def is_cut(self) -> np.ndarray:
+        return self.motion["cut_likelihood"] >= self.config.likely_cut
+
+    @cached_property
     def is_pressing(self) -> np.ndarray:
         """Its answers are likely to be wrong until it gets a look."""
         config = self.config
-        is_cut = self.motion["cut_likelihood"] >= config.likely_cut
         has_lost_subjects = self.is_uncut & self.looks["subjects_move"] & (self.age_seconds > config.lost_seconds)
-        return is_cut | has_lost_subjects | (self.routine_age_seconds > config.overdue_seconds)
+        return self.is_cut | has_lost_subjects | (self.routine_age_seconds > config.overdue_seconds)
 
 
 def scene_was_cut(views: Situation) -> np.ndarray:

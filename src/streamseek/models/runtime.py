@@ -12,6 +12,8 @@ import onnxruntime
 
 from streamseek.common.processors import usable_cores
 
+PATCH_SIDE = 16
+
 
 class Network:
     """A loaded graph. A run uses only the thread that calls it, so callers choose the parallelism."""
@@ -35,8 +37,8 @@ class OneByOne:
         self.threads = usable_cores()
 
 
-def patches(picture: np.ndarray, patch_side: int = 16) -> np.ndarray:
+def patches(picture: np.ndarray) -> np.ndarray:
     """A square RGB picture as a vision transformer's rows of patches, from -1 to 1."""
-    grid = len(picture) // patch_side
-    cut = picture.reshape(grid, patch_side, grid, patch_side, 3).transpose(0, 2, 4, 1, 3)
+    grid = len(picture) // PATCH_SIDE
+    cut = picture.reshape(grid, PATCH_SIDE, grid, PATCH_SIDE, 3).transpose(0, 2, 4, 1, 3)
     return cut.reshape(1, grid * grid, -1) / np.float32(127.5) - 1

@@ -13,7 +13,7 @@ from streamseek.ingest.pictures import Box
 from streamseek.models.pooling import token_masks
 from streamseek.models.profile import SIGLIP_PROFILE
 from streamseek.models.published import Model
-from streamseek.models.runtime import Network, OneByOne, patches
+from streamseek.models.runtime import PATCH_SIDE, Network, OneByOne, patches
 from streamseek.models.space import Space
 
 MODEL = Model(
@@ -24,7 +24,6 @@ MODEL = Model(
     edition=3,
 )
 GLANCE = Path(__file__).with_name("siglip_glance.safetensors")
-PATCH_SIDE = 16
 TEXT_LENGTH = 64
 END_TOKEN = 1
 PADDING_TOKEN = 0

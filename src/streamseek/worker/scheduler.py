@@ -70,7 +70,8 @@ class LookScheduler:
         while len(looks) < most and (choice := self.policy.choose(now, only_cuts)):
             view = self._by_row[choice.row]
             self._begun_at[choice.row] = now
-            self._glancing |= {choice.row} if choice.glance else set()
+            if choice.glance:
+                self._glancing.add(choice.row)
             quality = Quality.GLANCE if choice.glance else Quality.CAREFUL
             looks.append(ScheduledLook(view, view.frame, quality, choice.hurried))
         return looks
